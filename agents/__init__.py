@@ -1,0 +1,1 @@
+"""Learners and players. Nothing here knows a game by name."""

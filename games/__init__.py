@@ -1,0 +1,1 @@
+"""Rules, notation and boards. Nothing here knows how to play well."""

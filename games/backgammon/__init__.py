@@ -1,0 +1,1 @@
+"""Cubeless backgammon and its variants."""

@@ -1,0 +1,69 @@
+"""Backgammon, and the variants that differ from it only in how the checkers start."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tdgame.core.arrays import State
+from tdgame.core.game import Game, Outcome, Roll
+
+from . import rules
+
+
+def starting_position(checkers: Mapping[int, int]) -> State:
+    """Set up both sides from the number of checkers on each of one side's points."""
+    own = np.zeros(rules.SIZE, np.int8)
+    for point, count in checkers.items():
+        own[point + 1] = count
+    return own - own[::-1]
+
+
+class Backgammon(Game):
+    """Backgammon without the cube: a game is worth 1, 2 or 3 points."""
+
+    name = "backgammon"
+    start = starting_position({24: 2, 13: 5, 8: 3, 6: 5})
+    max_moves = rules.MAX_PLAYS
+    outcomes = (
+        Outcome("win backgammon", 3),
+        Outcome("win gammon", 2),
+        Outcome("win", 1),
+        Outcome("loss", -1),
+        Outcome("lose gammon", -2),
+        Outcome("lose backgammon", -3),
+    )
+    # Each player throws one die for the opening roll, so it is never a double.
+    rolls = tuple(
+        Roll(f"{high}{low}", 1, 0) if high == low else Roll(f"{high}{low}", 2)
+        for high, low in rules.DICE
+    )
+    moves = staticmethod(rules.moves)
+    outcome = staticmethod(rules.outcome)
+
+
+class Nackgammon(Backgammon):
+    """Backgammon with four checkers back, for longer and more tangled games."""
+
+    name = "nackgammon"
+    start = starting_position({24: 2, 23: 2, 13: 4, 8: 3, 6: 4})
+
+
+class Hypergammon(Backgammon):
+    """Backgammon with three checkers a side."""
+
+    name = "hypergammon"
+    start = starting_position({24: 1, 23: 1, 22: 1})
+
+
+class Hypergammon2(Backgammon):
+    """Backgammon with two checkers a side."""
+
+    name = "hypergammon-2"
+    start = starting_position({24: 1, 23: 1})
+
+
+class Hypergammon1(Backgammon):
+    """Backgammon with one checker a side."""
+
+    name = "hypergammon-1"
+    start = starting_position({24: 1})

@@ -1,0 +1,63 @@
+"""Agents that teach themselves board games by temporal-difference learning."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from typing import TYPE_CHECKING, Any
+
+# In a checkout, tdgame.games and tdgame.agents are folders beside this one.
+__path__ = pkgutil.extend_path(__path__, __name__)
+
+if TYPE_CHECKING:
+    from tdgame.api.agents import load as load
+    from tdgame.api.train import train as train
+    from tdgame.core.agent import Agent as Agent
+    from tdgame.core.errors import InputError as InputError
+    from tdgame.core.game import ONGOING as ONGOING
+    from tdgame.core.game import Game as Game
+    from tdgame.core.game import Outcome as Outcome
+    from tdgame.core.game import Roll as Roll
+    from tdgame.core.jit import kernel as kernel
+    from tdgame.core.player import Evaluator as Evaluator
+    from tdgame.core.player import Player as Player
+
+# Each name loads on first use, so that `import tdgame` and `tdgame --help` stay instant.
+_HOMES = {
+    "train": "api.train",
+    "load": "api.agents",
+    "env": "api.env",
+    "play": "api.play",
+    "serve": "web.server",
+    "hint": "api.hint",
+    "tournament": "api.tournament",
+    "evaluate": "api.evaluate",
+    "solve": "api.solve",
+    "predict": "api.predict",
+    "compare": "api.compare",
+    "experiment": "api.experiment",
+    "show": "api.show",
+    "catalogue": "api.catalogue",
+    "check": "api.check",
+    "Agent": "core.agent",
+    "Player": "core.player",
+    "Evaluator": "core.player",
+    "Game": "core.game",
+    "Outcome": "core.game",
+    "Roll": "core.game",
+    "ONGOING": "core.game",
+    "kernel": "core.jit",
+    "InputError": "core.errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tdgame' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"tdgame.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,57 @@
+"""The options that several commands share."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+def _read_options(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> Any:
+    options = {}
+    for pair in pairs:
+        key, equals, text = (part.strip() for part in pair.partition("="))
+        if not (key and equals):
+            raise click.BadParameter(f"{pair!r} is not KEY=VALUE.")
+        try:
+            word = {"true": "true", "false": "false", "none": "null"}.get(text.lower(), text)
+            options[key] = json.loads(word)
+        except ValueError:
+            options[key] = text
+    return options
+
+
+def _check_plot(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    if path is not None:
+        from tdgame.plots.figure import check_file
+
+        check_file(path)
+    return path
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+seed = click.option("--seed", type=click.IntRange(0, 2**63 - 1), metavar="S", help="Repeat a run.")
+workers = click.option("--workers", type=int, metavar="N", help="[default: all cores]")
+cluster = click.option("--cluster", metavar="ADDRESS", help="Run on this Ray cluster.")
+episodes = click.option("--episodes", metavar="N", help="Learn from this many games or episodes.")
+steps = click.option("--steps", metavar="N", help="Learn from this many moves or steps.")
+time = click.option("--time", metavar="90s", help="Learn for this long.")
+out = click.option(
+    "--out", type=click.Path(path_type=Path), metavar="FILE", help="Save here, not in your folder."
+)
+force = click.option("--force", is_flag=True, help="Let --out replace a file.")
+plot = click.option(
+    "--plot",
+    type=click.Path(path_type=Path),
+    callback=_check_plot,
+    metavar="FILE",
+    help="Draw the result, as .png, .svg or .pdf.",
+)
+environment = click.option(
+    "--option",
+    "options",
+    multiple=True,
+    callback=_read_options,
+    metavar="KEY=VALUE",
+    help="An argument for the environment. Repeatable.",
+)

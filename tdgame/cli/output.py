@@ -1,0 +1,29 @@
+"""Results go to standard output; progress and messages to standard error."""
+
+import json
+from typing import Any
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+# Markup is off, so that a file named [bold] stays a file name. Style with rich.text.Text.
+results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+messages = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def print_json(result: Any) -> None:
+    click.echo(json.dumps(result, allow_nan=False))
+
+
+def table(*headers: str, left: int = 1) -> Table:
+    """Start a table whose first `left` columns hold words, and the rest figures."""
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for number, header in enumerate(headers):
+        result.add_column(header, justify="left" if number < left else "right", overflow="fold")
+    return result
+
+
+def print_table(result: Table) -> None:
+    results.print(result, soft_wrap=False)

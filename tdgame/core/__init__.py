@@ -1,0 +1,1 @@
+"""What games and agents are written against: protocols, model files and workers."""

@@ -1,0 +1,138 @@
+"""The game protocol. Everything that tdgame does with a game is derived from one `Game`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from tdgame.core.arrays import Bools, Floats, Ints, State, States
+from tdgame.core.notation import Notation
+from tdgame.core.task import Task
+
+if TYPE_CHECKING:
+    from tdgame.core.controls import Controls
+    from tdgame.core.moves import Rules
+
+ONGOING = -1  # what `Game.outcome` says until the game is over
+
+
+class Outcome(NamedTuple):
+    name: str
+    points: float
+
+
+class Roll(NamedTuple):
+    """A chance event before a move. The weights are relative: 2 is twice as likely as 1."""
+
+    name: str
+    weight: float = 1
+    opening_weight: float | None = None  # on the game's first turn, if different
+
+
+class Game(Task):
+    """A two-player, zero-sum game of perfect information, with or without dice.
+
+    A state is a short int8 array, seen by the player about to roll. A subclass sets `start` and
+    `max_moves`, and writes `moves` and `outcome` as static methods, plain or under `@kernel`.
+    """
+
+    default_learner = "td"
+    two_player = True
+
+    start: State
+    max_moves: int  # the most moves that any position and roll allow
+    max_turns = 2000  # a game that lasts longer is cut off, and scores nothing
+
+    # From best to worst, so that reversing the list gives the opponent's view.
+    outcomes: Sequence[Outcome] = (Outcome("win", 1), Outcome("draw", 0), Outcome("loss", -1))
+    rolls: Sequence[Roll] = (Roll(""),)  # a game without dice has one roll
+
+    # Reorderings of the cells that keep a state's value: state[symmetry] is as good as state.
+    symmetries: Sequence[Sequence[int]] = ()
+
+    # A network reads each cell of the state, then each summary cell, on a piecewise-linear scale
+    # that bends at these values. Without them, it finds the cells' ranges in random games.
+    knots: Sequence[Sequence[int]] = ()
+    summary_size = 0
+
+    # Learners' settings that suit this game, by learner: {"td": {"layers": "128-64"}}.
+    suggested: Mapping[str, Mapping[str, Any]] = MappingProxyType({})
+    relative: str | None = None  # a game with the same cells, whose pretrained agent plays this too
+    web_board: Path | None = None  # an ES module that draws the board in the browser
+
+    @staticmethod
+    def moves(state: State, roll: int, after: States, again: Bools) -> int:
+        """Write each legal move's afterstate into a row of `after`, and return their number.
+
+        `roll` indexes `rolls`. An afterstate is seen by whoever is next on roll: the opponent,
+        unless that row of `again` is set. There is always a move, if only a pass.
+        """
+        raise NotImplementedError
+
+    @staticmethod
+    def outcome(state: State) -> int:
+        """Return the index in `outcomes` of the result for the player on roll, or ONGOING."""
+        raise NotImplementedError
+
+    @staticmethod
+    def summarise(state: State, summary: State) -> None:
+        """Write `summary_size` facts that follow from the state, to help a network learn."""
+
+    @cached_property
+    def notation(self) -> Notation:
+        """How positions, rolls and moves read as text."""
+        return Notation(self)
+
+    @cached_property
+    def controls(self) -> Controls:
+        """How moves divide into an environment's actions, and what it observes."""
+        from tdgame.core.controls import Controls
+
+        return Controls(self)
+
+    # The rest follows from the above.
+
+    @cached_property
+    def rules(self) -> Rules:
+        """The rules, applied to whole batches of positions."""
+        from tdgame.core.moves import Rules
+
+        return Rules(self)
+
+    @cached_property
+    def points(self) -> Floats:
+        return np.array([outcome.points for outcome in self.outcomes], np.float32)
+
+    @property
+    def has_dice(self) -> bool:
+        return len(self.rolls) > 1
+
+    @cached_property
+    def odds(self) -> Floats:
+        weights = np.array([roll.weight for roll in self.rolls], np.float64)
+        return weights / float(weights.sum())
+
+    @cached_property
+    def opening_odds(self) -> Floats:
+        weights = np.array(
+            [r.weight if r.opening_weight is None else r.opening_weight for r in self.rolls], float
+        )
+        return weights / float(weights.sum())
+
+    def throw(self, uniform: Floats, opening: bool = False) -> Ints:
+        """Turn random numbers from [0, 1) into rolls."""
+        odds = self.opening_odds if opening else self.odds
+        return odds.cumsum()[:-1].searchsorted(uniform, side="right")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Compiled rules are addresses in this process, so a copy starts from the class.
+        if self.source:
+            from tdgame.core.registry import find_game
+
+            return find_game, (self.source,)
+        return type(self), ()

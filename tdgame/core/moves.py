@@ -1,0 +1,204 @@
+"""A game's rules on batches of positions: the one place where its functions are called."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from tdgame.core.arrays import Bools, Floats, Ints, State, States
+from tdgame.core.errors import InputError
+from tdgame.core.jit import Pointer, is_compiled, kernel, uncompiled
+
+if TYPE_CHECKING:
+    from tdgame.core.game import Game
+
+
+class Moves(NamedTuple):
+    """The legal moves of many decisions. Those of decision i are rows first[i] to first[i + 1]."""
+
+    first: Ints
+    after: States  # seen by whoever is next on roll
+    again: Bools  # whether that is the mover
+    outcome: Ints  # for the mover, or ONGOING
+
+    @property
+    def decisions(self) -> int:
+        return len(self.first) - 1
+
+    def best(self, values: Floats) -> Ints:
+        """Return the row of each decision's highest value; the first of equals."""
+        rows = np.empty(self.decisions, np.int64)
+        _find_best(self.first, values, rows)
+        return rows
+
+    def random(self, rng: np.random.Generator) -> Ints:
+        """Return a row for each decision, uniformly at random."""
+        return rng.integers(self.first[:-1], self.first[1:])
+
+    def shortlist(self, values: Floats, width: int, margin: float) -> tuple[Moves, Ints]:
+        """Keep each decision's best `width` moves within `margin` of its best. Also their rows."""
+        first = np.empty(len(self.first), np.int64)
+        rows = np.empty(min(len(values), self.decisions * width), np.int64)
+        _shortlist(self.first, values, width, margin, first, rows)
+        rows = rows[: first[-1]]
+        return self.take(rows, first), rows
+
+    def take(self, rows: Ints, first: Ints) -> Moves:
+        return Moves(first, self.after.take(rows, axis=0), self.again[rows], self.outcome[rows])
+
+
+class Rules:
+    """Runs a game's functions in compiled loops if they are compiled, else in the same loops."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.compiled = is_compiled(game.moves) and is_compiled(game.outcome)
+        self._cell = np.zeros(len(game.start), np.int8)
+        self._moves_per_decision = 8.0  # a running guess that sizes the buffers
+
+    def expand(self, states: States, rolls: Ints) -> Moves:
+        """List the moves of each unfinished state with its roll."""
+        game = self.game
+        states, rolls = self._checked(states), np.ascontiguousarray(rolls, np.int64)
+        loop, moves, outcome = self._expander
+        first, done = np.zeros(len(states) + 1, np.int64), 0
+        found = self._buffers(first, int(len(states) * self._moves_per_decision))
+        while True:
+            done = loop(
+                moves, outcome, states, rolls, done, found, game.max_moves, len(game.points)
+            )
+            if done < 0:
+                raise self._broken(states[-1 - done])
+            used = first[done]
+            if done == len(states):
+                return Moves(first, found.after[:used], found.again[:used], found.outcome[:used])
+            self._moves_per_decision *= 1.25
+            larger = self._buffers(first, int(1.25 * used * len(states) / done))
+            for old, new in zip(found[1:], larger[1:], strict=True):
+                new[:used] = old[:used]
+            found = larger
+            self._moves_per_decision = min(self._moves_per_decision, len(found.after) / len(states))
+
+    def moves(self, state: State, roll: int) -> Moves:
+        """List the moves of one decision."""
+        return self.expand(state[np.newaxis], np.array([roll]))
+
+    def expand_all_rolls(self, states: States) -> Moves:
+        """List the moves of every roll in turn, for each state."""
+        rolls = len(self.game.rolls)
+        return self.expand(states.repeat(rolls, axis=0), np.arange(len(states) * rolls) % rolls)
+
+    def summarised(self, states: States) -> States:
+        """Return each state followed by its summary cells."""
+        states = self._checked(states)
+        if not self.game.summary_size:
+            return states
+        cells = np.zeros((len(states), states.shape[1] + self.game.summary_size), np.int8)
+        loop, summarise = self._summariser
+        loop(summarise, states, cells)
+        return cells
+
+    @cached_property
+    def _expander(self) -> tuple[Any, Any, Any]:
+        game, cell = self.game, self._cell
+        if not self.compiled:
+            return uncompiled(_expand), game.moves, game.outcome
+        moves = Pointer(game.moves, cell, 0, cell[np.newaxis], cell.astype(bool))
+        return _expand, moves, Pointer(game.outcome, cell)
+
+    @cached_property
+    def _summariser(self) -> tuple[Any, Any]:
+        if not is_compiled(self.game.summarise):
+            return uncompiled(_summarise), self.game.summarise
+        return _summarise, Pointer(self.game.summarise, self._cell, self._cell)
+
+    def _buffers(self, first: Ints, rows: int) -> Moves:
+        # Twice the declared room, so that rules that overstep it are caught before they do harm.
+        rows += 2 * self.game.max_moves
+        after = np.empty((rows, len(self._cell)), np.int8)
+        return Moves(first, after, np.zeros(rows, bool), np.empty(rows, np.int8))
+
+    def _checked(self, states: States) -> States:
+        if states.ndim != 2 or states.shape[1] != len(self._cell):
+            raise InputError(f"A state of {self.game.name} has {len(self._cell)} cells.")
+        return np.ascontiguousarray(states, np.int8)
+
+    def _broken(self, state: State) -> InputError:
+        game = self.game
+        return InputError(
+            f"The rules of {game.name} must give 1 to {game.max_moves} moves with valid outcomes, "
+            f"and fail at {state.tolist()}. Run: tdgame check {game.argument}"
+        )
+
+
+@kernel
+def _expand(
+    moves: Callable[[State, int, States, Bools], int],
+    outcome: Callable[[State], int],
+    states: States,
+    rolls: Ints,
+    done: int,
+    found: Moves,
+    max_moves: int,
+    outcomes: int,
+) -> int:
+    """Go on from decision `done`. Return how far the room lasted, or −1 − i if i is broken."""
+    for i in range(done, len(states)):
+        used = found.first[i]
+        end = used + 2 * max_moves
+        if end > len(found.after):
+            return i
+        count = moves(states[i], int(rolls[i]), found.after[used:end], found.again[used:end])
+        if not 1 <= count <= max_moves:
+            return -1 - i
+        for row in range(used, used + count):
+            result = outcome(found.after[row])
+            if not -1 <= result < outcomes:
+                return -1 - i
+            found.outcome[row] = result if result < 0 or found.again[row] else outcomes - 1 - result
+        found.first[i + 1] = used + count
+    return len(states)
+
+
+@kernel
+def _summarise(summarise: Callable[[State, State], None], states: States, cells: States) -> None:
+    size = states.shape[1]
+    for i in range(len(states)):
+        for cell in range(size):
+            cells[i, cell] = states[i, cell]
+        summarise(states[i], cells[i][size:])
+
+
+@kernel
+def _find_best(first: Ints, values: Floats, rows: Ints) -> None:
+    for i in range(len(rows)):
+        best = first[i]
+        for row in range(best + 1, first[i + 1]):
+            if values[row] > values[best]:
+                best = row
+        rows[i] = best
+
+
+@kernel
+def _shortlist(
+    first: Ints, values: Floats, width: int, margin: float, kept: Ints, rows: Ints
+) -> None:
+    end = kept[0] = 0
+    for i in range(len(first) - 1):
+        start, top = end, values[first[i]]
+        for row in range(first[i] + 1, first[i + 1]):
+            top = max(top, values[row])
+        for row in range(first[i], first[i + 1]):
+            full = end - start == width
+            if values[row] < top - margin or (full and values[row] <= values[rows[end - 1]]):
+                continue
+            end += not full
+            place = end - 1  # an insertion sort, best first
+            while place > start and values[rows[place - 1]] < values[row]:
+                rows[place] = rows[place - 1]
+                place -= 1
+            rows[place] = row
+        kept[i + 1] = end

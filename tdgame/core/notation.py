@@ -1,0 +1,72 @@
+"""How a game reads and writes as text. These defaults serve any game; override what you like."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from tdgame.core.arrays import State
+from tdgame.core.errors import IllegalMoveError, InputError
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from tdgame.core.game import Game
+
+
+class Position(NamedTuple):
+    """What a pasted position says."""
+
+    state: State
+    roll: int | None = None
+    notes: tuple[str, ...] = ()  # what it also held that advice ignores, such as a cube
+
+
+class Notation:
+    move_help = "Type the number of a move."
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    def write_position(self, state: State) -> str:
+        return ",".join(map(str, state))
+
+    def read_position(self, text: str) -> Position:
+        size = len(self.game.start)
+        try:
+            return Position(np.array([int(c) for c in text.split(",")], np.int8).reshape(size))
+        except (ValueError, OverflowError):
+            example = self.write_position(self.game.start)
+            raise InputError(f"{text!r} is not {size} small numbers, as in {example}.") from None
+
+    def read_roll(self, text: str) -> int:
+        """Return the roll's index in `game.rolls`."""
+        names = [roll.name.lower() for roll in self.game.rolls]
+        if text.strip().lower() not in names:
+            raise InputError(f"{text!r} is not a roll. Choose from {', '.join(names)}.")
+        return names.index(text.strip().lower())
+
+    def write_move(self, state: State, roll: int, after: State) -> str:
+        """Name the legal move that leads to `after`."""
+        rows = self.game.rules.moves(state, roll).after
+        return str(1 + (rows == after).all(axis=1).argmax())
+
+    def read_move(self, state: State, roll: int, text: str) -> int:
+        """Return the move's row in `game.rules.moves(state, roll)`, or say what is wrong."""
+        rows = self.game.rules.moves(state, roll).after
+        names = [self.write_move(state, roll, after).lower() for after in rows]
+        typed = " ".join(text.lower().split())
+        if typed not in names:
+            raise IllegalMoveError(f"{text!r} is not a move here. Choose from {', '.join(names)}.")
+        return names.index(typed)
+
+    def draw(self, state: State, on_roll: bool = True) -> Text:
+        """Picture the board for a viewer who is, or is not, the player on roll."""
+        from rich.text import Text
+
+        return Text(self.write_position(state))
+
+    def tally(self, state: State) -> dict[str, tuple[int, int]]:
+        """Count what players keep an eye on, the side on roll first: {"pips": (167, 167)}."""
+        return {}

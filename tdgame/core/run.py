@@ -1,0 +1,90 @@
+"""A training run: what it may spend, what it has spent, and how strong it was on the way."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from tdgame.core.errors import InputError
+from tdgame.core.settings import checked, whole
+
+Unit = Literal["episodes", "steps", "seconds"]
+_SECONDS_IN = {"": 1, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
+_SECONDS_IN |= {"h": 3600, "hr": 3600, "hour": 3600, "d": 86400, "day": 86400}
+_LONGEST = 365 * 86400
+
+
+class Budget(NamedTuple):
+    amount: float
+    unit: Unit
+
+    @classmethod
+    def of(cls, episodes: Any = None, steps: Any = None, time: Any = None) -> Budget | None:
+        """Return the one budget given, if any."""
+        if sum(given is not None for given in (episodes, steps, time)) > 1:
+            raise InputError("Give one budget: episodes, steps or time.")
+        if episodes is not None:
+            return cls(checked("episodes", episodes, whole(1, 10**15)), "episodes")
+        if steps is not None:
+            return cls(checked("steps", steps, whole(1, 10**15)), "steps")
+        return None if time is None else cls(read_duration(time), "seconds")
+
+
+def read_duration(text: str | float) -> float:
+    """Return the seconds in 90, "90s", "1.5 min" or "1h30m"."""
+    part = r"(\d+(?:\.\d*)?|\.\d+)\s*([a-z]*)\s*"
+    typed = str(text).strip().lower()[:40]
+    parts = re.findall(part, typed)
+    units = [unit.removesuffix("s") if len(unit) > 2 else unit for _, unit in parts]
+    if (
+        not re.sub(part, "", typed)
+        and all(unit in _SECONDS_IN for unit in units)
+        and (len(units) == 1 or all(units))  # "1h30" could mean minutes or seconds
+    ):
+        seconds = sum(float(n) * _SECONDS_IN[u] for (n, _), u in zip(parts, units, strict=True))
+        if 0 < seconds <= _LONGEST:
+            return seconds
+    raise InputError(f"{text!r} is not a time above zero and up to a year. Try 90s, 10m or 1h30m.")
+
+
+class Point(NamedTuple):
+    """One point of a learning curve."""
+
+    episodes: int
+    steps: int
+    seconds: float
+    strength: float
+
+
+@dataclass
+class Run:
+    """The counts are totals. After a finished run is extended, `begun` is where this leg began."""
+
+    seed: int
+    budget: Budget  # in total
+    workers: int = 1
+    begun: float = 0
+    episodes: int = 0
+    steps: int = 0
+    seconds: float = 0  # of learning, without start-up and measuring
+    measure: str = ""  # what the curve's strength is
+    curve: list[Point] = field(default_factory=list)
+
+    @property
+    def left(self) -> float:
+        """What remains of the budget, in its unit."""
+        return max(0.0, self.budget.amount - float(getattr(self, self.budget.unit)))
+
+    @property
+    def fraction(self) -> float:
+        """How far this leg has come, from 0 to 1. Schedules decay by it."""
+        return 1 - self.left / (self.budget.amount - self.begun)
+
+    @property
+    def finished(self) -> bool:
+        return not self.left
+
+    def extend(self, more: Budget) -> None:
+        self.begun = getattr(self, more.unit)
+        self.budget = Budget(self.begun + more.amount, more.unit)

@@ -1,0 +1,111 @@
+"""Agents' settings: `name:key=value,key=value` as typed, and dataclasses that check the values."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from tdgame.core.errors import InputError, unknown
+
+S = TypeVar("S")
+T = TypeVar("T")
+
+
+class Spec(NamedTuple):
+    """An AGENT argument: a name or a file, and its settings."""
+
+    name: str
+    settings: dict[str, Any]
+
+    @classmethod
+    def parse(cls, text: str) -> Spec:
+        name, colon, tail = text.strip().rpartition(":")
+        if not colon or ("=" not in tail and (set(tail) & set("/\\."))):  # C:\models\a.safetensors
+            return cls(text.strip(), {})
+        settings: dict[str, Any] = {}
+        for item in filter(str.strip, tail.split(",")):
+            key, equals, value = (part.strip() for part in item.partition("="))
+            if not (key and equals and value):
+                raise InputError(f"{item!r} in {text!r} is not key=value, as in {name}:depth=1.")
+            if settings.setdefault(_canonical(key), value) != value:
+                raise InputError(f"{text!r} sets {key} twice. Keep one.")
+        return cls(name.strip(), settings)
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """The base of an agent's settings. Declare each with `setting`; λ is spelled `lambda_`."""
+
+    def as_dict(self) -> dict[str, Any]:
+        return {_canonical(f.name): getattr(self, f.name) for f in dataclasses.fields(self)}
+
+
+def setting(default: T, read: Callable[[Any], T], meaning: str) -> T:
+    """Declare a field. `read` takes text or a value, and raises ValueError("what it must be")."""
+    return dataclasses.field(default=default, metadata={"read": read, "meaning": meaning})
+
+
+def configure(kind: type[S], owner: str, *layers: Mapping[str, Any]) -> S:
+    """Build settings from their defaults, then from each layer in turn."""
+    fields = {_canonical(f.name): f for f in dataclasses.fields(kind)}  # type: ignore[arg-type]
+    values = {}
+    for layer in layers:
+        for key, value in layer.items():
+            if (field := fields.get(_canonical(key))) is None:
+                raise unknown(f"{owner} setting", key, fields)
+            if value is not None:
+                values[field.name] = checked(_canonical(key), value, field.metadata["read"])
+    return kind(**values)
+
+
+def checked(name: str, value: Any, read: Callable[[Any], T]) -> T:
+    try:
+        return read(value)
+    except ValueError as error:
+        raise InputError(f"{name} must be {error}, not {value!r}.") from None
+
+
+def number(
+    low: float = -math.inf, high: float = math.inf, *, open_low: bool = False
+) -> Callable[[Any], float]:
+    def read(value: Any) -> float:
+        result = _to_float(value)
+        if math.isfinite(result) and low <= result <= high and not (open_low and result == low):
+            return result
+        bounds = [f"{'above' if open_low else 'at least'} {low:g}"] * math.isfinite(low)
+        bounds += [f"at most {high:g}"] * math.isfinite(high)
+        raise ValueError(f"a number {' and '.join(bounds)}".strip())
+
+    return read
+
+
+def whole(low: int, high: int) -> Callable[[Any], int]:
+    def read(value: Any) -> int:
+        result = value if isinstance(value, int) else _to_float(value)
+        if low <= result <= high and result == int(result):
+            return int(result)
+        raise ValueError(f"a whole number from {low:,} to {high:,}")
+
+    return read
+
+
+def one_of(*choices: str) -> Callable[[Any], str]:
+    def read(value: Any) -> str:
+        if (choice := str(value).strip().lower()) in choices:
+            return choice
+        raise ValueError(" or ".join(choices))
+
+    return read
+
+
+def _to_float(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def _canonical(key: str) -> str:
+    return key.strip().lower().rstrip("_").replace("-", "_")

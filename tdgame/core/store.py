@@ -1,0 +1,72 @@
+"""The user's models, in their data folder or under $TDGAME_HOME."""
+
+import itertools
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from tdgame.core.errors import InputError
+from tdgame.core.model import Model
+from tdgame.core.task import Task
+
+
+def home() -> Path:
+    return Path(os.environ.get("TDGAME_HOME") or user_data_path("tdgame", False)).expanduser()
+
+
+def saved_models() -> Iterator[tuple[Path, Model]]:
+    """Yield each readable model's file and header, the latest first."""
+    files = (home() / "models").glob("*.safetensors")
+    for path in sorted(files, key=lambda path: path.stat().st_mtime_ns, reverse=True):
+        with suppress(InputError):
+            yield path, Model.read(path, tensors=False)
+
+
+def latest_trained(task: Task) -> Path | None:
+    for path, model in saved_models():
+        if model.run and (model.task, model.options) == (task.name, task.options):
+            return path
+    return None
+
+
+class Destination:
+    """Where a run saves: checked before the work, taken at the first save, and then kept."""
+
+    def __init__(self, out: str | os.PathLike[str] | None = None, *, force: bool = False) -> None:
+        """Save to `out`, or else to a new file in the user's folder."""
+        self.path = None if out is None else Path(out).expanduser()
+        self._owned = force and self.path is not None
+        self._folder = self.path.parent if self.path else home() / "models"
+        try:
+            if self.path is None:
+                self._folder.mkdir(parents=True, exist_ok=True)
+            elif self.path.is_dir():
+                raise InputError(f"{self.path} is a folder. Name a file in it.")
+            elif self.path.exists() and not force:
+                raise InputError(f"{self.path} exists. Choose another name, or add --force.")
+            tempfile.TemporaryFile(dir=self._folder).close()
+        except OSError as error:
+            way_out = "Choose another --out." if self.path else "Set TDGAME_HOME, or use --out."
+            raise InputError(
+                f"Cannot write in {self._folder}: {error.strerror}. {way_out}"
+            ) from None
+
+    def save(self, model: Model) -> Path:
+        if self.path and self._owned:
+            model.write(self.path)
+            return self.path
+        # If another run took the name meanwhile, the next number keeps both models.
+        stem = self.path.stem if self.path else re.sub(r"[^\w.-]+", "-", model.task)
+        numbered = (self._folder / f"{stem}-{n}.safetensors" for n in itertools.count(1))
+        for path in itertools.chain([self.path] if self.path else [], numbered):
+            with suppress(FileExistsError):
+                if not path.exists():
+                    model.write(path, replace=False)
+                    break
+        self.path, self._owned = path, True
+        return path

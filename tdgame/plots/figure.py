@@ -1,0 +1,46 @@
+"""The look that all figures share, and their files."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from tdgame.core.errors import InputError, TdgameError
+
+_FORMATS = (".png", ".svg", ".pdf", ".jpg")
+_STYLE: Any = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlelocation": "left",
+    "grid.alpha": 0.25,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a $ in a user's file name is a dollar sign
+}
+
+
+def check_file(file: str | os.PathLike[str]) -> None:
+    """Refuse, before the work, a file that the figure could not be saved to."""
+    path = Path(file)
+    if path.suffix.lower() not in _FORMATS:
+        raise InputError(f"Cannot draw to {path}. End its name with {', '.join(_FORMATS)}.")
+    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}. Name a file in a folder that you can write in.")
+
+
+@contextmanager
+def figure(file: str | os.PathLike[str], size: tuple[float, float] = (7, 4)) -> Iterator[Figure]:
+    """Yield a figure to draw on, and then save it."""
+    check_file(file)
+    with matplotlib.style.context(["tableau-colorblind10", _STYLE]):
+        drawing = Figure(size, dpi=140, layout="constrained")
+        yield drawing
+        try:
+            drawing.savefig(file)
+        except OSError as error:
+            raise TdgameError(f"Could not write {file}: {error.strerror}.") from error
