@@ -1,0 +1,39 @@
+"""The rules that the grid games share.
+
+A state has the cells row by row from the top: +1 for the player on roll, −1 for the other, 0 if
+empty. A mask gives each row eight bits, and the spare ones keep lines from wrapping round.
+"""
+
+from tdgame.core.arrays import State
+from tdgame.core.game import ONGOING
+from tdgame.core.jit import kernel
+
+ROW = 8  # bits
+DIRECTIONS = (1, ROW - 1, ROW, ROW + 1)  # from a cell to the next in a line
+_DRAW, _LOSS = 1, 2  # indices of the outcomes
+
+
+@kernel
+def has_line(marks: int, length: int) -> bool:
+    starts = 0
+    for step in DIRECTIONS:
+        run = marks
+        for _ in range(length - 1):
+            run &= run >> step
+        starts |= run
+    return starts != 0
+
+
+@kernel
+def result(own: int, theirs: int, board: int, length: int) -> int:
+    """Only the player who just moved can have a line."""
+    if has_line(theirs, length):
+        return _LOSS
+    return _DRAW if own | theirs == board else ONGOING
+
+
+@kernel
+def mark(state: State, cell: int, after: State) -> None:
+    for other in range(len(state)):
+        after[other] = -state[other]
+    after[cell] = -1

@@ -1,0 +1,47 @@
+"""Tic-tac-toe."""
+
+import numpy as np
+
+from tdgame.core.arrays import Bools, State, States
+from tdgame.core.jit import kernel
+
+from . import lines
+from .grid import GridGame
+
+_BOARD = 0x070707
+_CELLS = np.arange(9).reshape(3, 3)
+
+
+@kernel
+def moves(state: State, roll: int, after: States, again: Bools) -> int:
+    count = 0
+    for cell in range(9):
+        if state[cell] == 0:
+            lines.mark(state, cell, after[count])
+            count += 1
+    return count
+
+
+@kernel
+def outcome(state: State) -> int:
+    own = theirs = 0
+    for cell in range(9):
+        bit = cell // 3 * lines.ROW + cell % 3
+        own |= int(state[cell] > 0) << bit
+        theirs |= int(state[cell] < 0) << bit
+    return lines.result(own, theirs, _BOARD, 3)
+
+
+class TicTacToe(GridGame):
+    """Three in a row on a board of three by three."""
+
+    name = "tictactoe"
+    shape, line, place = (3, 3), 3, "square"
+    start = np.zeros(9, np.int8)
+    max_moves = 9
+    symmetries = tuple(
+        np.rot90(face, turns).ravel().tolist() for face in (_CELLS, _CELLS.T) for turns in range(4)
+    )[1:]
+    knots = ((-1, 0, 1),) * 9
+    moves = staticmethod(moves)
+    outcome = staticmethod(outcome)

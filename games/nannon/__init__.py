@@ -1,0 +1,1 @@
+"""Nannon, the smallest game of the backgammon kind."""

@@ -1,0 +1,26 @@
+"""Nannon as a game."""
+
+import numpy as np
+
+from tdgame.core.game import Game, Outcome, Roll
+
+from . import rules
+
+
+class Nannon(Game):
+    """A tiny backgammon: six spots, three checkers a side and one die."""
+
+    name = "nannon"
+    start = np.array([0, -1, 1, 1, 0, 0, -1, -1, 1, 0], np.int8)
+    max_moves = rules.CHECKERS
+    outcomes = (
+        Outcome("win gammon", 2),
+        Outcome("win", 1),
+        Outcome("loss", -1),
+        Outcome("lose gammon", -2),
+    )
+    # The opening roll is the difference of two unequal dice.
+    rolls = tuple(Roll(str(die), 1, 6 - die) for die in range(1, 7))
+    knots = ((-3, -2, -1, 0),) * 2 + ((-1, 0, 1),) * rules.SPOTS + ((0, 1, 2, 3),) * 2
+    moves = staticmethod(rules.moves)
+    outcome = staticmethod(rules.outcome)
