@@ -13,51 +13,78 @@ MISSING = -1
 
 
 class StateIndex:
-    """A hash table from states to 0, 1, 2, …. States that are symmetric share a number."""
+    """A hash table from states to 0, 1, 2, …. States that are symmetric share a number.
+
+    A state is looked up by its 64-bit fingerprint and then compared in full, in separate loops:
+    short loops let the processor wait for many places in memory at once.
+    """
 
     def __init__(self, size: int, symmetries: Sequence[Sequence[int]] = ()) -> None:
         self._symmetries = np.array(symmetries, np.int64).reshape(-1, size)
-        self._keys = np.empty((0, size), np.int8)
+        self._keys = np.empty((0, -(-size // 8)), np.uint64)
         self._slots = np.full(1, MISSING, np.int32)
-        self._count = 0
+        self._size, self._count = size, 0
 
     def __len__(self) -> int:
         return self._count
 
     @property
     def states(self) -> States:
-        return self._keys[: self._count]
+        return np.ascontiguousarray(self.between(0, self._count))
+
+    def between(self, start: int, end: int) -> States:
+        """Return the states with numbers from `start` up to `end`, without copying."""
+        return self._keys[start : min(end, self._count)].view(np.int8)[:, : self._size]
 
     def find(self, states: States) -> Ints:
         """Return each state's number, or MISSING. Threads may share this, but not `add`."""
-        return self._look_up(states, add=False)
+        return self._look_up(self._keys_of(states), add=False)
 
     def add(self, states: States) -> Ints:
         """Return each state's number, giving the next free one to each new state."""
         if self._count + len(states) > len(self._keys):
-            known, room = self.states, 1 << (self._count + len(states)).bit_length()
-            self._keys = np.empty((room, known.shape[1]), np.int8)
+            known, room = self._keys[: self._count], 1 << (self._count + len(states)).bit_length()
+            self._keys = np.empty((room, known.shape[1]), np.uint64)
             self._slots, self._count = np.full(2 * room, MISSING, np.int32), 0
             self._look_up(known, add=True)
-        return self._look_up(states, add=True)
+        return self._look_up(self._keys_of(states), add=True)
 
-    def _look_up(self, states: States, add: bool) -> Ints:
+    def _keys_of(self, states: States) -> Ints:
         states = np.ascontiguousarray(states, np.int8)
         if len(self._symmetries):
             images = states.copy()
             _keep_least_image(states, self._symmetries, images)
             states = images
-        numbers = np.empty(len(states), np.int32)
-        count = _look_up(states, self._keys, self._slots, self._count, add, numbers)
+        return _as_words(states)
+
+    def _look_up(self, wanted: Ints, add: bool) -> Ints:
+        numbers = np.empty(len(wanted), np.int32)
+        count = _look_up(wanted, self._keys, self._slots, self._count, add, numbers)
         if add:
             self._count = count
         return numbers
 
 
+def fingerprints(states: States) -> Ints:
+    """Return a 64-bit hash of each state."""
+    codes = np.empty(len(states), np.int64)
+    _hash_all(_as_words(states), codes)
+    return codes
+
+
+def _as_words(states: States) -> Ints:
+    """Pad states with zeros to whole 64-bit words, which hash and compare eight cells at a time."""
+    size = states.shape[1]
+    words = np.zeros((len(states), -(-size // 8)), np.uint64)
+    words.view(np.int8)[:, :size] = states
+    return words
+
+
 @kernel
 def _keep_least_image(states: States, symmetries: Ints, images: States) -> None:
     for i in range(len(states)):
-        state, least = states[i], images[i]
+        state: State = states[i]
+        least = images[i]
         for order in symmetries:
             cell = 0
             while cell < len(state) - 1 and state[order[cell]] == least[cell]:
@@ -68,32 +95,38 @@ def _keep_least_image(states: States, symmetries: Ints, images: States) -> None:
 
 
 @kernel
-def _hash(state: State) -> int:
+def _hash(key: Ints) -> int:
     code = np.uint64(0)
-    for cell in state:
-        code = code * np.uint64(31) + np.uint64(cell)
-    code = (code ^ (code >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / golden ratio
-    return int(np.int64(code >> np.uint64(32)))
+    for word in range(len(key)):
+        code = (code ^ key[word]) * np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / golden ratio
+        code ^= code >> np.uint64(29)
+    return int(np.int64(code * np.uint64(0x9E3779B97F4A7C15)))
 
 
 @kernel
-def _same(a: State, b: State) -> bool:
-    difference = 0
-    for cell in range(len(a)):
-        difference |= a[cell] ^ b[cell]
-    return difference == 0
+def _hash_all(keys: Ints, codes: Ints) -> None:
+    for i in range(len(keys)):
+        codes[i] = _hash(keys[i])
 
 
 @kernel
-def _look_up(states: States, keys: States, slots: Ints, count: int, add: bool, out: Ints) -> int:
+def _same(a: Ints, b: Ints) -> bool:
+    word = 0
+    while word < len(a) and a[word] == b[word]:
+        word += 1
+    return word == len(a)
+
+
+@kernel
+def _look_up(wanted: Ints, keys: Ints, slots: Ints, count: int, add: bool, out: Ints) -> int:
     last = len(slots) - 1
-    for i in range(len(states)):
-        slot = _hash(states[i]) & last
-        while slots[slot] != MISSING and not _same(keys[slots[slot]], states[i]):
+    for i in range(len(wanted)):
+        slot = _hash(wanted[i]) >> 32 & last
+        while slots[slot] != MISSING and not _same(keys[slots[slot]], wanted[i]):
             slot = (slot + 1) & last
         if add and slots[slot] == MISSING:
-            for cell in range(states.shape[1]):
-                keys[count, cell] = states[i, cell]
+            for word in range(wanted.shape[1]):
+                keys[count, word] = wanted[i, word]
             slots[slot] = count
             count += 1
         out[i] = slots[slot]
