@@ -1,13 +1,18 @@
 """Backgammon, and the variants that differ from it only in how the checkers start."""
 
 from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 
 from tdgame.core.arrays import State
 from tdgame.core.game import Game, Outcome, Roll
 
-from . import rules
+from . import rules, summary
+from .controls import BackgammonControls
+from .notation import BackgammonNotation
 
 
 def starting_position(checkers: Mapping[int, int]) -> State:
@@ -39,6 +44,18 @@ class Backgammon(Game):
     )
     moves = staticmethod(rules.moves)
     outcome = staticmethod(rules.outcome)
+    summarise = staticmethod(summary.summarise)
+    summary_size = summary.SUMMARY_SIZE
+    knots = summary.KNOTS
+    web_board = Path(__file__).with_name("board.js")
+
+    @cached_property
+    def notation(self) -> BackgammonNotation:
+        return BackgammonNotation(self)
+
+    @cached_property
+    def controls(self) -> BackgammonControls:
+        return BackgammonControls(self)
 
 
 class Nackgammon(Backgammon):
@@ -46,6 +63,7 @@ class Nackgammon(Backgammon):
 
     name = "nackgammon"
     start = starting_position({24: 2, 23: 2, 13: 4, 8: 3, 6: 4})
+    relative = "backgammon"
 
 
 class Hypergammon(Backgammon):
@@ -53,6 +71,7 @@ class Hypergammon(Backgammon):
 
     name = "hypergammon"
     start = starting_position({24: 1, 23: 1, 22: 1})
+    knots = ()
 
 
 class Hypergammon2(Backgammon):
@@ -60,6 +79,8 @@ class Hypergammon2(Backgammon):
 
     name = "hypergammon-2"
     start = starting_position({24: 1, 23: 1})
+    knots = ()
+    suggested = MappingProxyType({"td": {"layers": "table", "time": "45s"}})
 
 
 class Hypergammon1(Backgammon):
@@ -67,3 +88,4 @@ class Hypergammon1(Backgammon):
 
     name = "hypergammon-1"
     start = starting_position({24: 1})
+    knots = ()

@@ -1,5 +1,7 @@
 """Connect four, and the threats on its board that a network is told about."""
 
+from pathlib import Path
+
 import numpy as np
 
 from tdgame.core.arrays import Bools, State, States
@@ -155,7 +157,8 @@ class ConnectFour(GridGame):
     """Four in a row, with discs that fall down seven columns."""
 
     name = "connect-four"
-    shape, line, place = (ROWS, COLUMNS), 4, "column"
+    shape, falls, seats = (ROWS, COLUMNS), True, ("player_0", "player_1")
+    web_board = Path(__file__).with_name("connect_four.js")
     start = np.zeros(SIZE, np.int8)
     max_moves = COLUMNS
     symmetries = (np.arange(SIZE).reshape(shape)[:, ::-1].ravel().tolist(),)

@@ -1,11 +1,24 @@
 """What the grid games have in common, besides their rules."""
 
+from functools import cached_property
+
 from tdgame.core.game import Game
+
+from .controls import GridControls
+from .notation import GridNotation
 
 
 class GridGame(Game):
-    """A move names a place: a square, or a column if marks fall."""
+    """A move names a place: a square, or a column if the marks fall."""
 
     shape: tuple[int, int]  # rows and columns
-    line: int  # marks in a row that win
-    place: str
+    falls: bool
+    seats: tuple[str, str]  # as PettingZoo's own environment names them
+
+    @cached_property
+    def notation(self) -> GridNotation:
+        return GridNotation(self)
+
+    @cached_property
+    def controls(self) -> GridControls:
+        return GridControls(self)

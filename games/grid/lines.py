@@ -10,7 +10,7 @@ from tdgame.core.jit import kernel
 
 ROW = 8  # bits
 DIRECTIONS = (1, ROW - 1, ROW, ROW + 1)  # from a cell to the next in a line
-_DRAW, _LOSS = 1, 2  # indices of the outcomes
+DRAW, LOSS = 1, 2  # indices of the outcomes
 
 
 @kernel
@@ -28,8 +28,8 @@ def has_line(marks: int, length: int) -> bool:
 def result(own: int, theirs: int, board: int, length: int) -> int:
     """Only the player who just moved can have a line."""
     if has_line(theirs, length):
-        return _LOSS
-    return _DRAW if own | theirs == board else ONGOING
+        return LOSS
+    return DRAW if own | theirs == board else ONGOING
 
 
 @kernel

@@ -1,5 +1,8 @@
 """Tic-tac-toe."""
 
+from pathlib import Path
+from types import MappingProxyType
+
 import numpy as np
 
 from tdgame.core.arrays import Bools, State, States
@@ -36,12 +39,14 @@ class TicTacToe(GridGame):
     """Three in a row on a board of three by three."""
 
     name = "tictactoe"
-    shape, line, place = (3, 3), 3, "square"
+    shape, falls, seats = (3, 3), False, ("player_1", "player_2")
+    web_board = Path(__file__).with_name("tictactoe.js")
     start = np.zeros(9, np.int8)
     max_moves = 9
     symmetries = tuple(
         np.rot90(face, turns).ravel().tolist() for face in (_CELLS, _CELLS.T) for turns in range(4)
     )[1:]
     knots = ((-1, 0, 1),) * 9
+    suggested = MappingProxyType({"td": {"episodes": 150_000}})
     moves = staticmethod(moves)
     outcome = staticmethod(outcome)

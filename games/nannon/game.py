@@ -1,10 +1,15 @@
 """Nannon as a game."""
 
+from functools import cached_property
+from pathlib import Path
+
 import numpy as np
 
 from tdgame.core.game import Game, Outcome, Roll
 
 from . import rules
+from .controls import NannonControls
+from .notation import NannonNotation
 
 
 class Nannon(Game):
@@ -24,3 +29,12 @@ class Nannon(Game):
     knots = ((-3, -2, -1, 0),) * 2 + ((-1, 0, 1),) * rules.SPOTS + ((0, 1, 2, 3),) * 2
     moves = staticmethod(rules.moves)
     outcome = staticmethod(rules.outcome)
+    web_board = Path(__file__).with_name("board.js")
+
+    @cached_property
+    def notation(self) -> NannonNotation:
+        return NannonNotation(self)
+
+    @cached_property
+    def controls(self) -> NannonControls:
+        return NannonControls(self)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tdgame.core.arrays import State
+from tdgame.core.arrays import State, States
 from tdgame.core.errors import IllegalMoveError, InputError
 
 if TYPE_CHECKING:
@@ -32,13 +32,21 @@ class Notation:
     def write_position(self, state: State) -> str:
         return ",".join(map(str, state))
 
+    def write_positions(self, states: States) -> list[str]:
+        return [self.write_position(state) for state in states]
+
     def read_position(self, text: str) -> Position:
         size = len(self.game.start)
         try:
-            return Position(np.array([int(c) for c in text.split(",")], np.int8).reshape(size))
+            state = np.array([int(cell) for cell in text.split(",")], np.int8).reshape(size)
         except (ValueError, OverflowError):
             example = self.write_position(self.game.start)
             raise InputError(f"{text!r} is not {size} small numbers, as in {example}.") from None
+        self.check(state)
+        return Position(state)
+
+    def check(self, state: State) -> None:
+        """Raise InputError if no game can reach the state. The rules never see one that fails."""
 
     def read_roll(self, text: str) -> int:
         """Return the roll's index in `game.rolls`."""
@@ -52,10 +60,13 @@ class Notation:
         rows = self.game.rules.moves(state, roll).after
         return str(1 + (rows == after).all(axis=1).argmax())
 
+    def write_moves(self, state: State, roll: int, after: States) -> list[str]:
+        return [self.write_move(state, roll, row) for row in after]
+
     def read_move(self, state: State, roll: int, text: str) -> int:
         """Return the move's row in `game.rules.moves(state, roll)`, or say what is wrong."""
         rows = self.game.rules.moves(state, roll).after
-        names = [self.write_move(state, roll, after).lower() for after in rows]
+        names = [name.lower() for name in self.write_moves(state, roll, rows)]
         typed = " ".join(text.lower().split())
         if typed not in names:
             raise IllegalMoveError(f"{text!r} is not a move here. Choose from {', '.join(names)}.")
@@ -66,6 +77,10 @@ class Notation:
         from rich.text import Text
 
         return Text(self.write_position(state))
+
+    def marks(self, state: State, on_roll: bool = True) -> tuple[str, str] | None:
+        """Return how `draw` shows the viewer's pieces and the other side's."""
+        return None
 
     def tally(self, state: State) -> dict[str, tuple[int, int]]:
         """Count what players keep an eye on, the side on roll first: {"pips": (167, 167)}."""
