@@ -35,7 +35,7 @@ def load(agent: AgentLike, task: Any = None, **options: Any) -> Agent:
 
 
 def default_agent(task: Task, *, advice: bool = False) -> str:
-    """Name the agent for when none is given: `trained`, or for advice `pretrained`, if it exists."""
+    """Name the agent for when none is given. Advice prefers `pretrained` to `trained`."""
     has_trained = store.latest_trained(task) is not None
     if has_trained and not advice:
         return "trained"
@@ -89,7 +89,7 @@ def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
     if name.lower() == "trained":
         if (latest := store.latest_trained(task)) is None:
             raise InputError(
-                f"There is no model for {task.name} yet. Make one with: tdgame train {task.argument}"
+                f"No model plays {task.name} yet. Make one with: tdgame train {task.argument}"
             )
         return _from_file(latest, task, options)
     kind = registry.find_agent(name)

@@ -48,9 +48,17 @@ class _Commands(click.Group):
             _fail(error.format_message() + way_out, 2)
         except TdgameError as error:
             _fail(str(error), 2 if isinstance(error, InputError) else 1)
+        except (click.exceptions.Exit, click.Abort):
+            raise
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             sys.exit(130)
+        except Exception as error:
+            from tdgame.core.registry import blame
+
+            if (fault := blame(error)) is None:
+                raise
+            _fail(str(fault), 2)
 
 
 class _Messages(logging.Handler):

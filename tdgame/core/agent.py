@@ -16,7 +16,7 @@ from tdgame.core.task import Task
 
 
 class Agent(ABC):
-    """Acts in a task. An entry point of `tdgame.agents` names a subclass of this or of `Learner`."""
+    """Acts in a task. A `tdgame.agents` entry point names a subclass of this or of `Learner`."""
 
     Options: ClassVar[type[Settings]] = Settings  # what may follow its name, as in ":depth=1"
 
@@ -70,7 +70,7 @@ class Learner(ABC):
     @classmethod
     @abstractmethod
     def plan(
-        cls, task: Task, given: Mapping[str, Any], budget: Budget | None
+        cls, task: Task, given: Mapping[str, Any], budget: Budget | None, workers: int
     ) -> tuple[Settings, Budget]:
         """Check the given settings, and fill in defaults for them and for the budget."""
 

@@ -40,8 +40,14 @@ class Model:
     ) -> Model:
         return cls(task.name, agent, settings, tensors, dict(task.options), task.known_by_name, run)
 
-    def tensor(self, name: str, dtype: DTypeLike, *shape: int | None) -> NDArray[Any]:
-        """Return a tensor that has this type and shape (None is any length) and is finite."""
+    def tensor(
+        self,
+        name: str,
+        dtype: DTypeLike,
+        *shape: int | None,
+        within: tuple[float, float] | None = None,
+    ) -> NDArray[Any]:
+        """Return a tensor that has this type, shape (None is any length) and finite range."""
         tensor = self.tensors.get(name)
         if (
             tensor is None
@@ -49,6 +55,7 @@ class Model:
             or tensor.ndim != len(shape)
             or any(want not in (None, got) for want, got in zip(shape, tensor.shape, strict=True))
             or not np.isfinite(tensor).all()
+            or (within and not ((within[0] <= tensor) & (tensor <= within[1])).all())
         ):
             raise InputError(
                 f"The model's {name!r} is damaged or does not fit {self.task}. Train a new one."
@@ -124,7 +131,7 @@ def _read_run(fields: dict[str, Any]) -> Run:
         and 0 <= run.begun < run.budget.amount < math.inf
         and 0 <= run.seconds < math.inf
         and run.budget.unit in get_args(Unit)
-        and isinstance(run.measure, str)
+        and isinstance(run.measure + run.route, str)
     ):
         raise ValueError(fields)
     return run

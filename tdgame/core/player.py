@@ -44,6 +44,10 @@ class Player(Agent):
         """Return the row of the move to play in each decision."""
         return moves.best(self.score(moves, rng).values)
 
+    def policy(self, moves: Moves) -> Floats | None:
+        """Return the chance of playing each move, if it chooses at random by known odds."""
+        return None
+
     def act(self, observation: Any) -> int:
         return self.game.controls.act(observation, lambda moves: self.choose(moves, self.rng))
 

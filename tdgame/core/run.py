@@ -68,6 +68,7 @@ class Run:
     episodes: int = 0
     steps: int = 0
     seconds: float = 0  # of learning, without start-up and measuring
+    route: str = ""  # how the learner ran the task
     measure: str = ""  # what the curve's strength is
     curve: list[Point] = field(default_factory=list)
 

@@ -58,6 +58,14 @@ def count_bits(_: Any, mask: Any) -> Any:
     return types.int64(types.int64), build
 
 
+@intrinsic
+def reverse_bits(_: Any, mask: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitreverse(args[0])
+
+    return types.int64(types.int64), build
+
+
 def _vector_at(context: Any, builder: Any, kind: Any, array: Any, at: Any, lanes: int) -> Any:
     """Point to `lanes` elements of a contiguous array, from its flat index `at`."""
     data = context.make_array(kind)(context, builder, array).data
@@ -93,6 +101,30 @@ def copy_cells(_: Any, source: Any, target: Any, count: Any) -> Any:
         cgutils.raw_memmove(builder, goal, origin, args[2], 1)
 
     return types.void(source, target, types.int64), build
+
+
+@intrinsic
+def positive_dot(_: Any, units: Any, weights: Any) -> Any:
+    """Return maximum(units, 0) @ weights, for a length that is a multiple of 16."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        zeros = ir.VectorType(ir.FloatType(), LANES)(None)
+        total = cgutils.alloca_once_value(builder, zeros)
+        length = context.make_array(units)(context, builder, args[0]).nitems
+        with cgutils.for_range_slice(builder, _I64(0), length, _I64(LANES)) as (at, _):
+            unit, weight = (
+                builder.load(_vector_at(context, builder, kind, array, at, LANES), align=4)
+                for kind, array in zip(signature.args, args, strict=True)
+            )
+            on = builder.select(builder.fcmp_ordered(">", unit, zeros), unit, zeros)
+            builder.store(builder.fadd(builder.load(total), builder.fmul(on, weight)), total)
+        kind = ir.FunctionType(ir.FloatType(), [ir.FloatType(), zeros.type])
+        add_up = cgutils.get_or_insert_function(
+            builder.module, kind, "llvm.vector.reduce.fadd.v16f32"
+        )
+        return builder.call(add_up, [ir.FloatType()(0), builder.load(total)], fastmath=["reassoc"])
+
+    return types.float32(units, weights), build
 
 
 def _row_adder(lanes: int) -> Any:

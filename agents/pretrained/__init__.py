@@ -1,0 +1,35 @@
+"""The models that ship with the package. docs/training.md has the command that made each."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tdgame.core.agent import Agent
+from tdgame.core.errors import InputError
+from tdgame.core.game import Game
+from tdgame.core.model import Model
+from tdgame.core.player import Player, SearchOptions
+from tdgame.core.registry import find_agent
+from tdgame.core.task import Task
+
+_read = cache(Model.read)
+
+
+class Pretrained(Player):
+    """A strong self-taught player for each built-in game."""
+
+    Options = SearchOptions
+
+    @classmethod
+    def create(cls, task: Task, options: Mapping[str, Any]) -> Agent:
+        names = [task.name, task.relative] if isinstance(task, Game) and task.known_by_name else []
+        for name in filter(None, names):
+            if (file := Path(__file__).with_name(f"{name}.safetensors")).is_file():
+                model = _read(file)
+                agent = find_agent(model.agent).load(task, model, options)
+                agent.model = model
+                return agent
+        raise InputError(
+            f"No pretrained agent plays {task.name}. Make your own: tdgame train {task.argument}"
+        )

@@ -1,0 +1,138 @@
+"""A network's forward and backward passes.
+
+Few inputs are on and most ReLU units are off, so every product with a matrix is the same
+operation: list what is not zero, and add up those rows.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdgame.core.arrays import Floats, Ints, States
+from tdgame.core.jit import kernel
+from tdgame.core.vector import add_rows, aligned, list_positives, positive_dot
+
+from .scales import Scales, list_inputs
+
+_CHUNK = 64  # samples at a time, so that their activations stay in the cache
+
+
+class Weights(NamedTuple):
+    scales: Scales
+    layers: tuple[Floats, ...]
+    transposed: tuple[Floats, ...]  # of every layer but the first
+
+
+class Scratch(NamedTuple):
+    units: tuple[Floats, ...]  # by layer and sample, before the ReLU
+    errors: tuple[Floats, ...]  # the loss's derivative for each of those
+    zeros: Floats
+    rows: Ints  # what is on in one sample
+    amounts: Floats
+    users: Ints  # the same lists turned round: for each input, the samples that have it on
+    uses: Floats
+    counts: Ints
+
+    @classmethod
+    def for_layers(cls, layers: tuple[Floats, ...]) -> Scratch:
+        most = 2 + max(max(layer.shape) for layer in layers)
+        units, errors = (tuple(aligned(_CHUNK, w.shape[1]) for w in layers) for _ in range(2))
+        lists = np.zeros(most, np.int32), aligned(most)
+        turned = np.zeros((most, _CHUNK + 1), np.int32), aligned(most, _CHUNK + 1)
+        return cls(units, errors, aligned(most), *lists, *turned, np.zeros(most, np.uint32))
+
+
+@kernel
+def predict(net: Weights, cells: States, scratch: Scratch, out: Floats) -> None:
+    for at in range(0, len(cells), _CHUNK):
+        _forward(net, cells[at : at + _CHUNK], scratch, out[at : at + _CHUNK], out.shape[1])
+
+
+@kernel
+def add_gradient(
+    net: Weights, cells: States, targets: Floats, scratch: Scratch, sums: tuple[Floats, ...]
+) -> None:
+    outputs, errors = targets.shape[1], scratch.errors[-1]
+    for at in range(0, len(cells), _CHUNK):
+        chunk = cells[at : at + _CHUNK]
+        _forward(net, chunk, scratch, errors, outputs)
+        for i in range(len(chunk)):
+            for k in range(outputs):
+                errors[i, k] -= targets[at + i, k]  # for both losses, prediction − target
+        for layer in range(len(sums) - 1, -1, -1):
+            _add_layer_gradient(net.scales, chunk, scratch, layer, sums[layer])
+            if layer:
+                _pass_back(net.transposed[layer - 1], scratch, layer, len(chunk), outputs)
+
+
+@kernel
+def _forward(net: Weights, cells: States, scratch: Scratch, out: Floats, outputs: int) -> None:
+    rows, amounts = scratch.rows, scratch.amounts
+    for layer in range(len(net.layers) - 1):
+        matrix, below, units = net.layers[layer], scratch.units[layer - 1], scratch.units[layer]
+        for i in range(len(cells)):
+            if layer:
+                on = list_positives(below[i], rows, amounts)
+            else:
+                on = list_inputs(net.scales, cells[i], rows, amounts)
+            add_rows(units[i], matrix[-1], matrix, rows[:on], amounts)
+    _read_out(scratch.units[-2][: len(cells)], net.transposed[-1], net.layers[-1][-1], out, outputs)
+
+
+@kernel
+def _read_out(units: Floats, weights: Floats, biases: Floats, out: Floats, outputs: int) -> None:
+    """The last layer is too narrow to gain from skipping zeros."""
+    for i in range(len(units)):
+        top = np.float32(-np.inf)
+        for k in range(outputs):
+            out[i, k] = biases[k] + positive_dot(units[i], weights[k])
+            top = max(top, out[i, k])
+        if outputs > 1:
+            total = np.float32(0)
+            for k in range(outputs):
+                out[i, k] = np.exp(max(out[i, k] - top, np.float32(-30)))  # no denormals
+                total += out[i, k]
+            for k in range(outputs):
+                out[i, k] /= total
+
+
+@kernel
+def _add_layer_gradient(
+    scales: Scales, cells: States, scratch: Scratch, layer: int, sums: Floats
+) -> None:
+    """sums[input] += Σ amount · error, over the samples in which that input is on."""
+    rows, amounts, counts = scratch.rows, scratch.amounts, scratch.counts
+    below, errors = scratch.units[layer - 1], scratch.errors[layer]
+    counts[: len(sums)] = 0
+    for i in range(len(cells)):
+        if layer:
+            on = list_positives(below[i], rows, amounts)
+        else:
+            on = list_inputs(scales, cells[i], rows, amounts)
+        rows[on], amounts[on] = len(sums) - 1, 1  # the bias is always on
+        for k in range(on + 1):
+            row = np.uint32(rows[k])
+            scratch.users[row, counts[row]], scratch.uses[row, counts[row]] = i, amounts[k]
+            counts[row] += 1
+    for j in range(len(sums)):
+        if counts[j]:
+            add_rows(sums[j], sums[j], errors, scratch.users[j][: counts[j]], scratch.uses[j])
+
+
+@kernel
+def _pass_back(transposed: Floats, scratch: Scratch, layer: int, count: int, outputs: int) -> None:
+    """Find the errors of the layer below. Only units that are on pass anything back."""
+    rows, amounts = scratch.rows, scratch.amounts
+    units, errors = scratch.units[layer], scratch.errors[layer]
+    units_below, errors_below = scratch.units[layer - 1], scratch.errors[layer - 1]
+    is_last = layer == len(scratch.units) - 1
+    for i in range(count):
+        on = outputs if is_last else list_positives(units[i], rows, amounts)
+        for k in range(on):
+            rows[k] = k if is_last else rows[k]
+            amounts[k] = errors[i, np.uint32(rows[k])]
+        add_rows(errors_below[i], scratch.zeros, transposed, rows[:on], amounts)
+        for j in range(units_below.shape[1]):
+            errors_below[i, j] *= np.float32(units_below[i, j] > 0)

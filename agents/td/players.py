@@ -1,0 +1,52 @@
+"""The agents that `td` produces."""
+
+from __future__ import annotations
+
+from tdgame.core.arrays import Floats, Ints, States, Tensors
+from tdgame.core.game import Game
+from tdgame.core.model import Model
+from tdgame.core.moves import Moves
+from tdgame.core.player import Evaluator, SearchOptions
+
+from . import scout
+from .network import Network
+from .table import Table
+
+
+class TablePlayer(Evaluator):
+    def __init__(self, game: Game, options: SearchOptions) -> None:
+        super().__init__(game, options)
+        self.table = Table(len(game.start), len(game.outcomes), game.symmetries)
+
+    def chances(self, states: States) -> Floats:
+        return self.table.chances(states)
+
+    def tensors(self) -> Tensors:
+        return self.table.tensors()
+
+
+class NetworkPlayer(Evaluator):
+    def __init__(
+        self, game: Game, options: SearchOptions, network: Network, scouting: Network | None
+    ) -> None:
+        super().__init__(game, options)
+        self.network, self.scout, self.keep = network, scouting, scout.FOR_PLAY
+
+    @classmethod
+    def read(
+        cls, game: Game, options: SearchOptions, model: Model, hidden: tuple[int, ...]
+    ) -> NetworkPlayer:
+        size = len(game.start)
+        network = Network.read(model, "value", size + game.summary_size, hidden, len(game.outcomes))
+        if "scout.knots" not in model.tensors:
+            return cls(game, options, network, None)
+        return cls(game, options, network, Network.read(model, "scout", size, scout.HIDDEN, 1))
+
+    def chances(self, states: States) -> Floats:
+        return self.network.predict(self.game.rules.summarised(states))
+
+    def candidates(self, moves: Moves) -> tuple[Moves, Ints] | None:
+        return self.scout and scout.shortlist(self.scout, moves, self.keep)
+
+    def tensors(self) -> Tensors:
+        return self.network.tensors("value") | (self.scout.tensors("scout") if self.scout else {})

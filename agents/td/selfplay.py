@@ -1,0 +1,60 @@
+"""An agent plays itself, many games at once, and each position gets its λ-return."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdgame.core import search
+from tdgame.core.arrays import Floats, States
+from tdgame.core.game import ONGOING
+from tdgame.core.player import Evaluator
+
+from .returns import Steps, lambda_returns
+
+_LONGEST_WANDER = 24  # turns
+
+
+class Style(NamedTuple):
+    """How a round of games is played and scored."""
+
+    lam: float
+    gamma: float
+    epsilon: float  # the chance of a random move
+    wander: float  # the share of games that open with a run of random moves
+
+
+class Experience(NamedTuple):
+    states: States
+    targets: Floats  # chances for the player about to roll
+    steps: int  # moves played
+
+
+def play_games(player: Evaluator, games: int, style: Style, rng: np.random.Generator) -> Experience:
+    game = player.game
+    states, live = np.tile(np.asarray(game.start, np.int8), (games, 1)), np.arange(games)
+    wander = rng.integers(1, _LONGEST_WANDER, games) * (rng.random(games) < style.wander)
+    seen, steps = [], []
+    for turn in range(game.max_turns):
+        dice, urge = rng.random((2, len(live)))
+        moves = game.rules.expand(states, game.throw(dice, opening=turn == 0))
+        played, chances = search.best_moves(player, moves)
+
+        cut = urge < style.epsilon
+        if turn < _LONGEST_WANDER:
+            cut |= turn < wander[live]
+        if len(exploring := cut.nonzero()[0]):
+            first = moves.first[exploring]
+            counts = moves.first[exploring + 1] - first
+            other = first + (rng.random(len(first)) * counts).astype(int)
+            cut[exploring], played[exploring] = other != played[exploring], other
+
+        seen.append(states)
+        steps.append(Steps(live, chances, moves.again[played], cut))
+        going = moves.outcome[played] == ONGOING
+        states, live = moves.after.take(played[going], axis=0), live[going]
+        if not len(live):
+            break
+    history = Steps(*map(np.concatenate, zip(*steps, strict=True)))
+    targets = lambda_returns(history, style.lam, style.gamma)
+    # The opening roll may have odds of its own, so its returns are not the start's usual value.
+    return Experience(np.concatenate(seen)[games:], targets[games:], len(targets))

@@ -1,0 +1,67 @@
+"""Measures an agent's strength as it trains, for the progress bar and the learning curve."""
+
+import dataclasses
+from collections.abc import Callable
+
+from tdgame.api.agents import load
+from tdgame.api.evaluate import evaluate
+from tdgame.api.results import Evaluation
+from tdgame.core.agent import Agent, Learner
+from tdgame.core.errors import InputError
+from tdgame.core.game import Game
+from tdgame.core.match import play_match
+from tdgame.core.player import Player
+from tdgame.core.run import Point
+from tdgame.core.task import Task
+
+
+def yardstick(task: Task) -> str:
+    """Name the most telling opponent. Every decent agent beats `random` by about as much."""
+    try:
+        load("pretrained", task)
+    except InputError:
+        return "random"
+    return "pretrained"
+
+
+def assess(agent: Agent) -> list[Evaluation]:
+    """Say how good a newly trained agent is: exactly if possible, else against the baselines."""
+    task, seed = agent.task, agent.model.run.seed if agent.model and agent.model.run else 0
+    found = [evaluate(task, agent, seed=seed)]
+    if task.two_player and not found[0].exact and yardstick(task) == "pretrained":
+        found.append(evaluate(task, agent, against="pretrained", seed=seed))
+    return [dataclasses.replace(evaluation, agent="It") for evaluation in found]
+
+
+class Gauge:
+    """Adds points to a run's curve. Measuring uses none of the learner's random numbers."""
+
+    def __init__(self, learner: Learner, snapshot: Callable[[], Agent]) -> None:
+        self._learner, self._snapshot, self._run = learner, snapshot, learner.run
+        self._due = self._run.fraction
+        task = learner.task
+        self._opponent = load(yardstick(task), task) if isinstance(task, Game) else None
+        self._run.measure = (
+            f"points a game against {self._opponent.name}" if self._opponent else "return"
+        )
+
+    def measure_if_due(self) -> None:
+        run = self._run
+        if run.fraction < self._due and not run.finished:
+            return
+        strength = self._learner.recent_return()
+        # A mean return costs nothing. Matches do, so they are dense only early, while it matters.
+        gap = 0.005 if strength is not None else min(0.05, max(0.005, run.fraction))
+        if strength is None and isinstance(self._opponent, Player):
+            strength = self._match(self._opponent)
+        if strength is not None:
+            run.curve.append(Point(run.episodes, run.steps, run.seconds, strength))
+            self._due = run.fraction + gap
+
+    def _match(self, opponent: Player) -> float | None:
+        player, game = self._snapshot(), opponent.game
+        if not isinstance(player, Player):
+            return None
+        # A small fraction of the games learned from, so that measuring never dominates.
+        games = min(2000, max(100 if game.rules.compiled else 20, self._run.episodes // 500))
+        return float(play_match(game, player, opponent, games, self._run.seed).points_per_game)

@@ -1,0 +1,62 @@
+"""The progress of a training run: a live bar on a terminal, and an occasional line in a log."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from tdgame.cli.output import messages
+from tdgame.core.agent import Learner
+
+_LOG_EVERY = 10  # seconds
+
+
+@contextmanager
+def training_progress() -> Iterator[Callable[[Learner], None]]:
+    """Yield the function that `train` reports to."""
+    text = TextColumn("{task.description}", markup=False)
+    columns = BarColumn(14), TaskProgressColumn(), text
+    bar = Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal)
+    row = bar.add_task("", total=1)
+    began: float | None = None  # the run's seconds when we first heard of it
+    first_fraction = logged = 0.0
+
+    def report(learner: Learner) -> None:
+        nonlocal began, first_fraction, logged
+        run = learner.run
+        if began is None:
+            began, first_fraction, logged = run.seconds, run.fraction, run.seconds
+            messages.print(_heading(learner))
+            if messages.is_terminal:
+                bar.start()
+        if run.fraction <= first_fraction:
+            return
+        left = (run.seconds - began) * (1 - run.fraction) / (run.fraction - first_fraction)
+        status = _status(learner, left)
+        bar.update(row, completed=run.fraction, description=status)
+        if not messages.is_terminal and run.seconds >= logged + _LOG_EVERY:
+            logged = run.seconds
+            messages.print(f"{run.fraction:4.0%} {status}")
+
+    try:
+        yield report
+    finally:
+        if messages.is_terminal:
+            bar.stop()
+
+
+def _heading(learner: Learner) -> str:
+    run = learner.run
+    route = f" ({learner.route})" if learner.route else ""
+    return f"Learning {learner.task.name} for {run.left:,.0f} {run.budget.unit}, seed {run.seed}{route}"
+
+
+def _status(learner: Learner, left: float) -> str:
+    run = learner.run
+    count, unit = (run.episodes, "games") if learner.task.two_player else (run.steps, "steps")
+    parts = [f"{count / run.seconds:,.0f} {unit}/s", f"{timedelta(seconds=round(left))} left"]
+    if run.curve:
+        measure = run.measure.replace("points a game against", "v.")
+        parts.append(f"{run.curve[-1].strength:+.2f} {measure}")
+    return " · ".join(parts)
