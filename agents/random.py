@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from tdgame.core.agent import Agent
-from tdgame.core.arrays import Ints
+from tdgame.core.arrays import Floats, Ints
+from tdgame.core.game import Game
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
+from tdgame.core.settings import Settings, configure
 from tdgame.core.task import Task
 
 
@@ -17,7 +19,32 @@ class Random(Player):
 
     @classmethod
     def create(cls, task: Task, options: Mapping[str, Any]) -> Agent:
-        return super().create(task, options)
+        if isinstance(task, Game):
+            return super().create(task, options)
+        return _AnyAction(task, configure(Settings, "random", options))
 
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
         return moves.random(rng)
+
+    def policy(self, moves: Moves) -> Floats:
+        counts = np.diff(moves.first)
+        return (1 / counts).repeat(counts)
+
+
+class _AnyAction(Agent):
+    """The same, in an environment that can only be stepped."""
+
+    task: Any
+
+    def __init__(self, task: Task, options: Any) -> None:
+        super().__init__(task, options)
+        self.rng = np.random.default_rng()
+
+    def act(self, observation: Any) -> int:
+        first: int = getattr(self.task, "first_action", 0)
+        if isinstance(observation, Mapping) and "action_mask" in observation:
+            return first + int(self.rng.choice(np.flatnonzero(observation["action_mask"])))
+        return first + int(self.rng.random() * self.task.actions)
+
+    def odds(self, states: int) -> Floats:
+        return np.full((states, self.task.actions), 1 / self.task.actions)

@@ -1,0 +1,116 @@
+"""The equations. A method is one thing to bootstrap from, and one distance to look ahead.
+
+Prediction uses the same functions: V(s) is Q(s, a) with a single column.
+"""
+
+from typing import NamedTuple, cast
+
+from numba.extending import register_jitable
+
+from tdgame.core.arrays import Floats
+from tdgame.core.jit import F
+
+TAKEN, EXPECTED, BEST, DOUBLE = range(4)  # what to bootstrap from
+
+
+def inlined(function: F) -> F:
+    """Leave a function plain Python, and let kernels compile it into their loops."""
+    return cast(F, register_jitable(forceinline=True, _nrt=False, error_model="numpy")(function))
+
+
+class Schedule(NamedTuple):
+    """A step size or an ε. It goes from `first` to `last` over the budget, and falls as 1/n^ω."""
+
+    first: float
+    last: float
+    omega: float
+
+
+class Rule(NamedTuple):
+    bootstrap: int
+    n: int  # a return looks this many steps ahead
+    batch: int  # returns are worked out this many at a time, and so may look a little further
+    lam: float
+    watkins: bool  # whether a return stops at an exploratory action
+    gamma: float
+    alpha: Schedule
+    epsilon: Schedule
+    positive: float  # factors on the TD error, by its sign
+    negative: float
+
+
+@inlined
+def sarsa(q: Floats, action: int) -> float:
+    """Q(s′, a′), where a′ is the action then taken."""
+    return float(q[action])
+
+
+@inlined
+def q_learning(q: Floats) -> float:
+    """max Q(s′, ·)"""
+    best = q[0]
+    for action in range(1, len(q)):
+        best = max(best, q[action])
+    return float(best)
+
+
+@inlined
+def expected_sarsa(q: Floats, epsilon: float) -> float:
+    """Σ π(b | s′) Q(s′, b), where π is ε-greedy."""
+    total = 0.0
+    for value in q:
+        total += value
+    return (1 - epsilon) * q_learning(q) + epsilon * total / len(q)
+
+
+@inlined
+def double_q(q1: Floats, q2: Floats, uniform: float) -> float:
+    """Q₂(s′, argmax Q₁(s′, ·))"""
+    return float(q2[greedy(q1, uniform)])
+
+
+@inlined
+def lambda_return(reward: float, bootstrap: float, later: float, gamma: float, lam: float) -> float:
+    """G = r + γ [(1 − λ) B(s′) + λ G′], where B is the bootstrap and G′ the next step's return.
+
+    Where G′ is not known, B(s′) stands for it. So n steps of this with λ = 1 give the n-step
+    return, and a whole episode gives Monte Carlo's.
+    """
+    return reward + gamma * ((1 - lam) * bootstrap + lam * later)
+
+
+@inlined
+def td_error(target: float, estimate: float, positive: float, negative: float) -> float:
+    """δ = target − estimate, scaled by its sign. The update is estimate += α δ."""
+    delta = target - estimate
+    return delta * (positive if delta > 0 else negative)
+
+
+@inlined
+def rate(schedule: Schedule, progress: float, n: float) -> float:
+    """(last + (first − last) (1 − progress)³) / n^ω"""
+    # A cube, and not a straight line, leaves a long calm end in which the noise averages out.
+    level = schedule.last + (schedule.first - schedule.last) * (1 - progress) ** 3
+    return float(level / n**schedule.omega) if schedule.omega else level
+
+
+@inlined
+def greedy(q: Floats, uniform: float) -> int:
+    """argmax Q(s, ·), with ties broken by a random number from [0, 1)."""
+    best, ties, choice = q_learning(q), 0, 0
+    for action in range(len(q)):
+        ties += q[action] == best
+        choice = action if q[action] == best else choice
+    if ties > 1:
+        skip = int(uniform * ties)
+        for action in range(len(q)):
+            skip -= q[action] == best
+            if skip < 0:
+                return action
+    return choice
+
+
+@inlined
+def epsilon_greedy(q: Floats, epsilon: float, coin: float, uniform: float) -> int:
+    """Any action with probability ε, and otherwise a greedy one."""
+    return int(uniform * len(q)) if coin < epsilon else greedy(q, uniform)
