@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tdgame.core.arrays import State
-from tdgame.core.controls import Controls, Move, Turn
+from tdgame.core.controls import Controls, Turn
 from tdgame.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,12 +28,6 @@ class GridControls(Controls):
 
     def legal(self, turn: Turn) -> list[int]:
         return [place for place, cell in enumerate(turn.state[: self.actions].tolist()) if not cell]
-
-    def step(self, turn: Turn, action: int) -> Move:
-        # One call of the rules themselves is several times faster than a batch of one.
-        after = np.empty((self.actions, len(turn.state)), np.int8)
-        self.game.moves(turn.state, 0, after, np.empty(self.actions, bool))
-        return Move(after[self.legal(turn).index(action)], False)
 
     def observe(self, turn: Turn) -> Any:
         return _PLANES.take(turn.state.reshape(self.game.shape), axis=0)

@@ -7,7 +7,6 @@ import numpy as np
 from tdgame.core.arrays import State
 from tdgame.core.controls import Controls, Turn
 from tdgame.core.game import Game
-from tdgame.core.moves import Moves
 
 from .rules import SPOTS, can_move
 
@@ -26,8 +25,8 @@ class NannonControls(Controls):
     def begin(self, state: State, roll: int) -> Turn:
         return Turn(state, (roll + 1,))
 
-    def completions(self, turn: Turn) -> Moves:
-        return self.game.rules.moves(turn.state, turn.dice[0] - 1)
+    def roll(self, turn: Turn) -> int:
+        return turn.dice[0] - 1
 
     def legal(self, turn: Turn) -> list[int]:
         return [spot for spot in range(PASS) if can_move(turn.state, spot, turn.dice[0])] or [PASS]

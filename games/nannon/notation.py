@@ -100,19 +100,19 @@ class NannonNotation(Notation):
 
         wall, numbers = ("│", "blue"), "".join(f"{spot:>3} " for spot in range(1, _SAFE))
         spots = [part for spot in range(1, _SAFE) for part in (checkers(cell(spot), "^"), wall)]
-        return Text.assemble(
-            (f"{'':9}{numbers}\n", "bold"),
-            *(("home ", "dim"), checkers(OWN_HOME, "<"), (" ┌" + "───┬" * 5 + "───┐ ", "blue")),
-            *(checkers(OWN_SAFE, ">"), (" safe\n", "dim")),
-            *(
-                (f"{_OWN[0]} → ".rjust(9), _OWN[1]),
-                wall,
-                *spots,
-                (f" ← {_THEIRS[0]}\n", _THEIRS[1]),
-            ),
-            *(("safe ", "dim"), checkers(THEIR_SAFE, "<"), (" └" + "───┴" * 5 + "───┘ ", "blue")),
-            *(checkers(THEIR_HOME, ">"), (" home", "dim")),
-        )
+
+        def edge(before: str, left: int, line: str, right: int, behind: str) -> Text:
+            frame = f" {line[0]}{line[1].join(['───'] * SPOTS)}{line[2]} ", "blue"
+            parts = checkers(left, "<"), frame, checkers(right, ">")
+            return Text.assemble((f"{before} ", "dim"), *parts, (f" {behind}", "dim"))
+
+        lines = [
+            Text(f"{'':9}{numbers}", "bold"),
+            edge("home", OWN_HOME, "┌┬┐", OWN_SAFE, "safe"),
+            Text.assemble(("→ ".rjust(9), _OWN[1]), wall, *spots, (" ←", _THEIRS[1])),
+            edge("safe", THEIR_SAFE, "└┴┘", THEIR_HOME, "home"),
+        ]
+        return Text("\n").join(lines)
 
     def tally(self, state: State) -> dict[str, tuple[int, int]]:
         own, theirs = (

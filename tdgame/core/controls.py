@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tdgame.core.arrays import Ints, State
+from tdgame.core.arrays import Bools, Ints, State, States
 from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
@@ -47,17 +47,21 @@ class Controls:
     def begin(self, state: State, roll: int) -> Turn:
         return Turn(state, (roll,))
 
+    def roll(self, turn: Turn) -> int:
+        """Return the index of the roll that began a turn of one action."""
+        return turn.dice[0]
+
     def completions(self, turn: Turn) -> Moves:
         """List the whole moves that can still be reached, as one decision."""
-        return self.game.rules.moves(turn.state, turn.dice[0])
+        return self.game.rules.moves(turn.state, self.roll(turn))
 
     def legal(self, turn: Turn) -> list[int]:
-        return list(range(len(self.completions(turn).after)))
+        return list(range(len(self._listed(turn)[0])))
 
     def step(self, turn: Turn, action: int) -> Turn | Move:
         """Take a legal action."""
-        moves, row = self.completions(turn), self.legal(turn).index(action)
-        return Move(moves.after[row].copy(), bool(moves.again[row]))
+        (after, again), row = self._listed(turn), self.legal(turn).index(action)
+        return Move(after[row].copy(), bool(again[row]))
 
     def towards(self, turn: Turn, moves: Moves, row: int) -> int:
         """Return the next action on the way to one of the turn's completions."""
@@ -93,7 +97,7 @@ class Controls:
 
         An agent that passes the same `plan` each time chooses once for all the steps of a move.
         """
-        turn, mask = self._checked(observation)
+        turn, mask = self.checked(observation)
         planned = plan.pop((turn.state.tobytes(), turn.dice), None) if plan else None
         if planned is None:
             moves = self.completions(turn)
@@ -107,7 +111,16 @@ class Controls:
                 plan[rest.state.tobytes(), rest.dice] = planned
         return action
 
-    def _checked(self, observation: Any) -> tuple[Turn, list[int]]:
+    def _listed(self, turn: Turn) -> tuple[States, Bools]:
+        """Call the rules directly, which is several times faster than a batch of one."""
+        most = self.game.max_moves
+        after, again = np.empty((2 * most, len(turn.state)), np.int8), np.zeros(2 * most, bool)
+        count = self.game.moves(turn.state, self.roll(turn), after, again)
+        if not 1 <= count <= most:
+            self.completions(turn)  # says what is wrong
+        return after[:count], again
+
+    def checked(self, observation: Any) -> tuple[Turn, list[int]]:
         """Read an observation, and keep anything but a real position from the compiled rules."""
         game, (low, high) = self.game, self.bounds
         try:

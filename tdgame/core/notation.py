@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     from tdgame.core.game import Game
 
+LONGEST = 4096  # characters in a line that holds a position
+
 
 class Position(NamedTuple):
     """What a pasted position says."""
@@ -44,6 +46,30 @@ class Notation:
             raise InputError(f"{text!r} is not {size} small numbers, as in {example}.") from None
         self.check(state)
         return Position(state)
+
+    def read_line(self, text: str) -> Position:
+        """Read `POSITION [ROLL]`. A pasted position may hold spaces, and so may a roll."""
+        if len(text) > LONGEST:
+            raise InputError(f"That is not a position: it has over {LONGEST:,} characters.")
+        words, faults = text.split(), []
+        if len(words) < 2 or not self.game.has_dice:
+            return self.read_position(text.strip())
+        for length in range(max(1, len(words) - 3), len(words) + 1):
+            try:
+                position = self.read_position(" ".join(words[:length]))
+            except InputError as error:
+                faults.append(error)
+                continue
+            try:
+                roll = self.read_roll(" ".join(words[length:])) if words[length:] else position.roll
+            except InputError as error:
+                faults.insert(0, error)
+                continue
+            replaced = ("Your roll replaces the position's own.",) * (
+                position.roll not in (None, roll)
+            )
+            return Position(position.state, roll, position.notes + replaced)
+        raise faults[0]
 
     def check(self, state: State) -> None:
         """Raise InputError if no game can reach the state. The rules never see one that fails."""

@@ -1,0 +1,177 @@
+"""How (observation, action) pairs become the cells that the table and the network read."""
+
+from __future__ import annotations
+
+import hashlib
+from abc import ABC, abstractmethod
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from gymnasium.spaces import flatdim
+
+from tdgame.core.arrays import Floats, States, Tensors
+from tdgame.core.errors import InputError
+from tdgame.core.foreign import ForeignGame, Sight
+from tdgame.core.model import Model
+
+from .network import Network
+from .scales import find_knots, mark_knots
+from .soap import Soap
+from .table import Table
+
+EVEN = 1.0  # a table and a return count a value of 0 as the uniform share of their one column
+MAX_INPUTS = 3000  # of a network; the optimiser's time grows with the cube
+_DIGEST = 12  # bytes that stand for an observation in a table
+_SURVEY_STEPS, _SURVEY_CELLS = 5000, 2_000_000
+
+
+class Survey(NamedTuple):
+    """What random play shows of a game."""
+
+    observations: Floats
+    steps_per_game: float
+    stake: float  # the largest result
+
+    @property
+    def fits_a_table(self) -> bool:
+        """Whether a further observation would more likely than not be one already seen."""
+        _, counts = np.unique(
+            [hash(row.tobytes()) for row in self.observations], return_counts=True
+        )
+        return bool((counts == 1).sum() < len(self.observations) / 2)
+
+
+@lru_cache(maxsize=1)
+def survey(game: ForeignGame) -> Survey:
+    rng, seen, points = np.random.default_rng(0), [], list[float]()
+
+    def look(sight: Sight) -> int | None:
+        if sight.over:
+            return None
+        seen.append(game.flatten(sight.observation))
+        return sight.legal[int(rng.random() * len(sight.legal))]
+
+    while len(seen) < min(_SURVEY_STEPS, _SURVEY_CELLS / flatdim(game.space)):
+        points.append(abs(game.play([look, look], None if points else 0).points))
+        if len(points) > len(seen) + 100:
+            raise InputError(f"The games of {game.name} end before anyone acts.")
+    return Survey(np.array(seen, np.float32), len(seen) / len(points), max(points) or 1.0)
+
+
+class Pairs(ABC):
+    """Estimates of what actions are worth."""
+
+    def __init__(self, game: ForeignGame) -> None:
+        self.game, self._actions = game, _action_cells(game)
+
+    def of(self, sight: Sight) -> States:
+        """Return a row of cells for each legal action."""
+        cells, first = self._cells(self.game.flatten(sight.observation)), self.game.first_action
+        pairs = np.empty((len(sight.legal), len(cells) + self._actions.shape[1]), np.int8)
+        pairs[:, : len(cells)] = cells
+        pairs[:, len(cells) :] = self._actions.take([a - first for a in sight.legal], axis=0)
+        return pairs
+
+    def best(self, sight: Sight) -> int:
+        return sight.legal[int(self.values(self.of(sight)).argmax())]
+
+    @abstractmethod
+    def values(self, pairs: States) -> Floats: ...
+
+    @abstractmethod
+    def update(self, pairs: States, targets: Floats, rate: float) -> None: ...
+
+    @abstractmethod
+    def tensors(self) -> Tensors: ...
+
+    @abstractmethod
+    def _cells(self, observation: Floats) -> States: ...
+
+
+class TablePairs(Pairs):
+    def __init__(self, game: ForeignGame) -> None:
+        super().__init__(game)
+        self.table = Table(_DIGEST + self._actions.shape[1], 1)
+
+    def values(self, pairs: States) -> Floats:
+        return self.table.chances(pairs)[:, 0] - EVEN
+
+    def update(self, pairs: States, targets: Floats, rate: float) -> None:
+        self.table.update(pairs, targets + EVEN, rate)
+
+    def tensors(self) -> Tensors:
+        return self.table.tensors()
+
+    def _cells(self, observation: Floats) -> States:
+        """A digest keeps observations of any size and type apart."""
+        digest = hashlib.blake2b(observation.astype("<f8").tobytes(), digest_size=_DIGEST).digest()
+        return np.frombuffer(digest, np.int8)
+
+
+class NetworkPairs(Pairs):
+    def __init__(self, game: ForeignGame, network: Network, zoom: Floats, stake: float) -> None:
+        """`zoom` fits each number of an observation into a cell, and `stake` the values into ±1."""
+        super().__init__(game)
+        self._network, self._zoom, self._stake = network, zoom, stake
+
+    @classmethod
+    def new(
+        cls, game: ForeignGame, sample: Survey, hidden: tuple[int, ...], rng: np.random.Generator
+    ) -> NetworkPairs:
+        seen = sample.observations
+        reach = np.abs(seen).max(axis=0)
+        whole = (seen % 1 == 0).all(axis=0) & (reach <= 127)
+        zoom = np.where(whole, 1, 127 / reach.clip(1e-20)).astype(np.float32)
+        digits = _action_cells(game).T
+        knots = np.vstack([find_knots(_fit(seen, zoom)), mark_knots(digits.tolist())])
+        if (inputs := max(int(knots.sum()) - len(knots), len(knots))) > MAX_INPUTS:
+            raise InputError(
+                f"A network for {game.name} needs {inputs:,} inputs, and the limit is "
+                f"{MAX_INPUTS:,}. Wrap it to observe less, or write its rules as a tdgame.Game."
+            )
+        network = Network(knots, hidden, 1)
+        network.randomise(rng)
+        return cls(game, network, zoom, sample.stake)
+
+    def values(self, pairs: States) -> Floats:
+        return self._network.predict(pairs)[:, 0] * self._stake
+
+    def update(self, pairs: States, targets: Floats, rate: float) -> None:
+        sums = self._network.gradient(pairs, targets / np.float32(self._stake))
+        self._optimiser.step([layer / np.float32(len(pairs)) for layer in sums], rate)
+        self._network.changed()
+        if not all(np.abs(layer).max() < 1e4 for layer in self._network.layers):
+            raise InputError("The weights have diverged. Train with a smaller --alpha.")
+
+    def tensors(self) -> Tensors:
+        scales = {"zoom": self._zoom, "stake": np.array([self._stake], np.float32)}
+        return self._network.tensors("value") | scales
+
+    @cached_property
+    def _optimiser(self) -> Soap:
+        return Soap(self._network.layers)
+
+    def _cells(self, observation: Floats) -> States:
+        return _fit(observation, self._zoom)
+
+
+def read_pairs(game: ForeignGame, model: Model, hidden: tuple[int, ...]) -> Pairs:
+    if not hidden:
+        pairs = TablePairs(game)
+        pairs.table.restore(model)
+        return pairs
+    zoom = model.tensor("zoom", np.float32, flatdim(game.space))
+    network = Network.read(model, "value", len(zoom) + _action_cells(game).shape[1], hidden, 1)
+    return NetworkPairs(game, network, zoom, float(model.tensor("stake", np.float32, 1)[0]))
+
+
+def _action_cells(game: ForeignGame) -> States:
+    """Return each action's number, a byte to a cell."""
+    numbers = np.arange(game.actions, dtype="<u4").view(np.int8).reshape(-1, 4)
+    return numbers[:, : -(-game.actions.bit_length() // 8)]
+
+
+def _fit(observations: Floats, zoom: Floats) -> States:
+    cells: States = np.minimum(np.maximum(np.rint(observations * zoom), -127), 127).astype(np.int8)
+    return cells

@@ -1,0 +1,24 @@
+"""A task's environment."""
+
+from typing import Any
+
+from tdgame.api.tasks import find_task
+from tdgame.core.errors import InputError
+from tdgame.core.foreign import ForeignGame, make
+from tdgame.core.game import Game
+from tdgame.core.game_env import GameEnv
+
+
+def env(game: Any, render_mode: str | None = None, **options: Any) -> Any:
+    """Return a new PettingZoo AEC environment for a game's name, its file, or a PettingZoo id.
+
+    `render_mode` is "ansi", "human" or "rgb_array".
+    """
+    task = find_task(game, options)
+    if isinstance(task, Game):
+        return GameEnv(task, render_mode)
+    if isinstance(task, ForeignGame) and isinstance(game, str):
+        return make(task.name, options | ({"render_mode": render_mode} if render_mode else {}))
+    raise InputError(
+        f"{task.name} is not a game's name. Make a Gymnasium task with gymnasium.make."
+    )

@@ -1,0 +1,152 @@
+"""Ranks the moves in positions."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tdgame.api.agents import AgentLike, default_agent, load
+from tdgame.api.tasks import find_game
+from tdgame.core.arrays import State
+from tdgame.core.errors import InputError
+from tdgame.core.game import ONGOING
+from tdgame.core.notation import Position
+from tdgame.core.player import Player
+
+_BATCH = 256  # positions ranked at once
+
+
+class RankedMove(NamedTuple):
+    move: str
+    after: str  # a position, with the next player on roll
+    value: float  # the mover's expected points
+    outcomes: dict[str, float]  # the mover's chances; empty if the agent knows only values
+
+
+@dataclass(frozen=True)
+class Hint:
+    position: str
+    roll: str | None
+    agent: str
+    notes: tuple[str, ...]  # what the advice ignores
+    state: State = field(repr=False, compare=False)
+    outcomes: tuple[str, ...] = field(repr=False)
+    rows: list[tuple[Any, ...]] = field(repr=False)  # move, after, value, and each chance
+
+    @property
+    def moves(self) -> list[RankedMove]:
+        """Every legal move, the best first."""
+        return [
+            RankedMove(move, after, value, dict(zip(self.outcomes, chances, strict=True)))
+            for move, after, value, *chances in self.rows
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        result: dict[str, Any] = json.loads(self.as_line())
+        return result
+
+    def as_line(self) -> str:
+        """Write the JSON from a template, which is three times as fast as building it first."""
+        template, quoted = _template(self.outcomes), json.encoder.encode_basestring_ascii
+        moves = ", ".join([template % (quoted(r[0]), quoted(r[1]), *r[2:]) for r in self.rows])
+        head = {"position": self.position, "roll": self.roll, "agent": self.agent}
+        return f'{json.dumps(head | {"notes": self.notes})[:-1]}, "moves": [{moves}]}}'
+
+
+def hint(
+    game: Any, position: str, roll: str | int | None = None, agent: AgentLike | None = None
+) -> Hint:
+    """Rank every legal move. The roll may also follow the position, or be part of a pasted one."""
+    answer = Adviser(game, agent, roll).answer(
+        [position if roll is None else f"{position} {roll}"]
+    )[0]
+    if isinstance(answer, InputError):
+        raise answer
+    return answer
+
+
+def hints(
+    game: Any, lines: Iterable[str], roll: str | int | None = None, agent: AgentLike | None = None
+) -> Iterator[Hint | InputError]:
+    """Answer many lines of `POSITION [ROLL]`, far faster than one by one. Skip the blank ones."""
+    return Adviser(game, agent, roll).stream(lines)
+
+
+class Adviser:
+    def __init__(self, game: Any, agent: AgentLike | None, roll: str | int | None) -> None:
+        """`roll` serves for the lines that have none."""
+        self.game = find_game(game, "hint")
+        self._roll = None if roll is None else self._read_roll(str(roll))
+        player = load(default_agent(self.game, advice=True) if agent is None else agent, self.game)
+        if not isinstance(player, Player) or type(player).score is Player.score:
+            raise InputError(
+                f"{player.name} does not value moves. Use an agent such as pretrained."
+            )
+        self.player = player
+
+    def stream(self, lines: Iterable[str]) -> Iterator[Hint | InputError]:
+        questions = filter(str.strip, lines)
+        while batch := list(islice(questions, _BATCH)):
+            yield from self.answer(batch)
+
+    def answer(self, lines: Sequence[str]) -> list[Hint | InputError]:
+        asked: list[Position | InputError] = []
+        for line in lines:
+            try:
+                asked.append(self._read(line.strip()))
+            except InputError as error:
+                asked.append(error)
+        ranked = self._rank([one for one in asked if isinstance(one, Position)])
+        return [next(ranked) if isinstance(one, Position) else one for one in asked]
+
+    def _read(self, line: str) -> Position:
+        game = self.game
+        state, roll, notes = game.notation.read_line(line)
+        if (outcome := game.outcome(state)) != ONGOING:
+            result = game.outcomes[outcome].name
+            raise InputError(f"The game is over in {line} ({result}, for the side to move).")
+        if game.has_dice and roll is None and (roll := self._roll) is None:
+            example = game.rolls[len(game.rolls) // 6].name
+            raise InputError(f"{game.name} needs a roll. Add one, as in --roll {example}.")
+        return Position(state, roll, notes)
+
+    def _read_roll(self, text: str) -> int:
+        if not self.game.has_dice:
+            raise InputError(f"{self.game.name} has no dice. Leave out the roll.")
+        return self.game.notation.read_roll(text)
+
+    def _rank(self, asked: Sequence[Position]) -> Iterator[Hint]:
+        game, notation = self.game, self.game.notation
+        states = np.array([position.state for position in asked])
+        rolls = [position.roll or 0 for position in asked]
+        moves = game.rules.expand(states, np.array(rolls))
+        values, chances = self.player.score(moves, np.random.default_rng(0))
+        figures = np.column_stack([values] if chances is None else [values, chances]).astype(float)
+        if not np.isfinite(figures).all():
+            raise InputError(f"{self.player.name} gave a move a value that is not a number.")
+        order = np.lexsort((-figures[:, 0], np.arange(len(asked)).repeat(np.diff(moves.first))))
+        after, figures = moves.after[order], figures[order].round(6)
+        figures[:, 0] = figures[:, 0].round(5) + 0.0  # without the sign of a −0
+        columns = notation.write_positions(after), *figures.T.tolist()
+        outcomes = () if chances is None else tuple(outcome.name for outcome in game.outcomes)
+        spans = pairwise(moves.first.tolist())
+        for one, name, roll, (start, end) in zip(
+            asked, notation.write_positions(states), rolls, spans, strict=True
+        ):
+            names = notation.write_moves(one.state, roll, after[start:end])
+            rows = list(zip(names, *(column[start:end] for column in columns), strict=True))
+            rolled = game.rolls[roll].name if game.has_dice else None
+            yield Hint(name, rolled, self.player.name, one.notes, one.state, outcomes, rows)
+
+
+@cache
+def _template(outcomes: tuple[str, ...]) -> str:
+    chances = ", ".join(f"{json.dumps(name).replace('%', '%%')}: %.6f" for name in outcomes)
+    tail = f', "outcomes": {{{chances}}}' if outcomes else ""
+    return f'{{"move": %s, "after": %s, "value": %.5f{tail}}}'

@@ -1,0 +1,91 @@
+"""`tdgame hint`."""
+
+import codecs
+import json
+import sys
+from collections.abc import Iterator
+from io import BufferedIOBase
+from typing import cast
+
+import click
+
+from tdgame.api.hint import Adviser, Hint, hint
+from tdgame.api.tasks import find_game
+from tdgame.cli import options
+from tdgame.cli.output import messages, print_json, print_table, results, table
+from tdgame.core.game import Game
+
+_SHOWN = 10  # moves, unless all are asked for
+_CHUNK = 2**16  # bytes
+
+
+@click.command()
+@click.argument("game")
+@click.argument("position", nargs=-1, required=True)
+@click.option("--roll", metavar="31", help="The dice, if the game has any.")
+@click.option("--agent", metavar="AGENT", help="Such as trained, or pretrained:depth=2.")
+@click.option("--all", "everything", is_flag=True, help=f"List more than the best {_SHOWN} moves.")
+@options.as_json
+def command(
+    game: str,
+    position: tuple[str, ...],
+    roll: str | None,
+    agent: str | None,
+    everything: bool,
+    as_json: bool,
+) -> None:
+    """Rank the moves in a position, with the chances of each outcome.
+
+    \b
+    tdgame hint tictactoe X...O...X
+    tdgame hint backgammon 4HPwATDgc/ABMA --roll 31
+
+    Backgammon also reads a PositionID:MatchID or an XGID. With - as the position, each line of
+    POSITION [ROLL] on standard input gets a line of JSON.
+    """
+    rules = find_game(game, "hint")
+    if position == ("-",):
+        _converse(Adviser(rules, agent, roll))
+        return
+    advice = hint(rules, " ".join(position), roll, agent)
+    if as_json:
+        print_json(advice.as_json())
+    else:
+        _show(rules, advice, len(advice.rows) if everything else _SHOWN)
+    for note in advice.notes:
+        messages.print(note, style="yellow")
+
+
+def _converse(adviser: Adviser) -> None:
+    for lines in _waiting_lines():
+        for answer in adviser.stream(lines):
+            print(
+                answer.as_line() if isinstance(answer, Hint) else json.dumps({"error": str(answer)})
+            )
+        sys.stdout.flush()
+
+
+def _waiting_lines() -> Iterator[list[str]]:
+    """Yield the lines that have arrived, so that a file is read in bulk and nobody has to wait."""
+    source, rest = cast(BufferedIOBase, sys.stdin.buffer), ""
+    for text in codecs.iterdecode(iter(lambda: source.read1(_CHUNK), b""), "utf-8-sig", "replace"):
+        *lines, rest = (rest[:_CHUNK] + text).replace("\r", "\n").split("\n")
+        yield lines
+    yield [rest]
+
+
+def _show(game: Game, advice: Hint, count: int) -> None:
+    notation, moves = game.notation, advice.moves
+    marks = notation.marks(advice.state)
+    facts = [f"{marks[0] if marks else 'You are'} to play {advice.roll or ''}".strip()]
+    facts += [f"{name} {a} to {b}" for name, (a, b) in notation.tally(advice.state).items()]
+    results.print(notation.draw(advice.state))
+    results.print(f"{', '.join(facts)}. The advice of {advice.agent}:\n")
+    ranking = table("move", "value", *(name.replace(" ", "\n") for name in advice.outcomes))
+    ranking.collapse_padding, ranking.columns[0].no_wrap = True, True
+    for place, move in enumerate(moves[:count]):
+        chances = (f"{chance:.1%}" for chance in move.outcomes.values())
+        ranking.add_row(move.move, f"{move.value:+z.3f}", *chances, style="" if place else "bold")
+    print_table(ranking)
+    if len(moves) > count:
+        results.print(f"See all {len(moves):,} moves with --all.", style="dim")
