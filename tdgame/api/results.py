@@ -7,6 +7,7 @@ from typing import Any
 from tdgame.core.agent import Agent
 
 BEST_RESPONSE = "a best response"
+DIGITS = 7  # the decimals of an exact value that the solver can vouch for
 _NEGLIGIBLE = 5e-6
 
 
@@ -31,7 +32,7 @@ class Evaluation:
     def _finding(self) -> str:
         if self.against and self.exact:
             if self.value > -_NEGLIGIBLE:
-                return f"{self.agent} is unbeatable: over both seats, even {self.against} gains nothing."
+                return f"{self.agent} is unbeatable: even {self.against} gains nothing (exact)."
             return f"{self.agent} loses {-self.value:.5f} points a game to {self.against} (exact)."
         shown = "{:+.3f}" if self.against else "{:.5g}"
         how = "exact"

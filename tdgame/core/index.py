@@ -6,18 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tdgame.core.arrays import Ints, State, States
+from tdgame.core.arrays import Ints, States
 from tdgame.core.jit import kernel
 
 MISSING = -1
+_CACHED = 1 << 18  # a table of this many states still fits the processor's cache
+_AHEAD = 256
 
 
 class StateIndex:
-    """A hash table from states to 0, 1, 2, …. States that are symmetric share a number.
-
-    A state is looked up by its 64-bit fingerprint and then compared in full, in separate loops:
-    short loops let the processor wait for many places in memory at once.
-    """
+    """A hash table from states to 0, 1, 2, …. States that are symmetric share a number."""
 
     def __init__(self, size: int, symmetries: Sequence[Sequence[int]] = ()) -> None:
         self._symmetries = np.array(symmetries, np.int64).reshape(-1, size)
@@ -30,11 +28,11 @@ class StateIndex:
 
     @property
     def states(self) -> States:
-        return np.ascontiguousarray(self.between(0, self._count))
+        return self.at(np.arange(self._count))
 
-    def between(self, start: int, end: int) -> States:
-        """Return the states with numbers from `start` up to `end`, without copying."""
-        return self._keys[start : min(end, self._count)].view(np.int8)[:, : self._size]
+    def at(self, numbers: Ints) -> States:
+        """Return the states that have these numbers."""
+        return np.ascontiguousarray(self._keys.take(numbers, axis=0).view(np.int8)[:, : self._size])
 
     def find(self, states: States) -> Ints:
         """Return each state's number, or MISSING. Threads may share this, but not `add`."""
@@ -83,8 +81,7 @@ def _as_words(states: States) -> Ints:
 @kernel
 def _keep_least_image(states: States, symmetries: Ints, images: States) -> None:
     for i in range(len(states)):
-        state: State = states[i]
-        least = images[i]
+        state, least = states[i], images[i]
         for order in symmetries:
             cell = 0
             while cell < len(state) - 1 and state[order[cell]] == least[cell]:
@@ -118,9 +115,25 @@ def _same(a: Ints, b: Ints) -> bool:
 
 
 @kernel
+def _fetch(wanted: Ints, keys: Ints, slots: Ints, scratch: Ints) -> None:
+    """Bring into the cache what `_look_up` will read.
+
+    Loops without branches let the processor wait for many places in memory at once.
+    """
+    for i in range(len(wanted)):
+        scratch[i] = _hash(wanted[i]) >> 32 & len(slots) - 1
+    for i in range(len(wanted)):
+        scratch[i] = max(slots[scratch[i]], 0)
+    for i in range(len(wanted)):
+        scratch[i] = keys[scratch[i], 0] ^ keys[scratch[i], -1]
+
+
+@kernel
 def _look_up(wanted: Ints, keys: Ints, slots: Ints, count: int, add: bool, out: Ints) -> int:
     last = len(slots) - 1
     for i in range(len(wanted)):
+        if i % _AHEAD == 0 and len(keys) > _CACHED:
+            _fetch(wanted[i : i + _AHEAD], keys, slots, out[i:])
         slot = _hash(wanted[i]) >> 32 & last
         while slots[slot] != MISSING and not _same(keys[slots[slot]], wanted[i]):
             slot = (slot + 1) & last

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, State
-from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.index import fingerprints
 from tdgame.core.moves import Moves
@@ -18,6 +18,7 @@ from tdgame.core.player import Player
 
 Z = 1.96  # standard errors to each side of a 95% interval
 BATCH = 1024  # pairs at once: enough to hide Python, few enough for the processor's cache
+_MIX = 1_000_003  # folds one hash into the next
 
 
 class Play(NamedTuple):
@@ -59,7 +60,7 @@ class Match:
     @cached_property
     def distinct_pairs(self) -> int:
         """The size of the sample: the games of a pair share their luck, and repeats add nothing."""
-        return len(np.unique(self.prints, axis=0))
+        return len(np.unique(self.prints[:, 0] * _MIX + self.prints[:, 1]))
 
     @property
     def points_per_game(self) -> float:
@@ -68,20 +69,12 @@ class Match:
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval of `points_per_game`."""
-        mean = self.points_per_game
-        margin = Z * standard_error(self.points.mean(axis=1), self.distinct_pairs, self.stake)
+        mean, pairs = self.points_per_game, self.distinct_pairs
+        # As in Wilson's interval, Z² imagined pairs of the best and the worst result join the
+        # variance, so that a run of equal results is never taken for certainty.
+        squares = pairs * self.points.mean(axis=1).var() + Z**2 * (self.stake**2 + mean**2)
+        margin = Z * math.sqrt(squares / (pairs + Z**2) / pairs)
         return max(mean - margin, -self.stake), min(mean + margin, self.stake)
-
-
-def standard_error(samples: Floats, independent: int, bound: float) -> float:
-    """Return the error of the mean of samples within ±bound, of which some may be repeats.
-
-    As in Wilson's interval, Z² imagined samples at the bounds join the variance, so that a run of
-    equal results is never taken for certainty.
-    """
-    imagined = Z**2 * (bound**2 + samples.mean() ** 2)
-    variance = (independent * samples.var() + imagined) / (independent + Z**2)
-    return float(np.sqrt(variance / independent))
 
 
 def play_match(
@@ -105,19 +98,16 @@ def play_match(
     return Match.join([_play(game, a, b, batch, dice, whim, record) for batch in batches])
 
 
-def chosen(player: Player, moves: Moves, rng: np.random.Generator) -> Ints:
-    """Return the player's choices, once they are known to be legal."""
-    rows = np.asarray(player.choose(moves, rng))
-    if not (
-        rows.dtype.kind in "iu"
-        and rows.shape == (moves.decisions,)
-        and ((moves.first[:-1] <= rows) & (rows < moves.first[1:])).all()
-    ):
-        raise InputError(
-            f"The agent {player.name} must choose one row for each decision i, "
-            "from moves.first[i] up to moves.first[i + 1]."
-        )
-    return rows
+def sure_choice(player: Player, moves: Moves) -> Ints | None:
+    """Return the player's choices, or None if it makes them at random."""
+    rng = np.random.default_rng(0)
+    untouched = rng.bit_generator.state
+    rows = player.choose(moves, rng)
+    if rng.bit_generator.state != untouched:
+        return None
+    # It may have random numbers of its own. A second look at small batches shows that cheaply.
+    wavers = moves.decisions < 500 and (player.choose(moves, rng) != rows).any()
+    return None if wavers else rows
 
 
 def _play(
@@ -145,9 +135,9 @@ def _play(
             if turn < book.shape[1]:
                 rows = moves.first[:-1] + book[games // 2, turn]
             else:
-                rows = chosen(player, moves, whim)
+                rows = player.choose(moves, whim)
             states[games] = after = moves.after.take(rows, axis=0)
-            prints[games] = prints[games] * 1_000_003 + fingerprints(after) + thrown
+            prints[games] = prints[games] * _MIX + fingerprints(after) + thrown
             a_on_roll[games] = moves.again[rows] == (sign > 0)
             outcome = moves.outcome[rows]
             over = outcome != ONGOING

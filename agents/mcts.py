@@ -1,0 +1,181 @@
+"""Monte Carlo tree search (UCT): a baseline that needs only the rules."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tdgame.core.arrays import Bools, Floats, Ints, State, States
+from tdgame.core.errors import InputError
+from tdgame.core.game import ONGOING
+from tdgame.core.jit import kernel, uncompiled
+from tdgame.core.moves import Moves
+from tdgame.core.player import Player
+from tdgame.core.playouts import random_play
+from tdgame.core.search import Scores
+from tdgame.core.settings import Settings, number, setting, whole
+
+_SIMULATIONS = 1000
+_TURNS, _PYTHON_TURNS = 25_000, 5_000  # played out for one decision, by default
+_MAX_NODES = 4_000_000  # a full tree stops growing, and the simulations go on
+
+
+@dataclass(frozen=True)
+class MctsOptions(Settings):
+    simulations: int = setting(
+        0, whole(0, 1_000_000), "games played out for each move; 0 is 1,000, or fewer if long"
+    )
+    exploration: float = setting(1.4, number(0, 100), "the weight of trying other moves")
+
+
+class Tree(NamedTuple):
+    """Nodes in runs: below a move is a node for each roll, and below a roll one for each move."""
+
+    below: Ints  # where that run starts, or 0
+    visits: Ints
+    points: Floats  # their sum, for the player who made the move
+    path: Ints  # the moves of this simulation: their nodes, negative if the opponent's
+
+
+class Plan(NamedTuple):
+    """What a search needs to know of the game and the options."""
+
+    points: Floats
+    thresholds: Floats  # the cumulative odds of the rolls
+    max_moves: int
+    simulations: int
+    exploration: float
+
+
+class Mcts(Player):
+    """Monte Carlo tree search with random playouts. It needs no training."""
+
+    Options = MctsOptions
+
+    def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
+        return moves.best(self._values(moves, rng, np.flatnonzero(np.diff(moves.first) > 1)))
+
+    def score(self, moves: Moves, rng: np.random.Generator) -> Scores:
+        return Scores(self._values(moves, rng, np.arange(moves.decisions)), None)
+
+    @cached_property
+    def _plan(self) -> Plan:
+        game, simulations = self.game, self.options.simulations
+        if not simulations:
+            length = sum(map(len, random_play(game, 20))) / 20
+            turns = _TURNS if game.rules.compiled else _PYTHON_TURNS
+            simulations = min(_SIMULATIONS, math.ceil(turns / length))
+        thresholds = game.odds.cumsum()[:-1]
+        return Plan(game.points, thresholds, game.max_moves, simulations, self.options.exploration)
+
+    def _values(self, moves: Moves, rng: np.random.Generator, decisions: Ints) -> Floats:
+        game, plan = self.game, self._plan
+        search = _search if game.rules.compiled else uncompiled(_search)
+        run = game.max_moves + len(game.rolls)
+        nodes = min(plan.simulations * run, _MAX_NODES) + 2 * run
+        integers = (np.empty(size, np.int32) for size in (nodes, nodes, game.max_turns))
+        tree = Tree(next(integers), next(integers), np.empty(nodes), next(integers))
+        room = np.empty((2 * game.max_moves + 1, len(game.start)), np.int8)
+        again, values = np.zeros(len(room) - 1, bool), np.zeros(len(moves.after))
+        for decision in decisions:
+            rows = slice(moves.first[decision], moves.first[decision + 1])
+            root = moves.after[rows], moves.again[rows]
+            if not search(*game.rules._expander[1:], root, plan, tree, room, again, rng):
+                raise InputError(f"The rules are broken. Run: tdgame check {game.argument}")
+            tried = slice(1, 1 + rows.stop - rows.start)
+            means = tree.points[tried] / tree.visits[tried]
+            # A high mean of few visits is luck, so no move may rank above the most visited.
+            trusted = np.lexsort([means, tree.visits[tried]])[-1]
+            values[rows] = np.minimum(means, means[trusted] - 1e-6)
+            values[rows.start + trusted] = means[trusted]
+        return values
+
+
+@kernel
+def _search(
+    moves: Callable[[State, int, States, Bools], int],
+    outcome: Callable[[State], int],
+    root: tuple[States, Bools],
+    plan: Plan,
+    tree: Tree,
+    room: States,
+    flags: Bools,
+    rng: np.random.Generator,
+) -> bool:
+    """Grow a tree whose first run is the root's moves. Return False if the rules give nonsense."""
+    state, buffer, rolls = room[0], room[1:], len(plan.thresholds) + 1
+    used, dirty = _new_run(tree, 0, 1, len(root[0])), len(flags)
+    for _ in range(max(plan.simulations, len(root[0]))):
+        (after, again), count = root, len(root[0])
+        run, depth, side, result = 1, 0, 1, 0.0
+        for _turn in range(len(tree.path)):
+            row = int(rng.random() * count)
+            node = _select(tree, run, count, row, plan.exploration) if run else 0
+            if node:
+                row, tree.path[depth], depth = node - run, side * node, depth + 1
+            for cell in range(len(state)):
+                state[cell] = after[row, cell]
+            side = side if again[row] else -side
+            ending = outcome(state)
+            if ending != ONGOING:
+                if not 0 <= ending < len(plan.points):
+                    return False
+                result = side * plan.points[ending]
+                break
+            roll = _throw(plan.thresholds, rng.random()) if rolls > 1 else 0
+            after, again = buffer, flags
+            again[:dirty] = False
+            count = dirty = moves(state, roll, after, again)
+            if not 1 <= count <= plan.max_moves:
+                return False
+            run = 0  # after a move that is new to the tree, the rest is a random playout
+            if node and tree.visits[node] and used + rolls + count <= len(tree.below):
+                used = _new_run(tree, node, used, rolls)
+                used = _new_run(tree, tree.below[node] + roll, used, count)
+                run = tree.below[tree.below[node] + roll]
+        for step in tree.path[:depth]:
+            tree.visits[abs(step)] += 1
+            tree.points[abs(step)] += result if step > 0 else -result
+    return True
+
+
+@kernel
+def _new_run(tree: Tree, parent: int, used: int, count: int) -> int:
+    """Give a node its run, unless it has one; node 0 is always new. Return the nodes now used."""
+    if parent and tree.below[parent]:
+        return used
+    tree.below[parent] = used
+    for node in range(used, used + count):
+        tree.below[node], tree.visits[node], tree.points[node] = 0, 0, 0
+    return used + count
+
+
+@kernel
+def _select(tree: Tree, run: int, count: int, start: int, exploration: float) -> int:
+    """UCB1: return the move with the highest mean + c √(ln N / n), looking from `start` round."""
+    total = 0
+    for node in range(run, run + count):
+        total += tree.visits[node]
+    best, highest, log_total = run, -math.inf, math.log(max(total, 1))
+    for step in range(start, start + count):
+        node = run + (step if step < count else step - count)
+        visits = tree.visits[node]
+        if not visits:
+            return node
+        bound = tree.points[node] / visits + exploration * math.sqrt(log_total / visits)
+        if bound > highest:
+            best, highest = node, bound
+    return best
+
+
+@kernel
+def _throw(thresholds: Floats, uniform: float) -> int:
+    roll = 0
+    for threshold in thresholds:
+        roll += threshold <= uniform
+    return roll

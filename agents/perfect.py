@@ -1,0 +1,72 @@
+"""Perfect play, in a game that the solver can solve."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from tdgame.core import store
+from tdgame.core.agent import Agent
+from tdgame.core.errors import InputError
+from tdgame.core.limits import LARGE, surely_exceeds
+from tdgame.core.model import Model
+from tdgame.core.moves import Moves
+from tdgame.core.player import Player
+from tdgame.core.search import Scores
+from tdgame.core.solver import Solver, move_values, solve_if_small
+from tdgame.core.task import Task
+
+if TYPE_CHECKING:
+    from tdgame.core.gym.task import GymTask
+
+_GROWING = threading.Lock()  # a position that play from the start never reaches is solved on demand
+
+
+class Perfect(Player):
+    """Never errs. Small games are solved on first use, and larger ones by `tdgame solve`."""
+
+    solver: Solver
+
+    @classmethod
+    def create(cls, task: Task, options: Mapping[str, Any]) -> Agent:
+        if not task.two_player:
+            from tdgame.core.gym.planning import optimum
+
+            return optimum(cast("GymTask", task), options).agent
+        player = cls._unsolved(task, options)
+        if solver := solve_if_small(player.game):
+            player.solver = solver
+            return player
+        for path, header in store.saved_models():
+            if (header.task, header.agent) == (task.name, "perfect"):
+                with suppress(InputError):  # the rules have changed since
+                    return cls.load(task, Model.read(path), options)
+        if surely_exceeds(player.game, LARGE.positions):
+            raise LARGE.for_game(player.game).refusal(player.game)
+        raise InputError(
+            f"{task.name} is too large to solve on first use. Run: tdgame solve {task.argument}"
+        )
+
+    @classmethod
+    def load(cls, task: Task, model: Model, options: Mapping[str, Any]) -> Agent:
+        if not task.two_player:
+            from tdgame.core.gym.policy import Greedy
+
+            return Greedy.load(task, model, options)
+        player = cls._unsolved(task, options)
+        player.solver = Solver.from_model(player.game, model)
+        return player
+
+    @classmethod
+    def _unsolved(cls, task: Task, options: Mapping[str, Any]) -> Perfect:
+        player = super().create(task, options)
+        assert isinstance(player, Perfect)
+        return player
+
+    def score(self, moves: Moves, rng: np.random.Generator) -> Scores:
+        with _GROWING:
+            return Scores(move_values(self.game, moves, self.solver.value), None)

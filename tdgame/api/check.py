@@ -1,0 +1,129 @@
+"""Tests a game's rules, and explains what they get wrong."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tdgame.api.tasks import find_game
+from tdgame.core import registry
+from tdgame.core.game import Game
+from tdgame.core.index import StateIndex
+from tdgame.core.inspection import Fault, Finish, Inspector, Turn, explained
+from tdgame.core.settings import checked, whole
+
+_TURNS_A_GAME = 25  # long games are fewer, so that a check takes seconds
+
+
+@dataclass
+class Report:
+    game: str
+    faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # facts for the author to compare with the rules
+    games: int = 0
+    turns: int = 0
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"ok": self.ok}
+
+
+def check(game: Any, *, games: int = 200) -> Report:
+    """Play up to `games` random games, and report the first fault of each kind."""
+    games = checked("games", games, whole(1, 10**6))
+    name = game.strip().lower() if isinstance(game, str) else ""
+    if registry.is_file(name) or name in registry.installed(registry.GAMES):
+        found = registry.find_game(game, vetted=False)
+    else:
+        found = find_game(game, "check")
+    report, looks = Report(found.name), [_distinct_moves, _symmetries, _positions, _move_names]
+
+    def look(turn: Turn) -> None:
+        for test in looks.copy():
+            try:
+                test(inspector, turn)
+            except Fault as fault:
+                report.faults.append(str(fault))
+                looks.remove(test)
+
+    try:
+        inspector = Inspector(found)
+        finishes = inspector.play(games, games * _TURNS_A_GAME, look)
+    except Fault as fault:
+        report.faults.insert(0, str(fault))
+        return report
+    report.games, report.turns = len(finishes), sum(finish.turns for finish in finishes)
+    if all(finish.points is None for finish in finishes):
+        report.faults.append(
+            f"No game ends within max_turns, which is {found.max_turns:,}. "
+            "Does outcome see the end, and does moves make progress?"
+        )
+    else:
+        report.notes = _notes(found, finishes)
+    return report
+
+
+def _distinct_moves(inspector: Inspector, turn: Turn) -> None:
+    if len({after.tobytes() for after in turn.after}) < len(turn.after):
+        where = inspector.where(turn.state, turn.roll)
+        raise Fault(f"moves lists an afterstate twice {where}. A move is known by its afterstate.")
+
+
+def _symmetries(inspector: Inspector, turn: Turn) -> None:
+    index = StateIndex(len(turn.state), inspector.game.symmetries)
+
+    def choices(turn: Turn) -> set[tuple[int, bool, int]]:
+        outcomes = map(inspector.outcome, turn.after)
+        return set(zip(index.add(turn.after).tolist(), turn.again.tolist(), outcomes, strict=True))
+
+    expected = choices(turn) if len(inspector.game.symmetries) else None
+    for order in inspector.game.symmetries:
+        if expected != choices(inspector.moves(turn.state[list(order)], turn.roll)):
+            raise Fault(
+                f"The symmetry {list(map(int, order))} changes the moves or their outcomes "
+                f"{inspector.where(turn.state, turn.roll)}. List just the true symmetries."
+            )
+
+
+def _positions(inspector: Inspector, turn: Turn) -> None:
+    where = inspector.where(turn.state)
+    with explained(f"The notation {where}"):
+        notation = inspector.game.notation
+        text = notation.write_position(turn.state)
+        if text.split() != [text]:
+            raise Fault(f"write_position gives {text!r}. A position is one word, without spaces.")
+        if not np.array_equal(notation.read_position(text).state, turn.state):
+            raise Fault(f"read_position({text!r}) does not give back the state {where}.")
+        for on_roll in True, False:
+            notation.draw(turn.state, on_roll)
+
+
+def _move_names(inspector: Inspector, turn: Turn) -> None:
+    where, notation = inspector.where(turn.state, turn.roll), inspector.game.notation
+    with explained(f"The notation of a move {where}"):
+        after = turn.after[sum(turn.state.tobytes()) % len(turn.after)]
+        text = notation.write_move(turn.state, turn.roll, after)
+        if not np.array_equal(turn.after[notation.read_move(turn.state, turn.roll, text)], after):
+            raise Fault(f"read_move takes {text!r} for another move {where}. Is the name unique?")
+
+
+def _notes(game: Game, finishes: list[Finish]) -> list[str]:
+    points = [finish.points for finish in finishes if finish.points is not None]
+    won, lost = sum(p > 0 for p in points), sum(p < 0 for p in points)
+    by_last = sum(finish.last_mover_won for finish in finishes)
+    notes = [
+        f"The first mover won {won}, drew {len(points) - won - lost} and lost {lost}.",
+        f"The winner made the last move in {by_last} of {won + lost}.",
+    ]
+    if won + lost and not by_last:
+        notes[-1] += " If that is wrong: outcome speaks for the player on roll, not the last mover."
+    if cut_off := len(finishes) - len(points):
+        notes.append(f"{cut_off} reached max_turns, which is {game.max_turns:,}.")
+    if not game.rules.compiled:
+        notes.append("The rules run as plain Python. @tdgame.kernel on both would be much faster.")
+    return notes

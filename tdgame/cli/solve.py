@@ -1,0 +1,42 @@
+"""`tdgame solve`."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+import tdgame
+from tdgame.cli import options as shared
+from tdgame.cli.output import print_json, results
+
+
+@click.command("solve")
+@click.argument("task")
+@shared.out
+@shared.force
+@shared.environment
+@shared.as_json
+def command(task: str, out: Path | None, force: bool, options: Any, as_json: bool) -> None:
+    """Find perfect play for a small game, or for a Gymnasium task whose model is known.
+
+    A game may have up to 10 million positions. Its solution plays as the agent `perfect`.
+    """
+    solution = tdgame.solve(task, out=out, force=force, save=True, options=options)
+    if as_json:
+        print_json(solution.as_json())
+        return
+    solved = solution.agent.task
+    size = f"{solution.states:,} {'positions' if solved.two_player else 'states'}"
+    results.print(f"Solved {solved.name}: {size} in {solution.seconds:.1f} s.")
+    if solved.two_player:
+        results.print(
+            f"With perfect play the first mover gets {solution.value:+.6f} points a game."
+        )
+    else:
+        results.print(f"The best possible return is {solution.value:.6g}.")
+    if solution.file:
+        agent = "perfect" if solved.two_player and out is None else str(solution.file)
+        settings = [f"--option={key}={value}" for key, value in options.items()]
+        results.print(f"Saved to {solution.file}")
+        results.print("Play it: tdgame play", shlex.join([solved.argument, agent, *settings]))

@@ -1,0 +1,53 @@
+"""How large a game the solver takes on, and how it learns early that a game is larger."""
+
+from __future__ import annotations
+
+from itertools import islice
+from math import isqrt
+from typing import NamedTuple
+
+from tdgame.core.errors import InputError
+from tdgame.core.game import Game
+from tdgame.core.index import StateIndex
+from tdgame.core.playouts import random_play
+
+_PYTHON_SLOWDOWN = 20
+_PROBED_TURNS = 30
+
+
+class TooLargeError(InputError):
+    """The game has more positions or moves than the solver's limit."""
+
+
+class Limit(NamedTuple):
+    positions: int
+    moves: int  # over all positions and rolls
+
+    def for_game(self, game: Game) -> Limit:
+        return self if game.rules.compiled else self._replace(moves=self.moves // _PYTHON_SLOWDOWN)
+
+    def refusal(self, game: Game) -> TooLargeError:
+        return TooLargeError(
+            f"{game.name} is too large to solve: the limit is {self.positions:,} positions with "
+            f"{self.moves:,} moves among them. Learn it instead: tdgame train {game.argument}"
+        )
+
+
+SMALL = Limit(2_000_000, 40_000_000)  # seconds: solved whenever it is needed
+LARGE = Limit(10_000_000, 2_000_000_000)  # minutes and under 4 GiB: solved only by `solve`
+
+
+def surely_exceeds(game: Game, positions: int) -> bool:
+    """Tell whether a game has more positions than this, from a few thousand random games.
+
+    This is the birthday problem: with only that many positions, n games would show about
+    n² / (2 · positions) repeats or more at any one turn. A quarter of 40 is a chance of 10⁻⁸.
+    """
+    for states in islice(random_play(game, isqrt(200 * positions)), _PROBED_TURNS):
+        expected = len(states) ** 2 / (2 * positions)
+        if expected < 40:
+            break
+        distinct = StateIndex(len(game.start), game.symmetries).add(states).max() + 1
+        if len(states) - distinct < expected / 4:
+            return True
+    return False

@@ -1,0 +1,62 @@
+"""What a player scores against the opponent who knows it perfectly and exploits it best."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tdgame.core.arrays import Floats, States
+from tdgame.core.index import StateIndex
+from tdgame.core.limits import SMALL, Limit
+from tdgame.core.match import sure_choice
+from tdgame.core.moves import Moves
+from tdgame.core.player import Player
+from tdgame.core.solver import Solver, solve_if_small
+from tdgame.core.sweeps import FREE
+
+
+class _UnknownOddsError(Exception):
+    """The player chooses at random, and cannot say how."""
+
+
+def exact_value(player: Player) -> float | None:
+    """Return points a game over both seats; None for a large game or an unpredictable player."""
+    if solve_if_small(player.game) is None:
+        return None
+    seats = np.array([[*player.game.start, on_roll] for on_roll in (1, 0)], np.int8)
+    try:
+        as_first, against = _Response(player).opening_value(seats)
+    except _UnknownOddsError:
+        return None
+    return float(as_first - against) / 2
+
+
+class _Response(Solver):
+    """Solves the game with one side's moves fixed. An extra cell is 1 on that side's turn."""
+
+    def __init__(self, player: Player) -> None:
+        game = player.game
+        images = 2 * (1 + len(game.symmetries))  # a player need not respect the symmetries
+        limit = Limit(images * SMALL.positions, 2 * images * SMALL.moves)
+        super().__init__(game, limit, StateIndex(len(game.start) + 1))
+        self.player = player
+
+    def options(self, states: States) -> tuple[Moves, Floats]:
+        moves = self.game.rules.expand_all_rolls(states[:, :-1])
+        counts = np.diff(moves.first)
+        fixed = states[:, -1].astype(bool).repeat(len(self.game.rolls))
+        own = fixed.repeat(counts)
+        policy = np.full(len(own), FREE)
+        if own.any():
+            decisions = moves.take(np.flatnonzero(own), np.append(0, counts[fixed].cumsum()))
+            policy[own] = self._policy(decisions)
+        rows = np.flatnonzero(policy)
+        played = moves.take(rows, np.append(0, (policy != 0).cumsum())[moves.first])
+        after = np.column_stack([played.after, own[rows] == played.again])
+        return played._replace(after=after), policy[rows]
+
+    def _policy(self, moves: Moves) -> Floats:
+        if (policy := self.player.policy(moves)) is not None:
+            return policy
+        if (rows := sure_choice(self.player, moves)) is None:
+            raise _UnknownOddsError
+        return np.bincount(rows, minlength=len(moves.after)).astype(float)
