@@ -21,6 +21,10 @@ class Random(Player):
     def create(cls, task: Task, options: Mapping[str, Any]) -> Agent:
         if isinstance(task, Game):
             return super().create(task, options)
+        if task.two_player:
+            from tdgame.core.foreign import RandomActor
+
+            return RandomActor.create(task, options)
         return _AnyAction(task, configure(Settings, "random", options))
 
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
@@ -32,7 +36,7 @@ class Random(Player):
 
 
 class _AnyAction(Agent):
-    """The same, in an environment that can only be stepped."""
+    """The same, in a single-agent task."""
 
     task: Any
 
@@ -41,7 +45,7 @@ class _AnyAction(Agent):
         self.rng = np.random.default_rng()
 
     def act(self, observation: Any) -> int:
-        first: int = getattr(self.task, "first_action", 0)
+        first: int = self.task.first_action
         if isinstance(observation, Mapping) and "action_mask" in observation:
             return first + int(self.rng.choice(np.flatnonzero(observation["action_mask"])))
         return first + int(self.rng.random() * self.task.actions)

@@ -2,6 +2,9 @@
 
 from types import MappingProxyType
 
+from tdgame.core.agent import Learner
+from tdgame.core.task import Task
+
 from . import rules
 from .settings import Lambda, NStep, OffPolicyLambda
 from .tabular import Tabular
@@ -11,6 +14,14 @@ class QLearning(Tabular):
     """Off-policy TD control: r + γ max Q(s′, ·)."""
 
     name, bootstrap = "q-learning", rules.BEST
+
+    @classmethod
+    def for_task(cls, task: Task) -> type[Learner]:
+        if not task.two_player:
+            return cls
+        from ..td.action_values import TwoPlayerQLearning
+
+        return TwoPlayerQLearning
 
 
 class Sarsa(Tabular):

@@ -224,7 +224,7 @@ def _slot(mind: Mind, step: int) -> int:
 
 @inlined
 def uniform(mind: Mind) -> float:
-    """Draw from [0, 1) by SplitMix64, whose whole state is one number that a model file can keep."""
+    """Draw from [0, 1) by SplitMix64, whose state is one number that a model file can keep."""
     now = mind.now[0]
     now.random += np.uint64(0x9E3779B97F4A7C15)
     z = (now.random ^ (now.random >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

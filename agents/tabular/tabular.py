@@ -59,7 +59,7 @@ class Tabular(TaskLearner):
         if not isinstance(task, GymTask):
             raise InputError(
                 f"{cls.name} learns single-agent tasks, and {task.name} has two players. "
-                f"Use --agent {task.default_learner}."
+                "Use --agent td or q-learning."
             )
         return cls
 
@@ -112,6 +112,8 @@ class Tabular(TaskLearner):
         last, episodes = (goal, _NEVER) if run.budget.unit == "steps" else (_NEVER, goal)
         now["marked"] = 0
         while run.steps < last and run.episodes < episodes:
+            if self.stop and self.stop.is_set():
+                raise KeyboardInterrupt
             now["logged"] = 0
             self._go(min(run.steps + self._route.stride, last), episodes)
             pieces.append(log[: now["logged"]].copy())
@@ -125,7 +127,7 @@ class Tabular(TaskLearner):
         mind.weights.fill(self.settings.initial / self.features.active)
         mind.visits.fill(0)
         mind.now.fill(0)
-        self._now["random"] = seed
+        self._now["random"], self.run.episodes, self.run.steps = seed, 0, 0
         self._route.seed(seed)
         self._largest_value = abs(self.settings.initial)
         self._reported = (0, 0, 0.0, 0.0)
@@ -183,7 +185,9 @@ class Tabular(TaskLearner):
         self._route = find_route(self.task, self.features, policy)
         self.route = self._route.name
         self._route.run(self._mind, 0, 0)  # compiles
+        counts = self.run.episodes, self.run.steps  # a resumed run has some already
         self.restart(self.run.seed)
+        self.run.episodes, self.run.steps = counts
 
     def _rule(self) -> Rule:
         settings = self.settings
@@ -203,7 +207,7 @@ class Tabular(TaskLearner):
         self._route.run(self._mind, steps, episodes)
         run.episodes, run.steps = int(now["episodes"]), int(now["steps"])
         if not math.isfinite(now["reward"]):
-            raise InputError(f"{self.task.name} gave a reward that is not finite. Mend its `step`.")
+            raise self.task.bad_reward()
         # No true value is larger than the largest reward at every step that counts.
         horizon = min(run.steps, 1 / max(1 - self.settings.gamma, 1e-18))
         if now["largest_error"] > 100 * (self._largest_value + now["largest_reward"] * horizon):

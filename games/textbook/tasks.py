@@ -50,7 +50,7 @@ def maximization_bias(arms: int = 10, render_mode: str | None = None) -> TableEn
 
 
 def conditioning(delay: int = 5, withheld: float = 0.1, render_mode: str | None = None) -> TableEnv:
-    """Section 15.6. A cue comes at a random time, and a reward `delay` steps later, unless withheld.
+    """Section 15.6. A cue comes at a random time, and most often a reward `delay` steps later.
 
     State 0 is the wait, and state t is t − 1 steps after the cue. There is nothing to choose.
     """

@@ -1,21 +1,19 @@
 """`evaluate` and `solve`, for single-agent tasks."""
 
-import math
 from time import perf_counter
 
-import numpy as np
-
 from tdgame.api.results import Evaluation, Solution
+from tdgame.api.runs import Estimate
 from tdgame.core.agent import Agent
 from tdgame.core.gym import planning
-from tdgame.core.gym.episodes import episode, seed_agent
+from tdgame.core.gym.episodes import sample_returns
 from tdgame.core.gym.policy import action_odds
 from tdgame.core.gym.task import CAP, GymTask
 from tdgame.core.settings import checked, whole
 from tdgame.core.task import Task
 
-# Unless told how many episodes to sample, stop after this many steps, and enough for an interval.
-_STEPS, _FEWEST = 100_000, 30
+# Unless told how many episodes to sample, go on for this many steps, and enough for an interval.
+_STEPS, _FEWEST = 50_000, 30
 
 
 def evaluate_task(
@@ -27,20 +25,16 @@ def evaluate_task(
     table, odds = task.transitions, action_odds(task, agent)
     optimal = planning.expected_return(table) if table else None
     if table and odds is not None:
-        capped = 0 if task.limit else planning.unfinished(table, odds)
+        note = _cap_note(0 if task.limit else planning.unfinished(table, odds), task)
         value = planning.expected_return(table, odds)
-        return Evaluation(value, optimal, True, agent=agent.name, note=_cap_note(capped))
-
-    seed_agent(agent, seed)
-    returns: list[float] = []
-    steps = capped = 0
-    while len(returns) < (episodes or _FEWEST) or (episodes is None and steps < _STEPS):
-        taken = list(episode(task, agent, None if returns else seed))
-        returns.append(sum(step.reward for step in taken))
-        steps, capped = steps + len(taken), capped + (not taken[-1].over)
-    mean, interval = mean_and_interval(returns)
-    note = _cap_note(capped / len(returns))
-    return Evaluation(mean, optimal, False, interval, agent.name, games=len(returns), note=note)
+        return Evaluation(value, optimal, True, agent=agent.name, note=note)
+    returns, capped = sample_returns(
+        task, agent, seed, episodes or _FEWEST, _STEPS * (not episodes)
+    )
+    mean, note = Estimate.of(returns), _cap_note(capped / len(returns), task)
+    return Evaluation(
+        mean.mean, optimal, False, mean.interval, agent.name, games=len(returns), note=note
+    )
 
 
 def solve_task(task: Task) -> Solution:
@@ -51,16 +45,10 @@ def solve_task(task: Task) -> Solution:
     return Solution(value, len(agent.weights), perf_counter() - began, agent)
 
 
-def mean_and_interval(sample: list[float]) -> tuple[float, tuple[float, float]]:
-    """Return the mean of two or more numbers, and its 95% interval by Student's t."""
-    from scipy.special import stdtrit
-
-    mean, error = float(np.mean(sample)), np.std(sample, ddof=1) / math.sqrt(len(sample))
-    half = float(stdtrit(len(sample) - 1, 0.975) * error)
-    return mean, (mean - half, mean + half)
-
-
-def _cap_note(share: float) -> str | None:
+def _cap_note(share: float, task: GymTask) -> str | None:
     if share < 1e-6:
         return None
-    return f"The task has no time limit, and {100 * share:.3g}% of episodes stop at the cap of {CAP:,} steps."
+    return (
+        f"{task.name} has no time limit, and {100 * share:.3g}% of the episodes "
+        f"were stopped at the cap of {CAP:,} steps."
+    )

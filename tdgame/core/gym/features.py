@@ -1,4 +1,4 @@
-"""Observations as active rows of a weight matrix: one row of a table, or one tile of each tiling."""
+"""Observations as rows of a weight matrix: one row of a table, or one tile of each tiling."""
 
 from __future__ import annotations
 

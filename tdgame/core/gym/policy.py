@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
 from typing import Any, cast
 
@@ -48,7 +49,29 @@ class Greedy(Agent):
         return self.task.first_action + int(self.values(observation).argmax())
 
     def odds(self, states: int) -> Floats:
-        return np.eye(self.task.actions)[self.weights.argmax(axis=1)]
+        best = self.weights.argmax(axis=1)[:, None]
+        return cast(Floats, (best == np.arange(self.task.actions)).astype(np.float64))
+
+
+class Exploring(Agent):
+    """Another agent, except that with probability ε it takes any action."""
+
+    task: GymTask
+
+    def __init__(self, task: GymTask, agent: Agent, epsilon: float) -> None:
+        super().__init__(task, Settings())
+        self._agent, self._epsilon, self.rng = copy.copy(agent), epsilon, np.random.default_rng()
+
+    def act(self, observation: Any) -> int:
+        if self.rng.random() < self._epsilon:
+            return self.task.first_action + int(self.rng.integers(self.task.actions))
+        vars(self._agent)["rng"] = self.rng  # so that one seed serves both
+        return self._agent.act(observation)
+
+    def odds(self, states: int) -> Floats | None:
+        if (odds := action_odds(self.task, self._agent)) is None:
+            return None
+        return (1 - self._epsilon) * odds + self._epsilon / self.task.actions
 
 
 def action_odds(task: GymTask, agent: Agent) -> Floats | None:
@@ -56,7 +79,8 @@ def action_odds(task: GymTask, agent: Agent) -> Floats | None:
     if task.transitions is None or not hasattr(agent, "odds"):
         return None
     shape = len(task.transitions.starts), task.actions
-    odds = np.ascontiguousarray(agent.odds(shape[0]), np.float64)
+    if (odds := agent.odds(shape[0])) is None:
+        return None
     if odds.shape != shape:
         raise InputError(f"{agent.name} was made for another form of {task.name}. Train a new one.")
-    return odds
+    return np.ascontiguousarray(odds, np.float64)

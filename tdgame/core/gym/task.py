@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import json
+import pickle
 import sys
 from collections.abc import Mapping
 from functools import cached_property
@@ -18,6 +19,7 @@ from gymnasium.wrappers import TimeLimit
 
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.gym.transitions import Transitions, is_plain, layers, read_transitions
+from tdgame.core.registry import GAMES, installed, one_line
 from tdgame.core.task import Task
 
 Env = gymnasium.Env[Any, Any]
@@ -60,11 +62,24 @@ class GymTask(Task):
         """The most steps that an evaluation gives an episode."""
         return self.limit or CAP
 
+    @property
+    def is_portable(self) -> bool:
+        """Whether other processes can be given copies. An object's wrappers expect every step."""
+        if self.is_object or any(type(e).__module__ == "__main__" for e in layers(self.env)):
+            return False
+        try:
+            return bool(pickle.dumps(self.env))
+        except (pickle.PicklingError, TypeError, AttributeError):
+            return False
+
+    def bad_reward(self) -> InputError:
+        return InputError(f"{self.name} gave a reward that is not finite. Mend its `step`.")
+
     @classmethod
     def _from_id(cls, typed: str, options: Mapping[str, Any]) -> GymTask:
         module, _, name = typed.rpartition(":")
         if module:
-            _import(module)
+            import_module(module)
         spec = _find_spec(name)
         task = cls(_make(spec, options), spec.id, options)
         if module:
@@ -113,18 +128,18 @@ def describe(space: gymnasium.Space[Any]) -> str:
     return text if len(text) <= 70 else f"{type(space).__name__} of shape {space.shape or '(…)'}"
 
 
-def _import(module: str) -> None:
+def import_module(module: str) -> None:
     # As `python -m` would, find a module in the current folder; but after those installed.
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
     try:
         importlib.import_module(module)
     except Exception as error:  # the user's code can fail in any way
-        raise InputError(f"The module {module} does not load: {_one_line(error)}") from error
+        raise InputError(f"The module {module} does not load: {one_line(error)}") from error
 
 
 def _find_spec(name: str) -> EnvSpec:
-    """Find an id in any letter case. Without a version it is the latest; a namespace is optional."""
+    """Find an id in any letter case. Its namespace may be left out, and so may its version."""
     if name in gymnasium.registry:
         return gymnasium.registry[name]
     specs = sorted(gymnasium.registry.values(), key=lambda s: (not s.namespace, s.version or 0))
@@ -136,8 +151,6 @@ def _find_spec(name: str) -> EnvSpec:
         return spec
     if spec := latest.get(name.lower().rpartition("-v")[0]):
         raise InputError(f"Gymnasium no longer has, or never had, {name}. Use {spec.id}.")
-    from tdgame.core.registry import GAMES, installed
-
     error = unknown("task", name, [*installed(GAMES), *gymnasium.registry])
     if "Did you mean" in str(error):
         raise error
@@ -149,9 +162,8 @@ def _make(spec: EnvSpec, options: Mapping[str, Any]) -> Env:
         return gymnasium.make(spec, **{"disable_env_checker": True, **options})
     except Exception as error:  # likewise
         way_out = f" Check the options: {', '.join(options)}." if options else ""
-        cause = _one_line(error).partition(" was raised from")[0].rstrip(".")
+        cause = one_line(error).partition(" was raised from")[0].rstrip(".")
         raise InputError(f"Cannot make {spec.id}: {cause}.{way_out}") from error
 
 
-def _one_line(error: Exception) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())}"
+_import, _one_line = import_module, one_line

@@ -24,7 +24,7 @@ OUTCOME = np.dtype(
 
 
 class Transitions(NamedTuple):
-    """Action a in state s has the outcomes from first[k] up to first[k + 1], k = s · actions + a."""
+    """Action a in state s has outcomes[first[k] : first[k + 1]], where k = s · actions + a."""
 
     actions: int
     first: Ints

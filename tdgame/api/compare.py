@@ -1,0 +1,254 @@
+"""Several learners or settings, each over many seeds."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from threading import Event
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tdgame.api.runs import Estimate, Repeats, margin, marks
+from tdgame.api.tasks import find_task
+from tdgame.api.train import _learner_class as find_learner, train
+from tdgame.core.agent import Agent
+from tdgame.core.arrays import Floats, Ints
+from tdgame.core.errors import InputError, TdgameError
+from tdgame.core.gym import planning
+from tdgame.core.gym.episodes import sample_returns
+from tdgame.core.gym.learner import TaskLearner
+from tdgame.core.gym.policy import Greedy, action_odds
+from tdgame.core.gym.task import GymTask
+from tdgame.core.run import Budget, Run
+from tdgame.core.settings import Settings, Spec
+from tdgame.core.task import Task
+from tdgame.plots.chart import Chart, Line, as_list
+
+RETURN, REWARD, LENGTH = "return", "reward a step", "steps an episode"
+_POINTS = 100  # on a curve, unless it can have one for each episode of a short run
+_SHORT = 500
+
+
+@dataclass
+class Entry:
+    """One learner's runs."""
+
+    name: str  # as it was given
+    settings: dict[str, Any]
+    curves: Floats  # the measure, by run and point
+    lengths: Floats | None  # the steps in an episode, likewise
+    finals: Floats  # by run: the greedy policy's return, or in a game the curve's last point
+    seconds: float  # of learning in a run
+
+    @property
+    def learning(self) -> Estimate:
+        """The measure over the whole run: the area under its curve."""
+        return Estimate.of(self.curves.mean(axis=1))
+
+    @property
+    def late(self) -> Estimate:
+        """The measure over the last tenth."""
+        return Estimate.of(self.curves[:, -max(1, self.curves.shape[1] // 10) :].mean(axis=1))
+
+    @property
+    def final(self) -> Estimate:
+        return Estimate.of(self.finals)
+
+    def as_json(self) -> dict[str, Any]:
+        means = {
+            key: dataclasses.asdict(getattr(self, key)) for key in ("learning", "late", "final")
+        }
+        return {
+            **{"name": self.name, "settings": self.settings, "seconds": self.seconds, **means},
+            "finals": as_list(self.finals),
+            "curve": as_list(self.curves.mean(axis=0, dtype=np.float64)),
+            "margin": as_list(margin(self.curves)),
+        }
+
+
+@dataclass
+class Comparison:
+    task: Task
+    runs: int
+    seed: int  # of the first run
+    budget: Budget
+    measure: str
+    x: Floats | Ints  # the budget spent at each point of a curve
+    learners: list[Entry]
+
+    def chart(self) -> Chart:
+        lines = [
+            Line(entry.name, self.x, entry.curves.mean(axis=0), margin(entry.curves))
+            for entry in self.learners
+        ]
+        title = f"Mean of {self.runs:,} runs, with 95% bands" if self.runs > 1 else "One run"
+        chart = Chart(title, self.budget.unit, self.measure, lines)
+        # The first episodes can be so bad that they would flatten all that follows.
+        means = np.array([line.y for line in lines])
+        low, high = means[:, len(self.x) // 20 :].min(), means.max()
+        if means.min() < low - 3 * (high - low) < low:
+            chart.limits = (low - (high - low), high + 0.15 * (high - low))
+        return chart
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "task": self.task.name,
+            **{"runs": self.runs, "seed": self.seed, self.budget.unit: self.budget.amount},
+            **{"measure": self.measure, "unit": self.budget.unit, "x": as_list(self.x)},
+            "learners": [entry.as_json() for entry in self.learners],
+        }
+
+
+class _Batch(NamedTuple):
+    curves: dict[str, Floats]  # by measure, the most telling first
+    finals: list[float]
+    seconds: float
+
+
+def compare(
+    task: Any,
+    *learners: str | Iterable[str],
+    runs: int | str = 10,
+    episodes: int | str | None = None,
+    steps: int | str | None = None,
+    time: float | str | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    plot: str | os.PathLike[str] | None = None,
+    on_progress: Callable[[float], None] | None = None,
+    **settings: Any,
+) -> Comparison:
+    """Train each learner with the same seeds, and return their curves and final strengths.
+
+    `settings` apply to every learner that does not set its own, as "sarsa:alpha=0.5" does.
+    Without a budget, a run has a tenth of the one that `train` would give the first learner.
+    """
+    task = find_task(task, options)
+    names = [name for item in learners for name in ([item] if isinstance(item, str) else item)]
+    if not names:
+        raise InputError(f"Name the learners to compare, such as {task.default_learner}.")
+    repeats, budget = Repeats.of(runs, seed, workers, cluster), Budget.of(episodes, steps, time)
+    shared = {key.rstrip("_"): value for key, value in settings.items() if value is not None}
+    works, chosen, compiled = [], [], isinstance(task, GymTask) and task.transitions is not None
+    for name, given in map(Spec.parse, names):
+        kind = find_learner(name, task)
+        planned, usual = kind.plan(task, shared | given, budget, 1)
+        tenth = usual.amount / 10 if usual.unit == "seconds" else max(1, int(usual.amount) // 10)
+        budget = budget or Budget(tenth, usual.unit)
+        chosen.append(planned.as_dict())
+        if issubclass(kind, TaskLearner) and budget.unit != "seconds":
+            works.append(partial(_study, task, kind, planned, budget))
+        else:
+            works.append(partial(_train, task, name, shared | given, budget))
+            compiled = False
+    assert budget is not None
+    if plot is not None:
+        from tdgame.plots.figure import check_file
+
+        check_file(plot)
+
+    batches: list[list[_Batch]] = [[] for _ in names]
+    done = 0
+    for number, batch in repeats.do(works, task, compiled=compiled):
+        batches[number].append(batch)
+        done += len(batch.finals)
+        if on_progress:
+            on_progress(done / len(names) / len(repeats.seeds))
+    everywhere = [m for m in batches[0][0].curves if all(m in b.curves for e in batches for b in e)]
+    if not everywhere:
+        raise InputError("These runs have no measure in common. Give them a larger budget.")
+    entries = [_entry(*parts, everywhere) for parts in zip(names, chosen, batches, strict=True)]
+    seeds = repeats.seeds
+    result = Comparison(task, len(seeds), seeds[0], budget, everywhere[0], _grid(budget), entries)
+    if plot is not None:
+        from tdgame.plots.panels import draw
+
+        draw(plot, task.name, [result.chart()])
+    return result
+
+
+def _entry(
+    name: str, settings: dict[str, Any], batches: list[_Batch], measures: list[str]
+) -> Entry:
+    def joined(measure: str) -> Floats:
+        return np.concatenate([batch.curves[measure] for batch in batches])
+
+    finals = np.concatenate([batch.finals for batch in batches])
+    lengths = joined(LENGTH) if LENGTH in measures else None
+    seconds = sum(batch.seconds for batch in batches) / len(finals)
+    return Entry(name, settings, joined(measures[0]), lengths, finals, seconds)
+
+
+def _grid(budget: Budget) -> Any:
+    if budget.unit == "seconds":
+        return np.linspace(0, budget.amount, _POINTS + 1)[1:]
+    return marks(budget, _SHORT if budget.amount <= _SHORT else _POINTS)
+
+
+def _study(
+    task: Any, kind: Any, settings: Settings, budget: Budget, stop: Event | None, seeds: range
+) -> _Batch:
+    """Run one learner again and again, without making it anew."""
+    grid, totals, finals, seconds = _grid(budget), [], [], 0.0
+    with closing(kind(task, settings, Run(seeds[0], budget))) as learner:
+        learner.stop = stop
+        for seed in seeds:
+            began = perf_counter()
+            learner.restart(seed)
+            totals.append(learner.advance(grid).totals)
+            seconds += perf_counter() - began
+            agent = Greedy(task, learner.features, learner.weights())
+            finals.append(_greedy_return(task, agent, learner.run, seed))
+    rows = np.array(totals)
+    gained = {key: np.diff(rows[key], prepend=0) for key in rows.dtype.names or ()}
+    curves = {REWARD: gained["reward"] / gained["steps"]}
+    if rows["episodes"][:, -1].all():
+        curves = {RETURN: _per_episode(gained["returns"], gained["episodes"])} | curves
+    if budget.unit == "episodes":
+        curves[LENGTH] = gained["steps"] / gained["episodes"]
+    return _Batch({key: curve.astype(np.float32) for key, curve in curves.items()}, finals, seconds)
+
+
+def _per_episode(amounts: Floats, episodes: Ints) -> Floats:
+    """Divide, and bridge the points at which no episode ended."""
+    means = amounts / np.maximum(episodes, 1)
+    for run in np.flatnonzero(~episodes.all(axis=1)):
+        known = np.flatnonzero(episodes[run])
+        means[run] = np.interp(np.arange(means.shape[1]), known, means[run, known])
+    return means
+
+
+def _train(
+    task: Task, name: str, given: dict[str, Any], budget: Budget, stop: Event | None, seeds: range
+) -> _Batch:
+    """Train any learner, and read its run's own curve."""
+    spend: Any = {"time" if budget.unit == "seconds" else budget.unit: budget.amount}
+    curves, finals, seconds, measures = [], [], 0.0, set()
+    for seed in seeds:
+        agent = train(task, name, seed=seed, workers=1, **spend, **given)
+        assert agent.model and agent.model.run
+        if not (run := agent.model.run).curve:
+            raise TdgameError(f"{name} has no learning curve on {task.name} to compare.")
+        spent = [getattr(point, budget.unit) for point in run.curve]
+        curves.append(np.interp(_grid(budget), spent, [point.strength for point in run.curve]))
+        single = isinstance(task, GymTask)
+        finals.append(_greedy_return(task, agent, run, seed) if single else run.curve[-1].strength)
+        seconds += run.seconds
+        measures.add(run.measure)
+    return _Batch({run.measure: np.array(curves)} if len(measures) == 1 else {}, finals, seconds)
+
+
+def _greedy_return(task: Any, agent: Agent, run: Run, seed: int) -> float:
+    if (odds := action_odds(task, agent)) is not None:
+        return planning.expected_return(task.transitions, odds)
+    # The interval over the runs takes in this sample's noise.
+    returns, _ = sample_returns(task, agent, seed + 1, 3, min(run.steps // 10, 20_000))
+    return float(np.mean(returns))

@@ -1,0 +1,116 @@
+"""Describes a model: what made it, how it learned, and where it can be drawn, what it does."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tdgame.api.agents import from_model, load
+from tdgame.api.tasks import find_task
+from tdgame.core import registry, store
+from tdgame.core.agent import Agent
+from tdgame.core.errors import InputError
+from tdgame.core.model import Model
+from tdgame.plots.chart import Chart, Line, as_list
+
+if TYPE_CHECKING:
+    from tdgame.core.gym.maps import Map
+
+
+@dataclass
+class Description:
+    model: Model
+    file: Path | None
+    maps: list[Map]  # the policy and its values, for a task that has a shape
+    note: str | None = None  # why the agent could not be loaded here
+
+    def charts(self) -> list[Chart]:
+        if not (run := self.model.run) or not run.curve:
+            return []
+        episodes, steps, _, strength = zip(*run.curve, strict=True)
+        unit, x = ("episodes", episodes) if run.episodes >= len(run.curve) else ("steps", steps)
+        return [Chart("While learning", unit, run.measure, [Line("", x, strength)])]
+
+    def as_json(self) -> dict[str, Any]:
+        model, run = self.model, self.model.run
+        return summary(self.file, model) | {
+            "settings": model.settings,
+            "tensors": {name: list(tensor.shape) for name, tensor in model.tensors.items()},
+            "route": run and run.route,
+            "measure": run and run.measure,
+            "curve": [point._asdict() for point in run.curve] if run else [],
+            "maps": [
+                {"title": chart.title, "policy": chart.symbols, "values": as_list(chart.values)}
+                for chart in self.maps
+            ],
+            "note": self.note,
+        }
+
+
+def summary(file: Path | None, model: Model) -> dict[str, Any]:
+    """Return what a model's header says, in brief."""
+    counts = ("seed", "episodes", "steps", "seconds", "finished")
+    return {
+        **{"file": file and str(file), "task": model.task, "options": model.options},
+        **{"agent": model.agent, **{key: getattr(model.run, key, None) for key in counts}},
+    }
+
+
+def show(
+    file: Agent | str | os.PathLike[str],
+    task: Any = None,
+    *,
+    options: Mapping[str, Any] | None = None,
+    plot: str | os.PathLike[str] | None = None,
+) -> Description:
+    """Describe a model file or an agent. `plot` draws its policy and its learning curve.
+
+    `task` is needed only for a name such as `pretrained`, or to draw a task of your own code.
+    """
+    task = None if task is None else find_task(task, options)
+    if isinstance(file, Agent) or (task is not None and not Path(file).expanduser().is_file()):
+        agent = load(file, task)
+        if agent.model is None:
+            raise InputError(f"{agent.name} has no model to show. See the agents with: tdgame list")
+        found = Description(agent.model, agent.file, _maps(agent))
+    else:
+        path = _find_file(file)
+        found = Description(Model.read(path), path, [])
+        if task is None and not found.model.known_by_name:
+            found.note = "Its task comes from your own code. To load it too, add --task."
+        elif found.model.agent not in registry.installed(registry.AGENTS):
+            found.note = f"It plays only where the agent {found.model.agent} is installed."
+        elif task is not None or found.model.task not in registry.installed(registry.GAMES):
+            found.maps = _maps(from_model(found.model, task, {}))
+    if plot is not None:
+        from tdgame.plots.panels import draw
+
+        if not (found.maps or found.charts()):
+            raise InputError("That model has no learning curve and no map. Leave out --plot.")
+        draw(plot, f"{found.model.agent} on {found.model.task}", found.charts(), found.maps)
+    return found
+
+
+def _find_file(file: str | os.PathLike[str]) -> Path:
+    """Also find a file by the name that `list` gives it, and take `trained` for the latest."""
+    if (path := Path(file).expanduser()).is_file():
+        return path
+    name = str(file).strip().lower()
+    for saved, model in store.saved_models():
+        if name in (saved.name.lower(), saved.stem.lower()) or (name == "trained" and model.run):
+            return saved
+    if name in registry.installed(registry.AGENTS):
+        raise InputError(f"Say which task's, as in: tdgame show {name} --task tictactoe")
+    return path
+
+
+def _maps(agent: Agent) -> list[Map]:
+    if agent.task.two_player:
+        return []
+    from tdgame.core.gym.maps import maps
+    from tdgame.core.gym.policy import Greedy
+
+    return maps(agent.task, agent.values) if isinstance(agent, Greedy) else []

@@ -1,0 +1,60 @@
+"""`tdgame compare`."""
+
+from typing import Any
+
+import click
+
+from tdgame.api.compare import compare
+from tdgame.cli import options
+from tdgame.cli.output import print_json, print_table, results, table
+from tdgame.cli.sketches import progress, sparkline
+
+_WIDTH = 12  # of a curve
+
+
+@click.command()
+@click.argument("task")
+@click.argument("learners", nargs=-1, required=True, metavar="LEARNER...")
+@click.option(
+    "--runs", default="10", show_default=True, metavar="N", help="Seeds for each learner."
+)
+@options.episodes
+@options.steps
+@options.time
+@click.option("--alpha", metavar="A", help="The step size, for those that set none.")
+@click.option("--gamma", metavar="G", help="The discount, likewise.")
+@click.option("--lambda", "lambda_", metavar="L", help="λ, likewise.")
+@click.option("--epsilon", metavar="E", help="The chance of a random action, likewise.")
+@options.seed
+@options.workers
+@options.cluster
+@options.environment
+@options.plot
+@options.as_json
+def command(task: str, learners: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
+    """Compare learners or settings, each over many seeds.
+
+    \b
+    tdgame compare CliffWalking-v1 sarsa q-learning --episodes 500 --runs 100
+    tdgame compare tictactoe td:lambda=0 td:lambda=0.5 td:lambda=1 --plot sweep.png
+    """
+    with progress() as report:
+        found = compare(task, *learners, on_progress=report, **arguments)
+    if as_json:
+        print_json(found.as_json())
+        return
+    amount, unit = found.budget
+    results.print(
+        f"{found.task.name}: {found.runs:,} run{'s' * (found.runs > 1)} of {amount:,.10g} {unit} "
+        f"each, from seed {found.seed}"
+    )
+    last = "at the end" if found.task.two_player else "greedy policy"
+    rows = table("learner", "curve", "whole run", "last tenth", last, left=2)
+    curves = [entry.curves.mean(axis=0) for entry in found.learners]
+    span = min(c[len(c) // _WIDTH :].min() for c in curves), max(c.max() for c in curves)
+    for entry, curve in zip(found.learners, curves, strict=True):
+        estimates = map(str, (entry.learning, entry.late, entry.final))
+        rows.add_row(entry.name, sparkline(curve, _WIDTH, span), *estimates)
+    print_table(rows)
+    greedy = "" if found.task.two_player else " while learning, and the return without exploring"
+    results.print(f"The {found.measure}{greedy}{', with 95% intervals' * (found.runs > 1)}.")

@@ -1,0 +1,65 @@
+"""`tdgame list`."""
+
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tdgame.api.catalogue import Item, catalogue
+from tdgame.cli import options
+from tdgame.cli.output import print_json, print_table, results, table
+
+
+@click.command()
+@click.option("--settings", is_flag=True, help="Also say what each setting means.")
+@options.as_json
+def command(settings: bool, as_json: bool) -> None:
+    """List the games, the agents with their settings, and your models."""
+    found = catalogue()
+    if as_json:
+        print_json(found.as_json())
+        return
+    _print_items("Games", found.games, settings)
+    results.print("Tasks", style="bold")
+    _print_wrapped("  ", f"Gymnasium's ids, such as Taxi-v4, and {', '.join(found.tasks)}.")
+    results.print()
+    _print_items("Players", [agent for agent in found.agents if not agent.learns], settings)
+    _print_items("Learners", [agent for agent in found.agents if agent.learns], settings)
+    results.print(f"Your models, in {found.folder}", style="bold")
+    if found.models:
+        _print_models(found.models)
+    else:
+        results.print("  None yet. Make one with: tdgame train tictactoe")
+
+
+def _print_items(heading: str, items: Sequence[Item], explain: bool) -> None:
+    results.print(heading, style="bold")
+    width = 2 + max((len(item.name) for item in items), default=0)
+    indent = " " * (2 + width)
+    for item in items:
+        about = f"Broken: {item.broken}" if item.broken else item.about
+        _print_wrapped(f"  {item.name:<{width}}", about, "red" if item.broken else None)
+        if explain:
+            for key, setting in item.settings.items():
+                _print_wrapped(f"{indent}{key}: ", setting["meaning"], "dim")
+        elif item.settings:
+            _print_wrapped(f"{indent}settings: ", ", ".join(item.settings), "dim")
+    results.print()
+
+
+def _print_wrapped(start: str, text: str, style: str | None = None) -> None:
+    lines = textwrap.wrap(text, max(20, results.width - len(start)), break_on_hyphens=False)
+    results.print(start + f"\n{' ' * len(start)}".join(lines), style=style)
+
+
+def _print_models(models: Sequence[dict[str, Any]]) -> None:
+    rows = table("  name", "task", "agent", "", "episodes", "seconds", left=4)
+    for model in models:
+        marks = ["trained"] * model["trained"] + ["unfinished"] * (model["finished"] is False)
+        solved = model["seed"] is None
+        counts = ("", "") if solved else (f"{model['episodes']:,}", f"{model['seconds']:.1f}")
+        name = f"  {Path(model['file']).stem}"
+        rows.add_row(name, model["task"], model["agent"], ", ".join(marks), *counts)
+    print_table(rows)

@@ -1,0 +1,81 @@
+"""Curves, maps and progress, drawn in text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+from rich.columns import Columns
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+from rich.text import Text
+
+from tdgame.cli.output import messages, results
+
+if TYPE_CHECKING:
+    from tdgame.core.gym.maps import Map
+
+_BARS = "▁▂▃▄▅▆▇█"
+_HEAT = (53, 60, 24, 30, 36, 71, 149, 220)  # the terminal's colours nearest to viridis
+
+
+def sparkline(values: ArrayLike, width: int, span: tuple[float, float] | None = None) -> str:
+    numbers = np.asarray(values, np.float64)
+    means = np.array([part.mean() for part in np.array_split(numbers, min(width, len(numbers)))])
+    return "".join(_BARS[_level(mean, *(span or (means.min(), means.max())))] for mean in means)
+
+
+def print_maps(maps: Sequence[Map]) -> None:
+    """Print actions on the colours of their values, and the values too where they fit."""
+    known = np.concatenate([chart.values[~np.isnan(chart.values)] for chart in maps] or [[]])
+    if not known.size:
+        return
+    span = known.min(), known.max()
+    blocks = [_block(chart, *span) for chart in maps]
+    results.print()
+    results.print(Columns(blocks, padding=(1, 4)), soft_wrap=False)
+    if maps[0].strategy:
+        results.print("S: stick, H: hit. Rows: the player's total. Columns: the dealer's card.")
+    elif results.color_system:
+        scale = [(" ", f"on color({colour})") for colour in _HEAT]
+        results.print(Text.assemble(f"value {span[0]:.3g} ", *scale, f" {span[1]:.3g}"))
+    if len(maps) == 1 and 7 * maps[0].values.shape[1] <= results.width and not maps[0].rows:
+        results.print()
+        for values, symbols in zip(maps[0].values, maps[0].symbols, strict=True):
+            cells = zip(values, symbols, strict=True)
+            results.print(
+                "".join(f"{s or '·':>7}" if np.isnan(v) else f"{v:7.3g}" for v, s in cells)
+            )
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[float], None]]:
+    """Yield a function that takes the fraction done."""
+    columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    bar = Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal)
+    row = bar.add_task("", total=1)
+    with bar.live if messages.is_terminal else nullcontext():
+        yield lambda done: bar.update(row, completed=done)
+
+
+def _block(chart: Map, low: float, high: float) -> Text:
+    margin = max(map(len, chart.rows), default=0)
+    lines = [Text(chart.title, "bold")] if chart.title else []
+    for r, symbols in enumerate(chart.symbols):
+        lines.append(Text(f"{chart.rows[r]:>{margin}} " if chart.rows else ""))
+        for c, symbol in enumerate(symbols):
+            style = "dim"
+            if not np.isnan(value := chart.values[r, c]):
+                level = (7 if symbol == "S" else 2) if chart.strategy else _level(value, low, high)
+                style = f"color({16 if level > 4 else 231}) on color({_HEAT[level]})"
+            lines[-1].append(f" {symbol or '·'}{'│' if (r, c) in chart.walls else ' '}", style)
+    if chart.columns:
+        labels = "".join(f"{label:>2} " if label else "   " for label in chart.columns)
+        lines.append(Text(" " * (margin + 1) + labels.rstrip()))
+    return Text("\n").join(lines)
+
+
+def _level(value: float, low: float, high: float) -> int:
+    return int(np.clip((value - low) / (high - low) * 8, 0, 7)) if high > low else 3

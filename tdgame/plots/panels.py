@@ -1,0 +1,97 @@
+"""Draws line charts side by side, and maps of values and actions below them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.ticker import EngFormatter
+
+from tdgame.plots.chart import Chart
+from tdgame.plots.figure import figure
+
+if TYPE_CHECKING:
+    from tdgame.core.gym.maps import Map
+
+_ACROSS = 4  # maps in a row
+_HEAT = colormaps["viridis"].with_extremes(bad="0.88")
+_ACTIONS = ListedColormap(["#f6c58f", "#a9d0ec"]).with_extremes(bad="0.88")
+
+
+def draw(
+    file: str | os.PathLike[str], title: str, charts: Sequence[Chart], maps: Sequence[Map] = ()
+) -> None:
+    across = min(len(maps), _ACROSS)
+    width = max(8.0, 5.6 * len(charts), 4.5 * min(across, 2) + 1.5)
+    heights = [4.2] * bool(charts)
+    if maps:
+        rows, columns = maps[0].values.shape
+        heights.append(1 + -(-len(maps) // across) * min(5, (width - 2) / across * rows / columns))
+    with figure(file, (width, sum(heights) + 0.4)) as drawing:
+        drawing.suptitle(title, x=0.01, ha="left", fontweight="bold")
+        parts = drawing.subfigures(len(heights), 1, squeeze=False, height_ratios=heights)[:, 0]
+        for number, chart in enumerate(charts, 1):
+            _draw_chart(parts[0].add_subplot(1, len(charts), number), chart)
+        if maps:
+            _draw_maps(parts[-1], maps, across)
+
+
+def _draw_chart(axes: Axes, chart: Chart) -> None:
+    if chart.ordered:
+        axes.set_prop_cycle(color=colormaps["turbo"](np.linspace(0.05, 0.95, len(chart.lines))))
+    for line in chart.lines:
+        x, y = np.asarray(line.x), np.asarray(line.y)
+        style = {"linestyle": "--" if line.dashed else "-", "marker": "." if len(x) < 30 else ""}
+        (drawn,) = axes.plot(x, y, label=line.label, linewidth=1.4, **style)  # type: ignore[arg-type]
+        if line.margin is not None:
+            band = y - np.asarray(line.margin), y + np.asarray(line.margin)
+            axes.fill_between(x, *band, color=drawn.get_color(), alpha=0.2, linewidth=0)
+    for label, level in chart.levels.items():
+        axes.axhline(level, color="0.3", linewidth=0.9, linestyle=":", label=label)
+    axes.set(xlabel=chart.x, ylabel=chart.y, ylim=chart.limits)
+    axes.set_title(chart.title, fontsize="medium")
+    if axes.get_xlim()[1] >= 10_000:
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    if chart.ordered:
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize="small")
+    elif any(line.label for line in chart.lines):
+        axes.legend(fontsize="small")
+
+
+def _draw_maps(part: Any, maps: Sequence[Map], across: int) -> None:
+    known = np.concatenate([chart.values[~np.isnan(chart.values)] for chart in maps])
+    scale = Normalize(known.min(), known.max()) if known.size else Normalize(0, 1)
+    grid = part.subplots(-(-len(maps) // across), across, squeeze=False).ravel()
+    for axes, chart in zip(grid, maps, strict=True):
+        letters = np.array(chart.symbols)
+        by_action = chart.strategy and (letters != "").any()
+        if by_action:
+            first = np.where(letters == "", np.nan, letters == "S")
+            axes.imshow(first, _ACTIONS, vmin=0, vmax=1)
+            axes.set_anchor("N")
+        else:
+            image = axes.imshow(chart.values, _HEAT, scale)
+        size = min(16, 330 / across / max(letters.shape), 200 / len(letters))
+        for (row, column), value in np.ndenumerate(chart.values):
+            dark = not by_action and scale(value) < 0.55
+            text = letters[row, column] or ("" if np.isnan(value) else f"{value:.2g}")
+            axes.text(
+                *(column, row, text),
+                **{"ha": "center", "va": "center", "color": "white" if dark else "0.1"},
+                fontsize=size if letters[row, column] else 0.6 * size,
+            )
+        for row, column in chart.walls:
+            axes.vlines(column + 0.5, row - 0.5, row + 0.5, "white", linewidth=4)
+        axes.set_xticks(range(len(chart.columns)), chart.columns)
+        axes.set_yticks(range(len(chart.rows)), chart.rows)
+        axes.set(xlabel=chart.axes[0], ylabel=chart.axes[1])
+        axes.set_title(chart.title + " (S stick, H hit)" * bool(by_action), fontsize="medium")
+        axes.grid(False)
+        axes.spines[:].set_visible(False)
+    if not by_action:
+        part.colorbar(image, ax=grid, label="value", shrink=0.8, aspect=14)
