@@ -16,10 +16,9 @@ from gymnasium import spaces
 
 from tdgame.core.agent import Agent
 from tdgame.core.errors import InputError, TdgameError
-from tdgame.core.gym.task import _import as import_module
-from tdgame.core.gym.task import _one_line as one_line
-from tdgame.core.gym.task import describe
+from tdgame.core.gym.task import describe, import_module
 from tdgame.core.match import Match
+from tdgame.core.registry import one_line
 from tdgame.core.task import Task
 
 MAX_STEPS = 10_000  # a game that lasts longer is cut off
@@ -105,6 +104,13 @@ class ForeignGame(Task):
             return False
         self.env.reset()
         return "action_mask" in self.env.last()[-1]
+
+    def with_text(self) -> ForeignGame:
+        """Return the same game with an environment that renders as text, if one can be made."""
+        modes = getattr(self.env, "metadata", {}).get("render_modes", ())
+        if not self.by_id or "ansi" not in modes or getattr(self.env, "render_mode", None):
+            return self
+        return ForeignGame(make(self.name, {**self.options, "render_mode": "ansi"}), self.name)
 
     def legal(self, observation: Any, info: Mapping[str, Any]) -> list[int]:
         """Read the mask from the observation, else from the info. Without one, all is legal."""

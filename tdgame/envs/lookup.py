@@ -10,8 +10,7 @@ from tdgame.core import registry
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.foreign import ForeignGame
 from tdgame.core.game_env import GameEnv, is_plain
-from tdgame.core.gym.task import GymTask
-from tdgame.core.gym.task import _import as import_module
+from tdgame.core.gym.task import GymTask, import_module
 from tdgame.core.task import Task
 
 
