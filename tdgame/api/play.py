@@ -1,0 +1,92 @@
+"""Play against an agent in the terminal, and choose who sits at the table."""
+
+import logging
+from typing import Any
+
+from tdgame.api.agents import AgentLike, default_agent, load
+from tdgame.api.tasks import find_task
+from tdgame.core import store
+from tdgame.core.errors import InputError, unknown
+from tdgame.core.game import Game
+from tdgame.core.player import Evaluator, Player
+from tdgame.table.strength import LEVELS, Fallible, deepened
+from tdgame.table.table import Score, Table
+from tdgame.table.tutor import Tutor
+
+
+def play(
+    task: Any,
+    agent: AgentLike | None = None,
+    *,
+    level: str | None = None,
+    first: bool | None = None,
+    seed: int | None = None,
+    tutor: bool = True,
+    options: dict[str, Any] | None = None,
+) -> Score | None:
+    """Play on standard input and output until the person quits, and return their score.
+
+    The opponent is an agent or a level. `first` says whether the person moves first; None leaves
+    it to chance. For a Gymnasium task, show the agent's episode instead, and return None.
+    """
+    task = find_task(task, options)
+    if isinstance(task, Game):
+        from tdgame.terminal.dialogue import Dialogue
+
+        opponent = find_opponent(task, agent, level)
+        table = Table(opponent, find_tutor(opponent), first, seed)
+        return Dialogue(table, tutor).run()
+    if level is not None:
+        raise InputError(f"Levels need a game's rules. Name an agent for {task.name} instead.")
+    if not task.two_player and first is not None:
+        raise InputError(f"{task.name} has one player. Leave out --first and --second.")
+    actor = load(default_agent(task) if agent is None else agent, task)
+    if task.two_player:
+        from tdgame.terminal.stepping import play_environment
+
+        return play_environment(task, actor, first, seed)
+    from tdgame.terminal.replay import replay
+
+    replay(task, actor, seed=seed)
+    return None
+
+
+def find_opponent(game: Game, agent: AgentLike | None = None, level: str | None = None) -> Player:
+    """Return the agent or the level, ready to answer at once."""
+    if level is not None:
+        if agent is not None:
+            raise InputError("Give an agent or a level, not both.")
+        return _at_level(game, level)
+    if agent is None and (agent := _if_present(game, default_agent(game))) is None:
+        agent = "mcts"
+        logging.getLogger("tdgame").info(
+            f"There is no model for {game.name} yet, so mcts stands in. "
+            f"Make one with: tdgame train {game.argument}"
+        )
+    player = load(agent, game)
+    if not isinstance(player, Player):
+        raise InputError(f"{player.name} does not play by {game.name}'s rules. Choose another.")
+    return deepened(player)
+
+
+def find_tutor(opponent: Player) -> Tutor | None:
+    """Prefer the agent that gives advice, then the opponent, if either can judge positions."""
+    game = opponent.game
+    name = _if_present(game, default_agent(game, advice=True))
+    adviser = opponent if name in (None, opponent.name) else load(str(name), game)
+    return Tutor(deepened(adviser)) if isinstance(adviser, Evaluator) else None
+
+
+def _at_level(game: Game, level: str) -> Player:
+    if (name := level.strip().lower()) not in LEVELS:
+        raise unknown("level", level, LEVELS)
+    judge = load(default_agent(game, advice=True), game)
+    if not isinstance(judge, Evaluator):
+        raise InputError(
+            f"Levels need a model of values. Make one with: tdgame train {game.argument}"
+        )
+    return Fallible(judge, name) if LEVELS[name] else deepened(judge)
+
+
+def _if_present(game: Game, name: str) -> str | None:
+    return None if name == "trained" and store.latest_trained(game) is None else name

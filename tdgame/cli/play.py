@@ -1,0 +1,43 @@
+"""tdgame play"""
+
+from typing import Any
+
+import click
+
+import tdgame
+from tdgame.cli import options as shared
+
+
+@click.command("play")
+@click.argument("task")
+@click.argument("agent", required=False)
+@click.option("--level", metavar="LEVEL", help="beginner, casual, intermediate, expert or best.")
+@click.option("--first", is_flag=True, help="You move first.")
+@click.option("--second", is_flag=True, help="The agent moves first.")
+@click.option("--tutor/--no-tutor", default=True, help="Say what each of your moves cost.")
+@click.option("--web", is_flag=True, help="Play in the browser.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Serve --web here.")
+@click.option("--no-browser", is_flag=True, help="Only print the address of --web.")
+@shared.seed
+@shared.environment
+def command(
+    first: bool, second: bool, web: bool, port: int | None, no_browser: bool, **given: Any
+) -> None:
+    """Play a game against AGENT, or watch it do a Gymnasium task.
+
+    Without AGENT or --level, you meet your latest model, or else the pretrained one. Without
+    --first or --second, chance decides who starts.
+
+    \b
+    Examples:  tdgame play tictactoe
+               tdgame play backgammon --level casual --web
+    """
+    if first and second:
+        raise click.UsageError("Give --first or --second, not both.")
+    if not web and (port is not None or no_browser):
+        raise click.UsageError("--port and --no-browser go with --web.")
+    given["first"] = first if first or second else None
+    if web:
+        tdgame.serve(**given, port=port, browser=not no_browser)
+    else:
+        tdgame.play(**given)

@@ -1,0 +1,70 @@
+"""One move by one side, and the position that it is made in."""
+
+from __future__ import annotations
+
+import copy
+from dataclasses import dataclass
+from functools import cached_property
+
+from tdgame.core.arrays import State
+from tdgame.core.game import ONGOING, Game, Outcome
+from tdgame.core.moves import Moves
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """A position and a roll."""
+
+    game: Game
+    state: State
+    roll: int
+    yours: bool  # whether the person is on roll
+
+    @cached_property
+    def moves(self) -> Moves:
+        # A copy, because the rules' own buffers have room for thousands of moves.
+        return copy.deepcopy(self.game.rules.moves(self.state, self.roll))
+
+    @property
+    def dice(self) -> str:
+        return self.game.rolls[self.roll].name
+
+    @property
+    def forced(self) -> bool:
+        return len(self.moves.after) == 1
+
+    @property
+    def must_pass(self) -> bool:
+        return self.forced and Ply(self, 0).name.lower() == "pass"
+
+    def read(self, text: str) -> Ply:
+        """Return the move that a person typed, or say what is wrong with it."""
+        return Ply(self, self.game.notation.read_move(self.state, self.roll, text))
+
+
+@dataclass(frozen=True)
+class Ply:
+    decision: Decision
+    row: int  # among the decision's moves
+
+    @property
+    def after(self) -> State:
+        after: State = self.decision.moves.after[self.row]
+        return after
+
+    @property
+    def yours_next(self) -> bool:
+        return self.decision.yours == bool(self.decision.moves.again[self.row])
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """The person's result, if this move ends the game."""
+        index = int(self.decision.moves.outcome[self.row])
+        if index == ONGOING:
+            return None
+        return self.decision.game.outcomes[index if self.decision.yours else -1 - index]
+
+    @cached_property
+    def name(self) -> str:
+        decision = self.decision
+        return decision.game.notation.write_move(decision.state, decision.roll, self.after)

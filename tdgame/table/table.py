@@ -1,0 +1,160 @@
+"""A series of games between a person and an agent."""
+
+from __future__ import annotations
+
+import secrets
+from typing import NamedTuple
+
+import numpy as np
+
+from tdgame.core.arrays import State
+from tdgame.core.errors import InputError
+from tdgame.core.game import ONGOING, Outcome
+from tdgame.core.player import Player
+
+from .ply import Decision, Ply
+from .tutor import Tutor
+
+_COIN, _DICE, _OPPONENT = range(3)  # streams of random numbers
+_CUT_OFF = Outcome("cut off", 0)
+
+
+class Score(NamedTuple):
+    """The person's results in the finished games."""
+
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    points: float = 0
+    points_against: float = 0
+
+    def after(self, points: float) -> Score:
+        change = points > 0, points == 0, points < 0, max(points, 0), max(-points, 0)
+        return Score._make(old + new for old, new in zip(self, change, strict=True))
+
+
+class Table:
+    """Between calls it is the person's turn, or the game is over."""
+
+    def __init__(
+        self, opponent: Player, tutor: Tutor | None, first: bool | None, seed: int | None
+    ) -> None:
+        self.game, self.opponent, self.tutor, self.first = opponent.game, opponent, tutor, first
+        self.seed = secrets.randbits(63) if seed is None else seed
+        self.number = 0  # of the game in play
+        self.plies: list[Ply] = []
+        self._earlier = Score()
+        self.rematch()
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """The person's result, once the game is over."""
+        if not self.plies:
+            return None
+        too_long = len(self.plies) >= self.game.max_turns
+        return self.plies[-1].outcome or (_CUT_OFF if too_long else None)
+
+    @property
+    def result(self) -> str:
+        """The outcome in words; nothing while the game goes on."""
+        if self.outcome is None:
+            return ""
+        if self.outcome is _CUT_OFF:
+            return f"The game is cut off after {len(self.plies):,} turns, and scores nothing."
+        points = abs(self.outcome.points)
+        if not points:
+            return "The game is drawn."
+        winner = "You win" if self.outcome.points > 0 else f"{self.opponent.name} wins"
+        name = next(outcome.name for outcome in self.game.outcomes if outcome.points == points)
+        return (
+            f"{winner}."
+            if points == 1
+            else f"{winner} {points:g} points ({name.removeprefix('win ')})."
+        )
+
+    @property
+    def why_no_tutor(self) -> str:
+        return f"The tutor needs a model. Make one with: tdgame train {self.game.argument}"
+
+    @property
+    def score(self) -> Score:
+        return self._earlier.after(self.outcome.points) if self.outcome else self._earlier
+
+    @property
+    def decision(self) -> Decision:
+        """What the person has to decide."""
+        if self.outcome:
+            raise InputError("The game is over. Undo a move, or start a new game.")
+        return self._decision
+
+    @property
+    def can_undo(self) -> bool:
+        return any(map(_was_chosen, self.plies))
+
+    def play(self, ply: Ply) -> list[Ply]:
+        """Make the person's move, and return the opponent's answers."""
+        if ply.decision is not self.decision:
+            raise InputError(f"{ply.name} is a move from another position.")
+        self._record(ply)
+        return self._let_opponent_move()
+
+    def undo(self) -> Ply:
+        """Go back to the person's last choice, with the same dice, and return what they played."""
+        if not self.can_undo:
+            raise InputError("You have no move to take back.")
+        while not _was_chosen(ply := self.plies.pop()):
+            pass
+        self._decision = ply.decision
+        return ply
+
+    def rematch(self) -> None:
+        """Start the next game. One that is left unfinished scores nothing."""
+        self._clear()
+        first = self.first
+        if first is None:
+            # An opening roll is a new toss each game. Without dice, players take turns to start.
+            game = self.number if self.game.has_dice else 1
+            toss = np.random.default_rng([self.seed, _COIN, game]).integers(2)
+            first = bool((toss + self.number - game) % 2)
+        self._decision = self._rolled(self.game.start, first, opening=True)
+        self._let_opponent_move()
+
+    def set_up(self, text: str) -> tuple[str, ...]:
+        """Start a game from `POSITION [ROLL]`, with the person on roll. Say what it ignores."""
+        notation = self.game.notation
+        state, roll, notes = notation.read_line(text)
+        if self.game.outcome(state) != ONGOING:
+            raise InputError("That game is already over. Give a position with moves to make.")
+        self._clear()
+        self._decision = self._rolled(state, True, roll=roll)
+        return notes
+
+    def _clear(self) -> None:
+        self._earlier, self.plies = self.score, []
+        self.number += 1
+
+    def _record(self, ply: Ply) -> None:
+        self.plies.append(ply)
+        self._decision = self._rolled(ply.after, ply.yours_next)
+
+    def _let_opponent_move(self) -> list[Ply]:
+        done = len(self.plies)
+        while not (self.outcome or self._decision.yours):
+            rows = self.opponent.choose(self._decision.moves, self._random(_OPPONENT))
+            self._record(Ply(self._decision, int(rows[0])))
+        return self.plies[done:]
+
+    def _rolled(
+        self, state: State, yours: bool, *, opening: bool = False, roll: int | None = None
+    ) -> Decision:
+        if roll is None:
+            roll = int(self.game.throw(self._random(_DICE).random(1), opening)[0])
+        return Decision(self.game, state, roll, yours)
+
+    def _random(self, stream: int) -> np.random.Generator:
+        """Chance depends only on the place in the series, so undoing never rerolls."""
+        return np.random.default_rng([self.seed, stream, self.number, len(self.plies)])
+
+
+def _was_chosen(ply: Ply) -> bool:
+    return ply.decision.yours and not ply.decision.must_pass

@@ -1,0 +1,57 @@
+"""The tutor's judgements as coloured text."""
+
+import numpy as np
+from rich.table import Table
+from rich.text import Text
+
+from tdgame.table.tutor import Rated, Review, Verdict
+
+_COLOURS = {"best": "green", "inaccuracy": "cyan", "mistake": "yellow", "blunder": "bold red"}
+_BARS = "▁▂▃▄▅▆▇█"
+
+
+def chances(best: Rated) -> Text:
+    """Sum up the prospects. A hint shows each outcome."""
+    text = f"Your prospects: {best.value:+z.3f} points"
+    outcomes = best.ply.decision.game.outcomes if best.chances else ()
+    for verb, sign in ("win", 1), ("draw", 0):
+        if parts := [best.chances[name] for name, points in outcomes if np.sign(points) == sign]:
+            text += f", {sum(parts):.1%} to {verb}"
+    return Text(text + ".", "dim")
+
+
+def hints(moves: list[Rated]) -> Table:
+    table = Table(box=None, padding=(0, 0, 0, 1), header_style="dim")
+    table.add_column("move", style="bold", overflow="fold")
+    for header in "points", *moves[0].chances:
+        table.add_column(header.replace(" ", "\n"), justify="right", no_wrap=True)
+    for move in moves:
+        percentages = (f"{chance:6.1%}" for chance in move.chances.values())
+        table.add_row(move.ply.name, f"{move.value:+z.3f}", *percentages)
+    return table
+
+
+def verdict(judged: Verdict) -> Text:
+    return Text(str(judged), _COLOURS.get(judged.grade, ""))
+
+
+def review(summary: Review) -> Text:
+    if summary.error_rate is None:
+        return Text("You have made no choice to review.")
+    played = [judged.played for judged in summary.verdicts.values()]
+    top = max(1, *(abs(move.value) for move in played))
+    graph = "".join(_BARS[round((move.value / top + 1) / 2 * (len(_BARS) - 1))] for move in played)
+    lines = [
+        Text.assemble("Your prospects, move by move: ", (graph, "cyan")),
+        Text(f"Your error rate: {summary.error_rate:.1f} thousandths of a point for each choice."),
+    ]
+    numbers = {place: number for number, place in enumerate(summary.verdicts, 1)}
+    for place in summary.worst():
+        judged = summary.verdicts[place]
+        ply, decision = judged.played.ply, judged.played.ply.decision
+        position = (
+            f"{decision.game.notation.write_position(decision.state)} {decision.dice}".strip()
+        )
+        move = f"  Move {numbers[place]}: ", (ply.name, "bold"), " in "
+        lines.append(Text.assemble(*move, position, "\n    ", verdict(judged)))
+    return Text("\n").join(lines)

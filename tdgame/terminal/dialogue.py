@@ -1,0 +1,161 @@
+"""Asks for moves and commands, and says what happens at the table."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from rich.text import Text
+
+from tdgame.core.errors import InputError
+from tdgame.table.ply import Ply
+from tdgame.table.strength import introduce
+from tdgame.table.table import Score, Table
+from tdgame.table.tutor import Tutor
+
+from . import advice
+from .screen import Screen, describe_score
+
+
+class Dialogue:
+    def __init__(self, table: Table, tutoring: bool = True) -> None:
+        self.table, self.tutoring, self.screen = table, tutoring, Screen()
+        self.notation = table.game.notation
+        self.commands: dict[str, Callable[[], None]] = {
+            "hint": self.hint,
+            "undo": self.undo,
+            "board": self.board,
+            "position": self.position,
+            "review": self.review,
+            "tutor": self.tutor,
+            "new": self.new,
+            "help": self.help,
+        }
+
+    def run(self) -> Score:
+        """Play until `quit` or the end of the input."""
+        table, say = self.table, self.screen.say
+        say(f"{table.game.name} against {introduce(table.opponent)}.", "bold")
+        if table.tutor and self.tutoring:
+            say(f"Your tutor is {introduce(table.tutor.adviser)}.")
+        say(f"{self.notation.move_help} Or type hint, undo, help or quit.")
+        self._go_on(table.plies)
+        with suppress(EOFError):
+            while True:
+                try:
+                    self._obey(self.screen.ask(self._prompt()))
+                except InputError as error:
+                    say(str(error), "red")
+        say(describe_score(table.score))
+        return table.score
+
+    def hint(self) -> None:
+        """List the best moves."""
+        self.screen.say(advice.hints(self._tutor().hints(self.table.decision)))
+
+    def undo(self) -> None:
+        """Take back your last move. The dice stay the same."""
+        self.screen.say(f"You take back {self.table.undo().name}.")
+        self.board()
+
+    def board(self) -> None:
+        """Show the board again."""
+        table = self.table
+        if table.outcome:
+            state, yours = table.plies[-1].after, table.plies[-1].yours_next
+        else:
+            state, yours = table.decision.state, True
+        self.screen.say()
+        self.screen.say(self.notation.draw(state, yours))
+        marks, tally = self.notation.marks(state, yours), self.notation.tally(state)
+        if marks or tally:
+            sides = ["You", table.opponent.name]
+            for side in range(2):
+                sides[side] += f" ({marks[side]})" if marks else ""
+                for name, counts in tally.items():
+                    sides[side] += f" {counts[side if yours else 1 - side]} {name}"
+            self.screen.say("    ".join(sides))
+        if table.tutor and self.tutoring and not table.outcome:
+            self.screen.say(advice.chances(table.tutor.hints(table.decision, 1)[0]))
+
+    def position(self) -> None:
+        """Print this position. With POSITION [ROLL] after it, play on from that one."""
+        decision = self.table.decision
+        self.screen.say(f"{self.notation.write_position(decision.state)} {decision.dice}".strip())
+
+    def review(self) -> None:
+        """Sum up your play in this game."""
+        self.screen.say(advice.review(self._tutor().review(self.table.plies)))
+
+    def tutor(self) -> None:
+        """Switch the tutor's comments off or on."""
+        self._tutor()
+        self.tutoring = not self.tutoring
+        self.screen.say(f"The tutor is {'on' if self.tutoring else 'off'}.")
+
+    def new(self) -> None:
+        """Start a new game."""
+        self.table.rematch()
+        self.screen.say(f"\nGame {self.table.number}", "bold")
+        self._go_on(self.table.plies)
+
+    def help(self) -> None:
+        """Show this list."""
+        self.screen.say(self.notation.move_help)
+        for name, command in self.commands.items():
+            self.screen.say(Text.assemble((f"  {name:10}", "bold"), command.__doc__ or ""))
+        self.screen.say(Text.assemble((f"  {'quit':10}", "bold"), "Leave, as Ctrl-D does."))
+
+    def _prompt(self) -> str:
+        if self.table.outcome:
+            return "Play again? (yes, no or undo) "
+        dice = self.table.decision.dice
+        return f"You roll {dice}. Your move: " if dice else "Your move: "
+
+    def _obey(self, line: str) -> None:
+        word, *rest = line.split(maxsplit=1) or [""]
+        word, over = word.lower(), self.table.outcome is not None
+        if word == "position" and rest:
+            for note in self.table.set_up(rest[0]):
+                self.screen.say(note, "yellow")
+            self._go_on([])
+        elif word in self.commands and not rest:
+            self.commands[word]()
+        elif word in ("quit", "exit", "q") or (over and word in ("n", "no")):
+            raise EOFError
+        elif over and word in ("", "y", "yes", "rematch"):
+            self.new()
+        elif word == "?":
+            self.help()
+        elif word:
+            self._move(self.table.decision.read(line))
+
+    def _move(self, ply: Ply) -> None:
+        self._announce([ply])
+        if self.table.tutor and self.tutoring and not ply.decision.forced:
+            self.screen.say(advice.verdict(self.table.tutor.verdict(ply)))
+        self._go_on(self.table.play(ply))
+
+    def _go_on(self, answers: Iterable[Ply]) -> None:
+        """Tell of the opponent's moves and of forced passes, up to the person's next choice."""
+        table = self.table
+        self._announce(answers)
+        while not table.outcome and table.decision.must_pass:
+            ply = Ply(table.decision, 0)
+            self._announce([ply, *table.play(ply)])
+        self.board()
+        if table.outcome:
+            self.screen.say_result(table.result, table.outcome.points, table.score)
+            if table.tutor and self.tutoring:
+                self.review()
+
+    def _announce(self, plies: Iterable[Ply]) -> None:
+        for ply in plies:
+            decision = ply.decision
+            who, s = ("You", "") if decision.yours else (self.table.opponent.name, "s")
+            rolls = (f" roll{s} ", (decision.dice, "bold"), " and") if decision.dice else ()
+            plays = (" cannot move",) if decision.must_pass else (f" play{s} ", (ply.name, "bold"))
+            self.screen.say(Text.assemble(who, *rolls, *plays, "."))
+
+    def _tutor(self) -> Tutor:
+        if self.table.tutor is None:
+            raise InputError(self.table.why_no_tutor)
+        return self.table.tutor

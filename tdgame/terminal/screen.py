@@ -1,0 +1,42 @@
+"""Lines in and lines out, on a terminal or through a pipe."""
+
+import sys
+from contextlib import suppress
+
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from tdgame.table.table import Score
+
+
+class Screen:
+    def __init__(self) -> None:
+        self._console = Console(markup=False, highlight=False, emoji=False)
+        if sys.stdin.isatty():
+            with suppress(ImportError):  # Windows edits lines without it
+                import readline  # noqa: F401 - gives `input` arrow keys and a history
+
+    def say(self, text: RenderableType = "", style: str | None = None) -> None:
+        self._console.print(text, style=style, soft_wrap=isinstance(text, str | Text))
+
+    def say_result(self, result: str, points: float, score: Score) -> None:
+        self.say(result, "bold green" if points > 0 else "bold red" if points < 0 else "bold")
+        self.say(describe_score(score))
+
+    def ask(self, prompt: str) -> str:
+        """Return the next line, or raise EOFError."""
+        try:
+            line = input(prompt).removeprefix("\ufeff").strip()
+        except (EOFError, KeyboardInterrupt):
+            self.say()
+            raise
+        if not sys.stdin.isatty():
+            self.say(line)  # as a terminal would have, so that the output reads as a dialogue
+        return line
+
+
+def describe_score(score: Score) -> str:
+    return (
+        f"Score: {score.points:g} to {score.points_against:g} "
+        f"({score.wins} won, {score.draws} drawn, {score.losses} lost)."
+    )
