@@ -11,6 +11,19 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
     from tdgame.api.agents import load as load
+    from tdgame.api.catalogue import catalogue as catalogue
+    from tdgame.api.check import check as check
+    from tdgame.api.compare import compare as compare
+    from tdgame.api.env import env as env
+    from tdgame.api.evaluate import evaluate as evaluate
+    from tdgame.api.experiment import experiment as experiment
+    from tdgame.api.hint import hint as hint
+    from tdgame.api.hint import hints as hints
+    from tdgame.api.play import play as play
+    from tdgame.api.predict import predict as predict
+    from tdgame.api.show import show as show
+    from tdgame.api.solve import solve as solve
+    from tdgame.api.tournament import tournament as tournament
     from tdgame.api.train import train as train
     from tdgame.core.agent import Agent as Agent
     from tdgame.core.errors import InputError as InputError
@@ -19,8 +32,12 @@ if TYPE_CHECKING:
     from tdgame.core.game import Outcome as Outcome
     from tdgame.core.game import Roll as Roll
     from tdgame.core.jit import kernel as kernel
+    from tdgame.core.moves import Moves as Moves
+    from tdgame.core.notation import Notation as Notation
     from tdgame.core.player import Evaluator as Evaluator
     from tdgame.core.player import Player as Player
+    from tdgame.core.search import Scores as Scores
+    from tdgame.web.server import serve as serve
 
 # Each name loads on first use, so that `import tdgame` and `tdgame --help` stay instant.
 _HOMES = {
@@ -30,6 +47,7 @@ _HOMES = {
     "play": "api.play",
     "serve": "web.server",
     "hint": "api.hint",
+    "hints": "api.hint",
     "tournament": "api.tournament",
     "evaluate": "api.evaluate",
     "solve": "api.solve",
@@ -46,6 +64,9 @@ _HOMES = {
     "Outcome": "core.game",
     "Roll": "core.game",
     "ONGOING": "core.game",
+    "Notation": "core.notation",
+    "Moves": "core.moves",
+    "Scores": "core.search",
     "kernel": "core.jit",
     "InputError": "core.errors",
 }

@@ -39,9 +39,13 @@ class Td(Learner):
 
     @classmethod
     def for_task(cls, task: Task) -> type[Learner]:
-        if not isinstance(task, Game):
+        if not task.two_player:
             raise InputError(f"td learns games. For {task.name}, try --agent q-learning.")
-        return cls
+        if isinstance(task, Game):
+            return cls
+        from .action_values import ActionValues
+
+        return ActionValues
 
     @classmethod
     def plan(

@@ -16,6 +16,7 @@ from tdgame.core.vector import add_rows, aligned, list_positives, positive_dot
 
 from .scales import Scales, list_inputs
 
+TOLL = 0.0
 _CHUNK = 64  # samples at a time, so that their activations stay in the cache
 
 
@@ -28,7 +29,7 @@ class Weights(NamedTuple):
 class Scratch(NamedTuple):
     units: tuple[Floats, ...]  # by layer and sample, before the ReLU
     errors: tuple[Floats, ...]  # the loss's derivative for each of those
-    zeros: Floats
+    toll: Floats  # what being on costs a unit
     rows: Ints  # what is on in one sample
     amounts: Floats
     users: Ints  # the same lists turned round: for each input, the samples that have it on
@@ -41,7 +42,8 @@ class Scratch(NamedTuple):
         units, errors = (tuple(aligned(_CHUNK, w.shape[1]) for w in layers) for _ in range(2))
         lists = np.zeros(most, np.int32), aligned(most)
         turned = np.zeros((most, _CHUNK + 1), np.int32), aligned(most, _CHUNK + 1)
-        return cls(units, errors, aligned(most), *lists, *turned, np.zeros(most, np.uint32))
+        toll = np.full(most, TOLL, np.float32)
+        return cls(units, errors, toll, *lists, *turned, np.zeros(most, np.uint32))
 
 
 @kernel
@@ -133,6 +135,6 @@ def _pass_back(transposed: Floats, scratch: Scratch, layer: int, count: int, out
         for k in range(on):
             rows[k] = k if is_last else rows[k]
             amounts[k] = errors[i, np.uint32(rows[k])]
-        add_rows(errors_below[i], scratch.zeros, transposed, rows[:on], amounts)
+        add_rows(errors_below[i], scratch.toll, transposed, rows[:on], amounts)
         for j in range(units_below.shape[1]):
             errors_below[i, j] *= np.float32(units_below[i, j] > 0)

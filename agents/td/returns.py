@@ -17,14 +17,18 @@ class Steps(NamedTuple):
     cut: Bools  # the move played was not the best one, so what followed says nothing about it
 
 
-def lambda_returns(steps: Steps, lam: float, gamma: float = 1.0) -> Floats:
-    """Blend all n-step returns: G[t] = γ ((1 − λ) v[t] + λ G[t + 1]).
+def lambda_returns(
+    steps: Steps, lam: float, gamma: float = 1.0, rewards: Floats | None = None
+) -> Floats:
+    """Blend all n-step returns: G[t] = r[t] + γ ((1 − λ) v[t] + λ G[t + 1]).
 
     v is `steps.best`, and G[t + 1] is seen from the other side when the turn changes. At a cut,
-    and at a game's last decision, G[t] = γ v[t]. A return is a distribution over the outcomes,
-    so γ draws it towards the uniform one, which is worth 0.
+    and at a game's last decision, G[t] = r[t] + γ v[t]. A return is a distribution over the
+    outcomes, so γ draws it towards the uniform one, which is worth 0. A `Game` has no rewards.
     """
-    returns = np.empty_like(steps.best)
+    returns = np.zeros_like(steps.best)
+    if rewards is not None:
+        returns += rewards[:, np.newaxis]
     following = np.full(steps.game.max(initial=0) + 1, -1)
     _sweep_backwards(steps, lam, gamma, following, returns)
     return returns
@@ -40,4 +44,4 @@ def _sweep_backwards(steps: Steps, lam: float, gamma: float, following: Ints, G:
             if later >= 0 and not steps.cut[t]:
                 onward = G[later, k if steps.again[t] else outcomes - 1 - k]
                 target = (1 - lam) * target + lam * onward
-            G[t, k] = gamma * target + (1 - gamma) / outcomes
+            G[t, k] += gamma * target + (1 - gamma) / outcomes

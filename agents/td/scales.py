@@ -19,10 +19,11 @@ _MOST_KNOTS = 13
 
 
 class Scales(NamedTuple):
-    """For each cell and byte, the two inputs that it feeds, and by how much."""
+    """For each byte and cell, the two inputs that it feeds, and by how much."""
 
     inputs: Ints
     amounts: Floats
+    counts: Ints  # how many of the two are used
 
 
 def mark_knots(knots: Sequence[Sequence[int]]) -> Ints:
@@ -40,8 +41,8 @@ def find_knots(cells: States) -> Ints:
 
 def build_scales(marks: Ints) -> tuple[Scales, Floats]:
     """Return the scales, and for each input its cell and the place of its knot from −1 to 1."""
-    inputs = np.zeros((len(marks), 256, 2), np.int32)
-    amounts = np.zeros((len(marks), 256, 2), np.float32)
+    inputs = np.zeros((256, len(marks), 2), np.int32)
+    amounts = np.zeros((256, len(marks), 2), np.float32)
     places: list[tuple[int, float]] = []
     for cell, marked in enumerate(marks):
         knots = np.sort(_VALUES[marked > 0]).astype(int) if marked.any() else np.zeros(1, int)
@@ -51,21 +52,23 @@ def build_scales(marks: Ints) -> tuple[Scales, Floats]:
         shares = (1 - np.abs(near - position[:, np.newaxis])) * (near != silent)
         numbers = (len(places) + near - (near > silent)) * (shares > 0)
         swap = shares[:, :1] == 0  # what is used comes first
-        inputs[cell] = np.where(swap, numbers[:, ::-1], numbers)
-        amounts[cell] = np.where(swap, shares[:, ::-1], shares)
+        inputs[:, cell] = np.where(swap, numbers[:, ::-1], numbers)
+        amounts[:, cell] = np.where(swap, shares[:, ::-1], shares)
         reach = max(silent, len(knots) - 1 - silent)
         places += [(cell, (k - silent) / reach) for k in range(len(knots)) if k != silent]
-    return Scales(inputs, amounts), np.array(places).reshape(-1, 2)
+    counts = (amounts > 0).sum(axis=2, dtype=np.uint8)
+    return Scales(inputs, amounts, counts), np.array(places).reshape(-1, 2)
 
 
 @kernel
 def list_inputs(scales: Scales, cells: State, inputs: Ints, amounts: Floats) -> int:
     """Write the inputs that are on and their amounts, and return how many there are."""
     count = np.uint64(0)
-    for cell in range(len(scales.inputs)):
+    for cell in range(len(cells)):
         byte = np.uint8(cells[cell])
-        inputs[count], amounts[count] = scales.inputs[cell, byte, 0], scales.amounts[cell, byte, 0]
-        count += np.uint64(scales.amounts[cell, byte, 0] > 0)
-        inputs[count], amounts[count] = scales.inputs[cell, byte, 1], scales.amounts[cell, byte, 1]
-        count += np.uint64(scales.amounts[cell, byte, 1] > 0)
+        near, far = scales.inputs[byte, cell, 0], scales.inputs[byte, cell, 1]
+        first, second = scales.amounts[byte, cell, 0], scales.amounts[byte, cell, 1]
+        inputs[count], inputs[count + np.uint64(1)] = near, far
+        amounts[count], amounts[count + np.uint64(1)] = first, second
+        count += np.uint64(scales.counts[byte, cell])  # no branch to mispredict
     return int(np.int64(count))

@@ -40,7 +40,8 @@ class Table:
     def restore(self, model: Model) -> None:
         states = model.tensor("table.states", np.int8, None, self._index.states.shape[1])
         shape = len(states), self._chances.shape[1]
-        chances = model.tensor("table.chances", np.float32, *shape, within=(0, 1.001))
+        sane = (0, 1.001) if shape[1] > 1 else None  # one column is a value, not a chance
+        chances = model.tensor("table.chances", np.float32, *shape, within=sane)
         visits = model.tensor("table.visits", np.float32, len(states), within=(0, np.inf))
         rows = self._rows(states)
         self._chances[rows], self._visits[rows] = chances, visits

@@ -14,6 +14,12 @@ def find_task(task: Any, options: Mapping[str, Any] | None = None) -> Task:
         registry.is_file(task) or task.strip().lower() in registry.installed(registry.GAMES)
     ):
         task = registry.find_game(task)
+    elif isinstance(task, Game) and not type(task).__module__.startswith("tdgame."):
+        from tdgame.core.vetting import vet_game
+
+        point = registry.installed(registry.GAMES).get(task.name)
+        task.known_by_name = point is not None and point.module == type(task).__module__
+        vet_game(task)
     if isinstance(task, Task):
         if options and options != task.options:
             raise InputError(f"{task.name} takes no options. Leave out {', '.join(options)}.")

@@ -66,7 +66,7 @@ def train(
     budget, interval = Budget.of(episodes, steps, time), read_duration(checkpoint)
     earlier = None if resume is None else _resumable(Path(resume), task)
     name, given = _learner_and_settings(task, agent, settings, earlier)
-    kind, crew = _learner_class(name, task), count_workers(workers)
+    kind, crew = find_learner(name, task), count_workers(workers)
     chosen, planned = kind.plan(task, given, budget, crew)
 
     if earlier and earlier.run:
@@ -163,7 +163,7 @@ def _learner_and_settings(
     return name, earlier.settings | given
 
 
-def _learner_class(name: str, task: Task) -> type[Learner]:
+def find_learner(name: str, task: Task) -> type[Learner]:
     kind = registry.find_agent(name)
     if not issubclass(kind, Learner):
         raise InputError(f"{name} plays but does not learn. Try --agent {task.default_learner}.")

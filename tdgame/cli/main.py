@@ -1,6 +1,7 @@
 """The `tdgame` command. It imports only the subcommand that runs."""
 
 import importlib
+import io
 import logging
 import sys
 from typing import Any
@@ -88,6 +89,8 @@ def main() -> None:
     Start with:  tdgame train tictactoe
     or:          tdgame play backgammon --web
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe's encoding may lack the checkers
     logger = logging.getLogger("tdgame")
     logger.addHandler(_MESSAGES)
     logger.setLevel(logging.INFO)

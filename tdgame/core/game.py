@@ -44,6 +44,7 @@ class Game(Task):
     default_learner = "td"
     two_player = True
 
+    name = "game"
     start: State
     max_moves: int  # the most moves that any position and roll allow
     max_turns = 2000  # a game that lasts longer is cut off, and scores nothing
@@ -131,8 +132,8 @@ class Game(Task):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Compiled rules are addresses in this process, so a copy starts from the class.
-        if self.source:
-            from tdgame.core.registry import find_game
+        from tdgame.core import registry
 
-            return find_game, (self.source,)
+        if self.source or (self.known_by_name and self.name in registry.installed(registry.GAMES)):
+            return registry.find_game, (self.argument,)
         return type(self), ()

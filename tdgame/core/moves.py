@@ -23,6 +23,8 @@ class Moves(NamedTuple):
     after: States  # seen by whoever is next on roll
     again: Bools  # whether that is the mover
     outcome: Ints  # for the mover, or ONGOING
+    states: States | None = None  # where each decision was taken; None midway through a move
+    rolls: Ints | None = None
 
     @property
     def decisions(self) -> int:
@@ -47,7 +49,13 @@ class Moves(NamedTuple):
         return self.take(rows, first), rows
 
     def take(self, rows: Ints, first: Ints) -> Moves:
-        return Moves(first, self.after.take(rows, axis=0), self.again[rows], self.outcome[rows])
+        """Keep some rows, in order. `first` divides them into the decisions that remain."""
+        states, rolls = self.states, self.rolls
+        if len(first) != len(self.first) and states is not None and rolls is not None:
+            remaining = self.first.searchsorted(rows[first[:-1]], side="right") - 1
+            states, rolls = states[remaining], rolls[remaining]
+        after = self.after.take(rows, axis=0)
+        return Moves(first, after, self.again[rows], self.outcome[rows], states, rolls)
 
 
 class Rules:
@@ -63,7 +71,7 @@ class Rules:
         """List the moves of each unfinished state with its roll."""
         game = self.game
         states, rolls = self._checked(states), np.ascontiguousarray(rolls, np.int64)
-        loop, moves, outcome = self._expander
+        loop, (moves, outcome) = _expand if self.compiled else uncompiled(_expand), self.functions
         first, done = np.zeros(len(states) + 1, np.int64), 0
         found = self._buffers(first, int(len(states) * self._moves_per_decision))
         while True:
@@ -74,10 +82,11 @@ class Rules:
                 raise self._broken(states[-1 - done])
             used = first[done]
             if done == len(states):
-                return Moves(first, found.after[:used], found.again[:used], found.outcome[:used])
+                listed = found.after[:used], found.again[:used], found.outcome[:used]
+                return Moves(first, *listed, states, rolls)
             self._moves_per_decision *= 1.25
             larger = self._buffers(first, int(1.25 * used * len(states) / done))
-            for old, new in zip(found[1:], larger[1:], strict=True):
+            for old, new in zip(found[1:4], larger[1:4], strict=True):
                 new[:used] = old[:used]
             found = larger
             self._moves_per_decision = min(self._moves_per_decision, len(found.after) / len(states))
@@ -102,12 +111,17 @@ class Rules:
         return cells
 
     @cached_property
-    def _expander(self) -> tuple[Any, Any, Any]:
+    def functions(self) -> tuple[Any, Any]:
+        """The game's `moves` and `outcome`, in the form that a kernel takes them."""
         game, cell = self.game, self._cell
         if not self.compiled:
-            return uncompiled(_expand), game.moves, game.outcome
+            return game.moves, game.outcome
         moves = Pointer(game.moves, cell, 0, cell[np.newaxis], cell.astype(bool))
-        return _expand, moves, Pointer(game.outcome, cell)
+        return moves, Pointer(game.outcome, cell)
+
+    @property
+    def _expander(self) -> tuple[Any, ...]:
+        return None, *self.functions
 
     @cached_property
     def _summariser(self) -> tuple[Any, Any]:

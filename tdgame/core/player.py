@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -26,6 +27,7 @@ class Player(Agent):
         super().__init__(game, options)
         self.game = game
         self.rng = np.random.default_rng()  # for `act`; every other caller brings its own
+        self._plan: dict[Any, tuple[Moves, int]] = {}  # the rest of a move of several steps
 
     @classmethod
     def create(cls, task: Task, options: Mapping[str, Any]) -> Agent:
@@ -49,7 +51,7 @@ class Player(Agent):
         return None
 
     def act(self, observation: Any) -> int:
-        return self.game.controls.act(observation, lambda moves: self.choose(moves, self.rng))
+        return self.game.controls.act(observation, partial(self.choose, rng=self.rng), self._plan)
 
 
 @dataclass(frozen=True)

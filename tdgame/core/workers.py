@@ -2,8 +2,13 @@
 
 import multiprocessing
 import os
+import signal
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from multiprocessing.pool import ThreadPool
+from types import ModuleType
 from typing import Any, Generic, TypeVar
 
 from tdgame.core.settings import checked, whole
@@ -35,14 +40,35 @@ def spread(
     if workers == 1:
         yield from map(function, jobs)
         return
-    spawn = multiprocessing.get_context("spawn")
-    pool: Executor = (
-        ProcessPoolExecutor(workers, spawn) if processes else ThreadPoolExecutor(workers)
-    )
+    if not processes:
+        # Its threads are daemons, so that Ctrl-C need not wait for a slow job.
+        with ThreadPool(workers) as threads:
+            yield from threads.imap(function, jobs)
+        return
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _ignore_ctrl_c)
     try:
-        yield from pool.map(function, jobs)
+        with _main_hidden():
+            results = pool.map(function, jobs)
+        yield from results
     finally:
+        running = list(pool._processes.values())
         pool.shutdown(wait=False, cancel_futures=True)
+        for process in running:
+            process.terminate()
+
+
+def _ignore_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its children
+
+
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """Keep new processes from running the user's script again."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
 
 
 class Crew(Generic[W]):
