@@ -64,10 +64,13 @@ class SarsaLambda(Tabular):
     """SARSA(λ): a blend of all the n-step SARSA returns."""
 
     name, bootstrap, Options = "sarsa-lambda", rules.TAKEN, Lambda
+    for_tiles = MappingProxyType({**Tabular.for_tiles, "lambda": 0.9})
 
 
 class MonteCarlo(Tabular):
     """Every-visit Monte Carlo: the return of the whole episode."""
 
     name, bootstrap, whole_episode = "monte-carlo", rules.TAKEN, True
-    for_tables = MappingProxyType({})
+    # A whole episode's return is noisy, and every visit in it takes a step.
+    for_tables = MappingProxyType({"alpha": "0.02..0"})
+    for_tiles = MappingProxyType({**Tabular.for_tiles, "alpha": "0.05..0"})

@@ -55,7 +55,7 @@ class OneStep(Settings):
         _schedule("a probability from 0 to 1", zero=True),
         "the chance of a random action: 0.1, 1..0 over the budget, or 1/n in the episodes",
     )
-    gamma: float = setting(0.99, number(0, 1), "the discount")
+    gamma: float = setting(0.995, number(0, 1), "the discount")
     initial: float = setting(0.0, number(-1e12, 1e12), "the value that every estimate starts at")
     positive: float = setting(1.0, _gain, "a factor on positive TD errors")
     negative: float = setting(1.0, _gain, "a factor on negative TD errors")

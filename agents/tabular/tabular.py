@@ -40,7 +40,7 @@ class Tabular(TaskLearner):
     whole_episode: ClassVar[bool] = False
     for_tables: ClassVar[Mapping[str, Any]] = MappingProxyType({})
     for_tiles: ClassVar[Mapping[str, Any]] = MappingProxyType(
-        {"alpha": "0.5..0", "epsilon": "0.1..0"}
+        {"alpha": "0.5..0", "epsilon": "0.1..0", "gamma": 0.99}
     )
 
     task: GymTask
@@ -130,7 +130,7 @@ class Tabular(TaskLearner):
         self._now["random"], self.run.episodes, self.run.steps = seed, 0, 0
         self._route.seed(seed)
         self._largest_value = abs(self.settings.initial)
-        self._reported = (0, 0, 0.0, 0.0)
+        self._reported = [(0, 0, 0.0, 0.0)]
 
     def weights(self) -> Floats:
         tables = self._tables()
@@ -160,11 +160,12 @@ class Tabular(TaskLearner):
         now["progress"] = getattr(run, run.budget.unit) / run.budget.amount
         self._route.seed(run.seed + run.steps)
         self._largest_value = float(abs(mind.weights).max()) * self.features.active
-        self._reported = (run.episodes, run.steps, 0.0, 0.0)
+        self._reported = [(run.episodes, run.steps, 0.0, 0.0)]
 
     def recent_return(self) -> float | None:
         run, now = self.run, self._now
-        episodes, steps, returns, reward = self._reported
+        # What is left at the end of a run may be too little for a mean of its own.
+        episodes, steps, returns, reward = self._reported[0 if run.finished else -1]
         if not run.episodes:  # so far, a continuing task
             run.measure, mean = "reward a step", (now["reward"] - reward) / (run.steps - steps)
         elif run.episodes > episodes:
@@ -172,7 +173,8 @@ class Tabular(TaskLearner):
             run.measure, mean = "return", (now["returns"] - returns) / (run.episodes - episodes)
         else:
             return None
-        self._reported = (run.episodes, run.steps, float(now["returns"]), float(now["reward"]))
+        totals = run.episodes, run.steps, float(now["returns"]), float(now["reward"])
+        self._reported = [self._reported[-1], totals]
         return float(mean)
 
     def _equip(self, policy: Agent | None, columns: int) -> None:

@@ -16,7 +16,7 @@ import numpy as np
 
 from tdgame.api.runs import Estimate, Repeats, margin, marks
 from tdgame.api.tasks import find_task
-from tdgame.api.train import _learner_class as find_learner, train
+from tdgame.api.train import find_learner, train
 from tdgame.core.agent import Agent
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError, TdgameError
@@ -91,7 +91,7 @@ class Comparison:
         chart = Chart(title, self.budget.unit, self.measure, lines)
         # The first episodes can be so bad that they would flatten all that follows.
         means = np.array([line.y for line in lines])
-        low, high = means[:, len(self.x) // 20 :].min(), means.max()
+        low, high = means[:, len(self.x) // 8 :].min(), means.max()
         if means.min() < low - 3 * (high - low) < low:
             chart.limits = (low - (high - low), high + 0.15 * (high - low))
         return chart

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from tdgame.api.agents import AgentLike, load
 from tdgame.api.runs import Estimate, Repeats, margin, marks
 from tdgame.api.tasks import find_task
-from tdgame.api.train import _learner_class as find_learner
+from tdgame.api.train import find_learner
 from tdgame.core.agent import Agent
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError, unknown

@@ -9,7 +9,7 @@ import click
 
 from tdgame.api.catalogue import Item, catalogue
 from tdgame.cli import options
-from tdgame.cli.output import print_json, print_table, results, table
+from tdgame.cli.output import print_json, results
 
 
 @click.command()
@@ -45,8 +45,17 @@ def _print_items(heading: str, items: Sequence[Item], explain: bool) -> None:
             for key, setting in item.settings.items():
                 _print_wrapped(f"{indent}{key}: ", setting["meaning"], "dim")
         elif item.settings:
-            _print_wrapped(f"{indent}settings: ", ", ".join(item.settings), "dim")
+            _print_wrapped(f"{indent}settings: ", _brief(item, items), "dim")
     results.print()
+
+
+def _brief(item: Item, items: Sequence[Item]) -> str:
+    """Name its settings, without repeating a long list that stands above."""
+    for other in items[: items.index(item)]:
+        if len(other.settings) > 3 and other.settings.keys() <= item.settings.keys():
+            more = [key for key in item.settings if key not in other.settings]
+            return ", ".join([f"those of {other.name}", *more])
+    return ", ".join(item.settings)
 
 
 def _print_wrapped(start: str, text: str, style: str | None = None) -> None:
@@ -55,11 +64,11 @@ def _print_wrapped(start: str, text: str, style: str | None = None) -> None:
 
 
 def _print_models(models: Sequence[dict[str, Any]]) -> None:
-    rows = table("  name", "task", "agent", "", "episodes", "seconds", left=4)
-    for model in models:
-        marks = ["trained"] * model["trained"] + ["unfinished"] * (model["finished"] is False)
-        solved = model["seed"] is None
-        counts = ("", "") if solved else (f"{model['episodes']:,}", f"{model['seconds']:.1f}")
-        name = f"  {Path(model['file']).stem}"
-        rows.add_row(name, model["task"], model["agent"], ", ".join(marks), *counts)
-    print_table(rows)
+    names = [Path(model["file"]).stem for model in models]
+    for name, model in zip(names, models, strict=True):
+        facts = [model["agent"], *(f"{key}={value}" for key, value in model["options"].items())]
+        if model["seed"] is not None:
+            facts.append(f"{model['episodes']:,} episodes in {model['seconds']:.1f} s")
+        facts += ["unfinished"] * (model["finished"] is False)
+        mark = " (`trained`)" * model["trained"]
+        _print_wrapped(f"  {name:<{max(map(len, names))}}  ", ", ".join(facts) + mark)

@@ -55,6 +55,8 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
         axes.axhline(level, color="0.3", linewidth=0.9, linestyle=":", label=label)
     axes.set(xlabel=chart.x, ylabel=chart.y, ylim=chart.limits)
     axes.set_title(chart.title, fontsize="medium")
+    if np.issubdtype(x.dtype, np.integer):
+        axes.locator_params("x", integer=True)
     if axes.get_xlim()[1] >= 10_000:
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     if chart.ordered:

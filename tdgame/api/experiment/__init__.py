@@ -15,7 +15,7 @@ EXPERIMENTS: dict[str, tuple[Callable[..., Finding], int]] = {
     "n-step": (walks.n_step, 100),
     "lambda": (walks.lambda_return, 100),
     "windy-gridworld": (control.windy_gridworld, 100),
-    "cliff": (control.cliff, 100),
+    "cliff": (control.cliff, 500),
     "maximization-bias": (control.maximization_bias, 10_000),
     "dopamine": (dopamine.dopamine, 200),
 }

@@ -10,6 +10,7 @@ from tdgame.api.predict import predict
 from tdgame.plots.chart import Chart, Line
 
 _TRIALS, _LEARNED = 100, 70  # from that trial on, it counts as learned
+_GROUPS = "first reward", "learned, rewarded", "learned, withheld"
 _DELAY = 5
 _TIMES = np.arange(-1, _DELAY + 3)  # from a step before the cue to the end of the trial
 _CUE, _REWARD = 1, 1 + _DELAY  # their places in _TIMES
@@ -28,22 +29,17 @@ def dopamine(**given: Any) -> Finding:
     trials = np.array([_trials(steps) for steps in found.history])  # by run, trial and time
     delta, paid = trials["td_error"], trials["reward"][:, :, _REWARD] > 0
     number = np.arange(_TRIALS)
-    first = paid & (paid.cumsum(axis=1) == 1)
-    groups = {
-        "first reward": first,
-        "learned, rewarded": paid & (number >= _LEARNED),
-        "learned, withheld": ~paid & (number >= _LEARNED),
+    late = number >= _LEARNED
+    groups = paid & (paid.cumsum(axis=1) == 1), paid & late, ~paid & late
+    shapes = {
+        name: delta[group].mean(axis=0)
+        for name, group in zip(_GROUPS, groups, strict=True)
+        if group.any()
     }
-    shapes = {name: delta[group].mean(axis=0) for name, group in groups.items() if group.any()}
     figures = {
         name: {"δ at the cue": shape[_CUE], "δ at the reward": shape[_REWARD]}
         for name, shape in shapes.items()
     }
-    sentence = " ".join(
-        f"{name.capitalize()}: δ is {shape[_CUE]:+.2f} at the cue and {shape[_REWARD]:+.2f} when "
-        "the reward is due."
-        for name, shape in shapes.items()
-    )
     at_reward = (delta[:, :, _REWARD] * paid).sum(axis=0) / np.maximum(paid.sum(axis=0), 1)
     across = [
         Line("at the cue", number + 1, delta[:, :, _CUE].mean(axis=0)),
@@ -55,7 +51,7 @@ def dopamine(**given: Any) -> Finding:
     clock = f"steps after the cue (the reward is due at {_DELAY})"
     return Finding(
         f"The TD error in conditioning (Section 15.6){drug}",
-        f"{_verdict(shapes)} {sentence}".strip(),
+        _verdict(shapes),
         figures,
         [
             Chart("Within a trial", clock, "TD error δ", within),
@@ -74,8 +70,15 @@ def _trials(steps: NDArray[Any]) -> NDArray[Any]:
 
 
 def _verdict(shapes: dict[str, Any]) -> str:
-    learned, withheld = shapes.get("learned, rewarded"), shapes.get("learned, withheld")
-    if learned is None or learned[_CUE] <= learned[_REWARD]:
-        return "The TD error stays with the reward."
-    dips = withheld is not None and withheld[_REWARD] < 0
-    return f"The TD error moves from the reward to its cue{', and dips without the reward' * dips}."
+    first, learned, withheld = (shapes.get(name) for name in _GROUPS)
+    if first is None or learned is None:
+        return "Too few trials were rewarded to tell."
+    verb = "moves from the reward to" if learned[_CUE] > learned[_REWARD] else "does not move to"
+    sentence = (
+        f"The TD error {verb} the cue: at the reward it goes from {first[_REWARD]:.2f} to "
+        f"{learned[_REWARD]:.2f}, and at the cue from {first[_CUE]:.2f} to {learned[_CUE]:.2f}."
+    )
+    if withheld is None:
+        return sentence
+    dip = f"dips to {withheld[_REWARD]:.2f}" if withheld[_REWARD] < 0 else "does not dip"
+    return f"{sentence} When the reward is withheld, it {dip}."

@@ -142,15 +142,19 @@ def _find_spec(name: str) -> EnvSpec:
     """Find an id in any letter case. Its namespace may be left out, and so may its version."""
     if name in gymnasium.registry:
         return gymnasium.registry[name]
-    specs = sorted(gymnasium.registry.values(), key=lambda s: (not s.namespace, s.version or 0))
-    ids = {spec.id.lower().rpartition("/")[2]: spec for spec in specs}
-    ids |= {spec.id.lower(): spec for spec in specs}
-    latest = {spec.name.lower(): spec for spec in specs}
-    latest |= {get_env_id(spec.namespace, spec.name, None).lower(): spec for spec in specs}
-    if spec := ids.get(name.lower()) or latest.get(name.lower()):
-        return spec
-    if spec := latest.get(name.lower().rpartition("-v")[0]):
-        raise InputError(f"Gymnasium no longer has, or never had, {name}. Use {spec.id}.")
+    specs = sorted(gymnasium.registry.values(), key=lambda spec: spec.version or 0)
+    typed = name.lower()
+    # Whole ids come first: CliffWalking-v0 is out of date, and not tabular/CliffWalking-v0.
+    for bare in False, True:
+        ids, latest = {}, {}
+        for spec in specs:
+            space = None if bare else spec.namespace
+            ids[get_env_id(space, spec.name, spec.version).lower()] = spec
+            latest[get_env_id(space, spec.name, None).lower()] = spec
+        if found := ids.get(typed) or latest.get(typed):
+            return found
+        if found := latest.get(typed.rpartition("-v")[0]):
+            raise InputError(f"{name} is not the current version. Use {found.id}.")
     error = unknown("task", name, [*installed(GAMES), *gymnasium.registry])
     if "Did you mean" in str(error):
         raise error
@@ -164,6 +168,3 @@ def _make(spec: EnvSpec, options: Mapping[str, Any]) -> Env:
         way_out = f" Check the options: {', '.join(options)}." if options else ""
         cause = one_line(error).partition(" was raised from")[0].rstrip(".")
         raise InputError(f"Cannot make {spec.id}: {cause}.{way_out}") from error
-
-
-_import, _one_line = import_module, one_line
