@@ -64,7 +64,7 @@ class Mcts(Player):
         return Scores(self._values(moves, rng, np.arange(moves.decisions)), None)
 
     @cached_property
-    def _plan(self) -> Plan:
+    def _search_plan(self) -> Plan:
         game, simulations = self.game, self.options.simulations
         if not simulations:
             length = sum(map(len, random_play(game, 20))) / 20
@@ -74,7 +74,7 @@ class Mcts(Player):
         return Plan(game.points, thresholds, game.max_moves, simulations, self.options.exploration)
 
     def _values(self, moves: Moves, rng: np.random.Generator, decisions: Ints) -> Floats:
-        game, plan = self.game, self._plan
+        game, plan = self.game, self._search_plan
         search = _search if game.rules.compiled else uncompiled(_search)
         run = game.max_moves + len(game.rolls)
         nodes = min(plan.simulations * run, _MAX_NODES) + 2 * run
@@ -85,7 +85,7 @@ class Mcts(Player):
         for decision in decisions:
             rows = slice(moves.first[decision], moves.first[decision + 1])
             root = moves.after[rows], moves.again[rows]
-            if not search(*game.rules._expander[1:], root, plan, tree, room, again, rng):
+            if not search(*game.rules.functions, root, plan, tree, room, again, rng):
                 raise InputError(f"The rules are broken. Run: tdgame check {game.argument}")
             tried = slice(1, 1 + rows.stop - rows.start)
             means = tree.points[tried] / tree.visits[tried]
