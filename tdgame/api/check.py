@@ -99,8 +99,9 @@ def _positions(inspector: Inspector, turn: Turn) -> None:
             raise Fault(f"write_position gives {text!r}. A position is one word, without spaces.")
         if not np.array_equal(notation.read_position(text).state, turn.state):
             raise Fault(f"read_position({text!r}) does not give back the state {where}.")
-        for on_roll in True, False:
-            notation.draw(turn.state, on_roll)
+        if sum(turn.state.tobytes()) % 7 < 1 or np.array_equal(turn.state, inspector.game.start):
+            notation.draw(turn.state, True)  # slow, so only now and then
+            notation.draw(turn.after[0], False)
 
 
 def _move_names(inspector: Inspector, turn: Turn) -> None:

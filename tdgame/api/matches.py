@@ -17,7 +17,7 @@ from tdgame.core.agent import Agent
 from tdgame.core.arrays import Ints
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
-from tdgame.core.match import BATCH, Match, Play, play_match, sure_choice
+from tdgame.core.match import BATCH, Match, Play, play_match
 from tdgame.core.openings import fair_openings
 from tdgame.core.player import Player
 from tdgame.core.registry import GAMES, blame, installed
@@ -83,7 +83,7 @@ class RoundRobin:
     def play(self, cluster: str | None = None, *, record: bool = False) -> Iterator[Part]:
         task, jobs = self.task, list(self._jobs(record))
         compiled = isinstance(task, Game) and task.rules.compiled
-        if cluster or (compiled and not any(getattr(a, "holds_gil", False) for a in self.agents)):
+        if cluster or (compiled and not any(agent.holds_gil for agent in self.agents)):
             yield from spread(_play, jobs, self.workers, cluster)
             return
         # Python gains nothing from threads, and processes repay their start only in a long run.
@@ -104,7 +104,7 @@ class RoundRobin:
     def _jobs(self, record: bool) -> Iterator[_Job]:
         pairs = self.games // 2
         size = min(-(-pairs * len(self.pairings) // _JOBS), BATCH)
-        unvarying = [_never_varies(agent) for agent in self.agents]
+        unvarying = [_needs_openings(agent) for agent in self.agents]
         for a, b in self.pairings:
             book: Ints = np.empty((pairs, 0), int)
             if unvarying[a] and unvarying[b] and isinstance(self.task, Game):
@@ -114,11 +114,11 @@ class RoundRobin:
                 yield _Job((a, b), *entrants, book[at : at + size], seed, record)
 
 
-def _never_varies(agent: Agent) -> bool:
+def _needs_openings(agent: Agent) -> bool:
+    """Dice vary games, and so does a mixed policy. Even a random search mostly repeats itself."""
     if not isinstance(agent, Player) or agent.game.has_dice:
         return False
-    starts = np.tile(agent.game.start, (8, 1))
-    return sure_choice(agent, agent.game.rules.expand_all_rolls(starts)) is not None
+    return agent.policy(agent.game.rules.moves(agent.game.start, 0)) is None
 
 
 def _play(job: _Job) -> Part:

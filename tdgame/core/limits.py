@@ -11,7 +11,7 @@ from tdgame.core.game import Game
 from tdgame.core.index import StateIndex
 from tdgame.core.playouts import random_play
 
-_PYTHON_SLOWDOWN = 20
+_PYTHON_SLOWDOWN = 50
 _PROBED_TURNS = 30
 
 

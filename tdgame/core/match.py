@@ -13,7 +13,6 @@ import numpy as np
 from tdgame.core.arrays import Floats, Ints, State
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.index import fingerprints
-from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 
 Z = 1.96  # standard errors to each side of a 95% interval
@@ -96,18 +95,6 @@ def play_match(
     dice, whim = np.random.default_rng(seed).spawn(2)
     batches = (book[at : at + BATCH] for at in range(0, pairs, BATCH))
     return Match.join([_play(game, a, b, batch, dice, whim, record) for batch in batches])
-
-
-def sure_choice(player: Player, moves: Moves) -> Ints | None:
-    """Return the player's choices, or None if it makes them at random."""
-    rng = np.random.default_rng(0)
-    untouched = rng.bit_generator.state
-    rows = player.choose(moves, rng)
-    if rng.bit_generator.state != untouched:
-        return None
-    # It may have random numbers of its own. A second look at small batches shows that cheaply.
-    wavers = moves.decisions < 500 and (player.choose(moves, rng) != rows).any()
-    return None if wavers else rows
 
 
 def _play(

@@ -19,26 +19,24 @@ def rate(
 ) -> tuple[Floats, Floats]:
     """Return each player's rating, and its 95% interval by a Bayesian bootstrap over the pairs."""
     scores = np.zeros((1 + _RESAMPLES, players, players))  # the estimate, then the resamples
-    weights = np.zeros((players, players))
     for (a, b), match in matches.items():
         halves = (np.sign(match.points) + 1).sum(axis=1).astype(int)
         counts = np.bincount(halves, minlength=5) / len(halves) * match.distinct_pairs + _PRIOR
         shares = np.vstack([counts, rng.gamma(counts, size=(_RESAMPLES, 5))])
         scores[:, a, b] = np.clip(shares @ _SCORES / shares.sum(axis=1), 1e-9, 1 - 1e-9)
         scores[:, b, a] = 1 - scores[:, a, b]
-        weights[a, b] = weights[b, a] = match.distinct_pairs
-    ratings = MEAN + _ELO * _fit(scores, weights)
+    ratings = MEAN + _ELO * _fit(scores)
     return ratings[0], np.quantile(ratings[1:], [0.025, 0.975], axis=0).T
 
 
-def _fit(scores: Floats, weights: Floats) -> Floats:
+def _fit(scores: Floats) -> Floats:
     """Find the strengths, of mean 0, at which everyone's expected score is the score they got."""
-    strengths = np.zeros(scores.shape[:2])
+    strengths, itself = np.zeros(scores.shape[:2]), np.eye(scores.shape[1])
     for _ in range(100):  # Newton's method
         expected = 1 / (1 + np.exp(strengths[:, np.newaxis, :] - strengths[:, :, np.newaxis]))
-        surplus = (weights * (scores - expected)).sum(axis=2, keepdims=True)
-        spread = weights * expected * (1 - expected)
-        curvature = spread.sum(axis=2, keepdims=True) * np.eye(len(weights)) - spread
+        surplus = (scores - expected + itself / 2).sum(axis=2, keepdims=True)
+        spread = expected * (1 - expected)
+        curvature = spread.sum(axis=2, keepdims=True) * itself - spread
         step = np.linalg.solve(curvature + 1, surplus)[..., 0]  # + 1 pins the mean
         strengths += step / np.abs(step).max(axis=1, keepdims=True, initial=1)
         if np.abs(step).max() < 1e-4:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, redirect_stdout
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from tdgame.core.agent import Agent, Learner
@@ -134,7 +134,17 @@ def _import_file(path: Path, version: int) -> ModuleType:
     sys.path.append(str(path.parent))  # like a script, it may import the files beside it
     try:
         with redirect_stdout(sys.stderr):  # standard output is for results
-            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+            exec(_qualified(compile(path.read_bytes(), path, "exec"), name), vars(module))
     finally:
         sys.path.remove(str(path.parent))
     return module
+
+
+def _qualified(code: CodeType, module: str) -> CodeType:
+    """Put the module's name before each function's.
+
+    Numba names its cache by file and function, so the same file, once installed under its own
+    name, would otherwise be given code that was compiled for this module.
+    """
+    inner = (_qualified(c, module) if isinstance(c, CodeType) else c for c in code.co_consts)
+    return code.replace(co_qualname=f"{module}.{code.co_qualname}", co_consts=tuple(inner))

@@ -7,7 +7,6 @@ import numpy as np
 from tdgame.core.arrays import Floats, States
 from tdgame.core.index import StateIndex
 from tdgame.core.limits import SMALL, Limit
-from tdgame.core.match import sure_choice
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.core.solver import Solver, solve_if_small
@@ -52,11 +51,18 @@ class _Response(Solver):
         rows = np.flatnonzero(policy)
         played = moves.take(rows, np.append(0, (policy != 0).cumsum())[moves.first])
         after = np.column_stack([played.after, own[rows] == played.again])
-        return played._replace(after=after), policy[rows]
+        is_mixed = (np.abs(policy[rows]) != 1).any()  # if not, one move is all that is left
+        return played._replace(after=after), policy[rows] if is_mixed else np.empty(0)
 
     def _policy(self, moves: Moves) -> Floats:
         if (policy := self.player.policy(moves)) is not None:
             return policy
-        if (rows := sure_choice(self.player, moves)) is None:
+        rng = np.random.default_rng(0)
+        untouched = rng.bit_generator.state
+        rows = self.player.choose(moves, rng)
+        # It may have random numbers of its own. A second look at small batches shows that cheaply.
+        if rng.bit_generator.state != untouched or (
+            moves.decisions < 500 and not np.array_equal(rows, self.player.choose(moves, rng))
+        ):
             raise _UnknownOddsError
         return np.bincount(rows, minlength=len(moves.after)).astype(float)

@@ -93,6 +93,7 @@ class Solver:
 
     def _solve(self) -> None:
         blocks, shortened = self._explore()
+        share = 1.0
         for _ in range(_ROUNDS):
             # A sweep straight after listing sees the best of all moves, so its change is the test.
             first = change = self._sweep(blocks)
@@ -101,7 +102,8 @@ class Solver:
                 if change < goal or first < TOLERANCE:
                     break
                 change = self._sweep(blocks)
-            stale = (first < TOLERANCE or change >= goal) and self._clear_endless(blocks)
+            stale = (first < TOLERANCE or change >= goal) and self._deflate(blocks, share)
+            share *= 0.8 if stale else 1
             if first < TOLERANCE and not stale:
                 self._solved = len(self.index)
                 return
@@ -124,11 +126,12 @@ class Solver:
             blocks.append(block)
 
             found = len(self.index) - self._solved
-            too_many = moves / (done - self._solved) * found > self.limit.moves
-            if found > _PROBE_AT and not probed:
-                too_many, probed = too_many or surely_exceeds(self.game, self.limit.positions), True
-            if too_many or found > self.limit.positions:
+            moves_each = max(moves / (done - self._solved), 1)
+            allowed = min(self.limit.positions, int(self.limit.moves / moves_each))
+            probing = not probed and _PROBE_AT < found < allowed / 4
+            if found > allowed or (probing and surely_exceeds(self.game, allowed)):
                 raise self.limit.refusal(self.game)
+            probed |= probing
             self._report(f"listed the moves of {done:,} of {len(self.index):,} positions found")
         return blocks, shortened
 
@@ -174,17 +177,18 @@ class Solver:
         self._report(f"values change by up to {change:.1e}, of {TOLERANCE:.0e} allowed")
         return change
 
-    def _clear_endless(self, blocks: list[Block]) -> bool:
-        """Set to 0 the states where best play never ends, and say whether that changed any.
+    def _deflate(self, blocks: list[Block], share: float) -> bool:
+        """Take a share off the values of states where best play never ends. Say if there are any.
 
-        A cycle that both players prefer to leaving it could hold on to any value that entered it.
+        A cycle that both players prefer to leaving it holds on to any value that once entered it.
+        Its true value is 0, or that of the best way out, which may itself depend on the cycle.
         """
         ending = self._over | (np.abs(self.values) < TOLERANCE)
         ending[: self._solved] = True
         odds = self.game.odds
         while sum(sweeps.mark_ending(b, odds, self.values, ending) for b in reversed(blocks)):
             pass
-        self.values[~ending] = 0
+        self.values[~ending] *= 1 - share
         return not ending.all()
 
     def _report(self, news: str) -> None:

@@ -15,6 +15,7 @@ from tdgame.core.jit import kernel
 # goes round in circles.
 DISCOUNT = 1 - 1e-10
 FREE = -1.0  # in a policy: this decision takes its best move
+_SLACK = 1e-6
 
 
 class Block(NamedTuple):
@@ -80,8 +81,9 @@ def mark_ending(block: Block, odds: Floats, values: Floats, ending: Bools) -> in
                 continue
             decision = i * len(odds) + roll
             best = _decide(block, decision, values)
+            enough = best - _SLACK if best > 0 else best  # only the side ahead wants an end
             for edge in block.edges[block.first[decision] : block.first[decision + 1]]:
-                played = not _is_free(block, decision) or _worth(edge, values) == best
+                played = not _is_free(block, decision) or _worth(edge, values) >= enough
                 if played and ending[edge >> 1]:
                     ending[block.states[i]] = True
             marked += ending[block.states[i]]

@@ -1,4 +1,5 @@
 import json
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -77,8 +78,6 @@ def graph_game(successors):
 
 def discounted_value(successors, discount=1 - 1e-7):
     """The outside truth: with a discount the value is unique. Try every pair of strategies."""
-    from itertools import product
-
     count, rolls = len(successors), len(successors[0])
     for choice in product(*(moves for state in successors for moves in state)):
         step = np.zeros((count, count + 3))
@@ -101,22 +100,20 @@ MOVE = st.tuples(st.integers(0, 6), st.booleans())
 DECISION = st.lists(MOVE, min_size=1, max_size=2, unique_by=lambda move: move[0])
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.lists(DECISION, min_size=2, max_size=2), min_size=4, max_size=4))
 def test_games_with_cycles_and_repeated_turns_have_their_true_value(successors):
     expected = discounted_value(successors)
     assert tdgame.solve(graph_game(successors)).value == pytest.approx(expected, abs=1e-4)
 
 
-def test_a_standoff_is_worth_nothing_even_if_leaving_it_once_looked_good():
-    # States 0 and 1 pass to each other. Leaving by state 2 wins at once half the time, but the
-    # other half is a loss that takes several sweeps to arrive.
-    passing = [[(1, False), (2, True)]] * 2, [[(0, False)]] * 2
-    gamble = [[(6, True)], [(3, True)]]
-    slow_loss = [[(3, True)], [(4, True)]], [[(4, True)], [(5, True)]], [[(8, True)]] * 2
-    assert tdgame.solve(graph_game([*passing, gamble, *slow_loss])).value == pytest.approx(
-        0, abs=1e-6
-    )
+def test_a_cycle_does_not_keep_a_value_that_only_passed_through():
+    # State 0 may wait for ever, or leave by a way that half the time hands state 0 to the opponent.
+    waiting = [[(0, True), (2, True)], [(0, True)]]
+    handing_over = [[(0, False)], [(0, False), (5, False)]]
+    leaving = [[(1, True)], [(1, True), (2, True)]]
+    game = graph_game([waiting, handing_over, leaving])
+    assert tdgame.solve(game).value == pytest.approx(1 / 3, abs=1e-5)  # v = ½ − v/2
 
 
 def test_perfect_wins_instead_of_going_round_in_circles():

@@ -211,12 +211,14 @@ def test_the_examples_work_by_entry_point_beside_a_broken_plugin(tmp_path):
     paths = {"PYTHONPATH": os.pathsep.join(map(str, [tmp_path, ROOT / "examples"]))}
 
     def run(line):
-        command = [sys.executable, "-m", "tdgame", *line.split()]
+        command = [sys.executable, "-m", "tdgame", *shlex.split(line)]
         return subprocess.run(command, env=os.environ | paths, capture_output=True, text=True)
 
-    result = json.loads(
-        run("tournament pig hold-at perfect random --games 20000 --seed 0 --json").stdout
-    )
+    # Used as a file first, which must not leave anything in the way of the installed module.
+    assert run(f"check {shlex.quote(str(ROOT / 'examples/pig.py'))} --games 1").returncode == 0
+    played = run("tournament pig hold-at perfect random --games 20000 --seed 0 --json")
+    assert played.returncode == 0, played.stderr
+    result = json.loads(played.stdout)
     assert [agent["name"] for agent in result["agents"]] == ["perfect", "hold-at", "random"]
     assert "pig" in run("list").stdout
     assert "does not load" in run("solve broken").stderr
