@@ -1,5 +1,7 @@
 """tdgame play"""
 
+import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -40,4 +42,6 @@ def command(
     if web:
         tdgame.serve(**given, port=port, browser=not no_browser)
     else:
+        if isinstance(sys.stdin, TextIOWrapper):
+            sys.stdin.reconfigure(errors="replace")  # a stray byte is one more illegal move
         tdgame.play(**given)

@@ -23,7 +23,7 @@ P = TypeVar("P", bound=Player)
 # where one amount of noise would wreck backgammon before it touched tic-tac-toe.
 LEVELS = {"beginner": 0.3, "casual": 0.15, "intermediate": 0.07, "expert": 0.02, "best": 0.0}
 
-INSTANT = 0.1  # seconds for the slowest of a few moves, which leaves room for a slower one
+INSTANT = 0.08  # seconds for the slowest of a few moves. The slowest of a match takes twice that.
 _PLAUSIBLE = 8  # even a beginner picks among only so many moves
 
 
@@ -66,7 +66,7 @@ def deepened(player: P) -> P:
     if getattr(player.options, "depth", None) != 0 or _names_depth(player):
         return player
     moves = _sample(player, games=2)
-    widest = np.argsort(-np.diff(moves.first), kind="stable")[:24:4]
+    widest = np.argsort(-np.diff(moves.first), kind="stable")[:32:4]
     decisions = [
         moves.take(np.arange(start, end), np.array([0, end - start]))
         for start, end in zip(moves.first[widest], moves.first[widest + 1], strict=True)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -95,8 +97,9 @@ class Table:
         """Make the person's move, and return the opponent's answers."""
         if ply.decision is not self.decision:
             raise InputError(f"{ply.name} is a move from another position.")
-        self._record(ply)
-        return self._let_opponent_move()
+        with self._all_or_nothing():
+            self._record(ply)
+            return self._let_opponent_move()
 
     def undo(self) -> Ply:
         """Go back to the person's last choice, with the same dice, and return what they played."""
@@ -109,15 +112,10 @@ class Table:
 
     def rematch(self) -> None:
         """Start the next game. One that is left unfinished scores nothing."""
-        self._clear()
-        first = self.first
-        if first is None:
-            # An opening roll is a new toss each game. Without dice, players take turns to start.
-            game = self.number if self.game.has_dice else 1
-            toss = np.random.default_rng([self.seed, _COIN, game]).integers(2)
-            first = bool((toss + self.number - game) % 2)
-        self._decision = self._rolled(self.game.start, first, opening=True)
-        self._let_opponent_move()
+        with self._all_or_nothing():
+            self._clear()
+            self._decision = self._rolled(self.game.start, self._moves_first(), opening=True)
+            self._let_opponent_move()
 
     def set_up(self, text: str) -> tuple[str, ...]:
         """Start a game from `POSITION [ROLL]`, with the person on roll. Say what it ignores."""
@@ -128,6 +126,24 @@ class Table:
         self._clear()
         self._decision = self._rolled(state, True, roll=roll)
         return notes
+
+    def _moves_first(self) -> bool:
+        if self.first is not None:
+            return self.first
+        # An opening roll is a new toss each game. Without dice, players take turns to start.
+        game = self.number if self.game.has_dice else 1
+        toss = np.random.default_rng([self.seed, _COIN, game]).integers(2)
+        return bool((toss + self.number - game) % 2)
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """Leave the table as it was if the opponent, who may be anyone's plugin, fails."""
+        before = vars(self) | {"plies": self.plies.copy()}
+        try:
+            yield
+        except Exception:
+            vars(self).update(before)
+            raise
 
     def _clear(self) -> None:
         self._earlier, self.plies = self.score, []

@@ -121,7 +121,7 @@ class Dialogue:
             self.commands[word]()
         elif word in ("quit", "exit", "q") or (over and word in ("n", "no")):
             raise EOFError
-        elif over and word in ("", "y", "yes", "rematch"):
+        elif over and word in ("y", "yes", "rematch"):
             self.new()
         elif word == "?":
             self.help()

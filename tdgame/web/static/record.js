@@ -3,8 +3,8 @@
 import { $, html, replace } from "./dom.js";
 import { GLYPHS } from "./tutor.js";
 
-export function showPlates(view, position, board, yoursToMove) {
-  const { wins, draws, losses, points, points_against: against } = view.score;
+export function showPlates({ view, board, score }, position, yoursToMove) {
+  const { wins, draws, losses, points, points_against: against } = score;
   $("#them .name").textContent = view.opponentTitle;
   $("#series").textContent = wins + draws + losses ? `${wins} won · ${draws} drawn · ${losses} lost` : "";
   [$("#you"), $("#them")].forEach((plate, side) => {

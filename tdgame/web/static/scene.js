@@ -13,9 +13,7 @@ export function draw(sitting) {
   sitting.tumble = false;
 
   const plies = replaying ? view.plies.slice(0, replaying.place + 1) : view.plies;
-  showPlates(replaying ? { ...view, score: sitting.score ?? view.score } : view, scene.position, board,
-    replaying ? plies.at(-1).yours : view.turn && true);
-  if (!replaying) sitting.score = view.score;
+  showPlates(sitting, scene.position, replaying ? plies.at(-1).yours : view.turn && true);
   showMoves(plies, advice?.verdicts ?? {}, board, look);
   drawTutor(sitting, advice, fresh, plies, look);
   markPlace(place);

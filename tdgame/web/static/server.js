@@ -11,7 +11,19 @@ export async function ask(path, body) {
   throw Object.assign(new Error(message), { status: response.status });
 }
 
-export const askTable = (view, verb, body = {}) =>
-  ask(`/tables/${view.id}/${verb}`, { ...body, version: view.version });
+let queue = Promise.resolve();
+const outdated = new WeakSet();
+
+// Requests go one at a time. One about a view that this page has since changed gets null.
+export function askTable(view, verb, body = {}) {
+  const answer = queue.then(async () => {
+    if (outdated.has(view)) return null;
+    const result = await ask(`/tables/${view.id}/${verb}`, { ...body, version: view.version });
+    if (result.version) outdated.add(view);
+    return result;
+  });
+  queue = answer.catch(() => {});
+  return answer;
+}
 
 export const gamePath = (game, part) => `/games/${encodeURIComponent(game)}/${part}`;

@@ -15,6 +15,8 @@ export class Sitting {
   hint = null; // the rank of the hint on the board
   place = null; // of the earlier move on the board
   replaying = null; // the frame of a move that is being played out
+  score; // as last shown, so that it changes only once the last move has been played out
+  tumble = false; // whether the next drawing throws the dice
   busy = false;
   notice = "";
 
@@ -47,7 +49,7 @@ export class Sitting {
     }
     history.replaceState(null, "", `#${view.id}`);
     const [table, steps] = JSON.parse(sessionStorage.getItem("draft")) ?? [];
-    this.busy = true;
+    Object.assign(this, { busy: true, score: view.score });
     await this.arrive(view, view.version ? view.plies.length : 0);
     if (table === `${view.id} ${view.version}` && steps.length) this.keep([this.draft, ...(await this.peek(steps))]);
   }
@@ -59,7 +61,7 @@ export class Sitting {
     this.advice = earlier && { ...earlier, stale: true }; // it stays in sight, so that nothing jumps
     this.consult();
     for (let place = from; place < view.plies.length; place++) await this.replay(place);
-    this.set({ replaying: null, busy: false, tumble: from < view.plies.length || !from });
+    this.set({ replaying: null, busy: false, score: view.score, tumble: from < view.plies.length || !from });
   }
 
   async replay(place) {

@@ -4,6 +4,11 @@ import { svg } from "./dom.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+// How the focus was last moved. The board steers it only for someone who plays by keyboard.
+let steering = null;
+addEventListener("pointerdown", () => (steering = "pointer"));
+addEventListener("keydown", ({ key }) => key === "Tab" && (steering = "keys"));
+
 export class Spots {
   // `areas` are [x, y, width, height]. `choose` is called with an index into them.
   constructor(areas, choose) {
@@ -14,7 +19,7 @@ export class Spots {
         x, y, width, height, rx: 8, class: "spot", role: "button", "data-spot": index,
         onclick: () => choose(index),
         onkeydown: (event) => {
-          if (event.key in DIRECTIONS) this.focus(this.neighbour(index, DIRECTIONS[event.key]));
+          if (event.key in DIRECTIONS && steering !== "pointer") this.focus(this.neighbour(index, DIRECTIONS[event.key]));
           else if (event.key === "Enter" || event.key === " ") choose(index);
           else return;
           event.preventDefault();
@@ -37,9 +42,11 @@ export class Spots {
     this.elements[index]?.focus({ preventScroll: true });
   }
 
-  // Moves the focus, if the board is being played by keyboard.
+  // Moves the focus along the board, or back to it from a button that has done its work.
   follow(index) {
-    if (this.layer.querySelector(":focus-visible")) this.focus(index);
+    const focused = document.activeElement;
+    const stranded = focused.matches("body, #primary[hidden], #primary[aria-disabled=true]");
+    if (this.layer.contains(focused) ? steering !== "pointer" : stranded && steering === "keys") this.focus(index);
   }
 
   at([x, y]) {
