@@ -71,20 +71,27 @@ class RoundRobin:
     """Checks its arguments when made, so that `play` starts only on work that can finish."""
 
     def __init__(
-        self, task: Task, agents: Sequence[AgentLike], games: Any, seed: Any, workers: int | None
+        self,
+        task: Task,
+        agents: Sequence[AgentLike],
+        games: Any,
+        seed: Any,
+        workers: int | None,
+        cluster: str | None = None,
     ) -> None:
         games = DEFAULT_GAMES if games is None else checked("games", games, whole(1, 10**7))
-        self.task, self.games, self.workers = task, games + games % 2, count_workers(workers)
+        self.task, self.games = task, games + games % 2
         self.seed = checked("seed", secrets.randbits(32) if seed is None else seed, whole(0, 2**63))
         self._entrants = [_Entrant(load(a, task), not isinstance(a, Agent)) for a in agents]
         self.agents = [entrant.agent for entrant in self._entrants]
+        self.workers, self.cluster = count_workers(workers, cluster), cluster
         self.pairings = list(combinations(range(len(agents)), 2))
 
-    def play(self, cluster: str | None = None, *, record: bool = False) -> Iterator[Part]:
+    def play(self, *, record: bool = False) -> Iterator[Part]:
         task, jobs = self.task, list(self._jobs(record))
         compiled = isinstance(task, Game) and task.rules.compiled
-        if cluster or (compiled and not any(agent.holds_gil for agent in self.agents)):
-            yield from spread(_play, jobs, self.workers, cluster)
+        if self.cluster or (compiled and not any(agent.holds_gil for agent in self.agents)):
+            yield from spread(_play, jobs, self.workers, self.cluster)
             return
         # Python gains nothing from threads, and processes repay their start only in a long run.
         began = time.perf_counter()

@@ -93,8 +93,8 @@ def tournament(
         from tdgame.plots.figure import check_file
 
         check_file(plot)
-    event = RoundRobin(task, agents, games, seed, workers)
-    matches = _hold(event, cluster, record, on_progress or (lambda done, total: None))
+    event = RoundRobin(task, agents, games, seed, workers, cluster)
+    matches = _hold(event, record, on_progress or (lambda done, total: None))
     names = [agent.name for agent in event.agents]
     pairs = [Pair.of(names[a], names[b], match) for (a, b), match in matches.items()]
     result = Tournament(task.name, event.seed, _standings(names, matches, event.seed), pairs)
@@ -107,7 +107,6 @@ def tournament(
 
 def _hold(
     event: RoundRobin,
-    cluster: str | None,
     record: str | os.PathLike[str] | None,
     on_progress: Callable[[int, int], None],
 ) -> dict[tuple[int, int], Match]:
@@ -115,7 +114,7 @@ def _hold(
     done, total = 0, event.games * len(parts)
     with nullcontext() if record is None else _open_record(Path(record).expanduser()) as file:
         on_progress(done, total)
-        for part in event.play(cluster, record=file is not None):
+        for part in event.play(record=file is not None):
             if file:
                 _append(file, part.record, first=not done)
             parts[part.pairing].append(part.match)
