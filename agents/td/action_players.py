@@ -19,7 +19,9 @@ from .pairs import Pairs
 
 def stepped(task: Task) -> ForeignGame:
     """Return the task as an environment that is only stepped, even if its rules are known."""
-    return task if isinstance(task, ForeignGame) else _through_environment(task)
+    if isinstance(task, ForeignGame):
+        return task
+    return _through_environment(task)
 
 
 @cache
@@ -45,6 +47,7 @@ class ActionPlayer(Player):
 
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
         controls, rows = self.game.controls, moves.first[:-1].copy()
+        assert moves.states is not None and moves.rolls is not None
         for i, (state, roll) in enumerate(zip(moves.states, moves.rolls, strict=True)):
             move, span = self._finish(controls.begin(state, roll)), slice(*moves.first[i : i + 2])
             same = (moves.after[span] == move.after).all(axis=1) & (moves.again[span] == move.again)

@@ -29,6 +29,7 @@ from .returns import Steps, lambda_returns
 from .settings import TABLE, TdSettings
 
 _TABLE_ROUND = 64  # steps between updates
+_BATCHES = 8  # in a network's round, so that each mixes many games
 _MEASURE_EVERY, _MEASURE_SHARE = 0.04, 0.05  # of the run; of the games since the last measure
 
 
@@ -37,14 +38,17 @@ class _Decision:
     pair: States
     explored: bool
     reward: float = 0.0
-    best_next: float = 0.0  # the value of the best action at the seat's next decision
-    known: bool = False  # whether those two have arrived
+    best_next: float | None = None  # the best value at the seat's next decision, once seen
+    spoiled: bool = False  # the other seat explored in reply, so this is not what the action earns
 
 
 class _Seat:
     """Plays one side of one game, and keeps its decisions."""
 
+    rival: _Seat
+
     def __init__(self, pairs: Pairs, epsilon: float, wander: int, rng: np.random.Generator):
+        """The first `wander` actions are random."""
         self._pairs, self._epsilon, self._wander, self._rng = pairs, epsilon, wander, rng
         self.decisions: list[_Decision] = []
 
@@ -53,16 +57,18 @@ class _Seat:
         if sight.legal and not sight.terminated:
             candidates = self._pairs.of(sight)
             values = self._pairs.values(candidates)
-        best = int(values.argmax())
+        chosen = best = int(values.argmax())
         if self.decisions:
-            last = self.decisions[-1]
-            last.reward, last.best_next, last.known = sight.reward, float(values[best]), True
+            self.decisions[-1].reward = sight.reward
+            self.decisions[-1].best_next = float(values[best])
         if sight.over:
             return None
-        chosen = best
         if len(self.decisions) < self._wander or self._rng.random() < self._epsilon:
             chosen = int(self._rng.random() * len(values))
-        self.decisions.append(_Decision(candidates[chosen], values[chosen] < values[best]))
+        explored = bool(values[chosen] < values[best])
+        if explored and self.rival.decisions:
+            self.rival.decisions[-1].spoiled = True
+        self.decisions.append(_Decision(candidates[chosen], explored))
         return sight.legal[chosen]
 
 
@@ -80,12 +86,12 @@ class ActionValues(Learner):
     ) -> tuple[TdSettings, Budget]:
         chosen, sample = configure(TdSettings, "td", given), survey(stepped(task))
         if chosen.layers == TABLE if given.get("layers") else sample.fits_a_table:
-            defaults = {"layers": TABLE, "alpha": 0.3, "epsilon": 0.05, "wander": 0.5}
+            defaults = {"layers": TABLE, "alpha": 0.8, "lambda": 0.5, "epsilon": 0.5, "wander": 0.5}
         else:
             defaults = {"layers": "128-64", "alpha": 0.003, "epsilon": 0.05, "wander": 0.3}
-            defaults |= {"batch": 256, "lambda": 0.7}
+            defaults |= {"batch": 64, "lambda": 0.7}
         return configure(TdSettings, "td", defaults, cls.usual, given), budget or Budget(
-            30, "seconds"
+            45, "seconds"
         )
 
     @classmethod
@@ -121,7 +127,7 @@ class ActionValues(Learner):
 
     def learn(self) -> None:
         run, settings = self.run, self.settings
-        steps = settings.batch if settings.hidden else _TABLE_ROUND
+        steps = _BATCHES * settings.batch if settings.hidden else _TABLE_ROUND
         games = max(1, round(steps / self._sample.steps_per_game))
         if run.budget.unit == "episodes":
             games = min(games, int(run.left))
@@ -156,30 +162,41 @@ class ActionValues(Learner):
         """Play, learn from what was played, and return the number of steps."""
         s, rng, seats, steps = self.settings, self._rng, list[_Seat](), 0
         for game in range(games):
-            lengths = rng.random(2) * self._sample.steps_per_game / 2 + 1
-            wanders = lengths.astype(int) * (rng.random(2) < s.wander)
-            seats += [_Seat(self._pairs, s.epsilon, wander, rng) for wander in wanders.tolist()]
+            # One seat at most wanders, so that the other meets every reply to its best lines.
+            length, urge, side = rng.random(3).tolist()
+            wander = int(1 + length * self._sample.steps_per_game / 2) * (urge < s.wander)
+            wanders = (wander, 0) if side < 0.5 else (0, wander)
+            seats += [_Seat(self._pairs, s.epsilon, turns, rng) for turns in wanders]
+            seats[-1].rival, seats[-2].rival = seats[-2:]
             # Seeding is slow in some environments, so once a round is enough.
             course = self._game.play(seats[-2:], None if game else int(rng.integers(2**31)))
             steps += len(course.actions)
-        made = [(n, d) for n, seat in enumerate(seats) for d in seat.decisions if d.known]
-        if made:
-            numbers, decisions = np.array([n for n, _ in made]), [d for _, d in made]
-            pairs = np.array([decision.pair for decision in decisions])
-            self._pairs.update(pairs, _targets(numbers, decisions, s), rate)
+        self._update(seats, rate)
         return steps
+
+    def _update(self, seats: list[_Seat], rate: float) -> None:
+        """Move towards the λ-returns. As in Watkins's Q(λ), they stop where anyone explores."""
+        made = [(n, d) for n, seat in enumerate(seats) for d in seat.decisions]
+        made = [(n, d) for n, d in made if d.best_next is not None]
+        if all(d.spoiled for _, d in made):
+            return
+        pairs, explored, rewards, best, spoiled = (
+            np.array(column) for column in zip(*(vars(d).values() for _, d in made), strict=True)
+        )
+        steps = Steps(
+            game=np.array([n for n, _ in made]),
+            best=(EVEN + best[:, np.newaxis]).astype(np.float32),
+            again=np.ones(len(made), bool),
+            cut=np.roll(explored | spoiled, -1),
+        )
+        s = self.settings
+        returns = lambda_returns(steps, s.lambda_, s.gamma, rewards.astype(np.float32)) - EVEN
+        rows = self._rng.permutation(np.flatnonzero(~spoiled))
+        for batch in np.array_split(rows, max(1, len(rows) // s.batch)):
+            self._pairs.update(pairs[batch], returns[batch], rate)
 
 
 class TwoPlayerQLearning(ActionValues):
     """Q-learning by self-play: TD(0) on action values."""
 
     usual: ClassVar[Mapping[str, Any]] = {"lambda": 0}
-
-
-def _targets(seats: Any, decisions: list[_Decision], settings: TdSettings) -> Floats:
-    """Return each decision's λ-return. As in Watkins's Q(λ), it stops at an exploring action."""
-    best = EVEN + np.array([[decision.best_next] for decision in decisions], np.float32)
-    cut = np.roll([decision.explored for decision in decisions], -1)
-    rewards = np.array([decision.reward for decision in decisions], np.float32)
-    steps = Steps(seats, best, np.ones(len(seats), bool), cut)
-    return lambda_returns(steps, settings.lambda_, settings.gamma, rewards) - EVEN

@@ -22,6 +22,8 @@ from .table import Table
 
 EVEN = 1.0  # a table and a return count a value of 0 as the uniform share of their one column
 MAX_INPUTS = 3000  # of a network; the optimiser's time grows with the cube
+# What a table expects of a new action. At 0, untried lines would look as good as proven draws.
+_UNTRIED = -0.05
 _DIGEST = 12  # bytes that stand for an observation in a table
 _SURVEY_STEPS, _SURVEY_CELLS = 5000, 2_000_000
 
@@ -95,10 +97,10 @@ class TablePairs(Pairs):
         self.table = Table(_DIGEST + self._actions.shape[1], 1)
 
     def values(self, pairs: States) -> Floats:
-        return self.table.chances(pairs)[:, 0] - EVEN
+        return self.table.chances(pairs)[:, 0] - (EVEN - _UNTRIED)
 
     def update(self, pairs: States, targets: Floats, rate: float) -> None:
-        self.table.update(pairs, targets + EVEN, rate)
+        self.table.update(pairs, targets + (EVEN - _UNTRIED), rate)
 
     def tensors(self) -> Tensors:
         return self.table.tensors()

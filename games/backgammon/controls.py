@@ -38,7 +38,12 @@ class BackgammonControls(Controls):
         if turn.state[rules.OWN_OFF] + len(turn.dice) >= self._checkers:
             results = np.array([rules.outcome(row) for row in after], np.int8)
             outcome = np.where(results == ONGOING, outcome, len(self.game.outcomes) - 1 - results)
-        return Moves(np.array([0, count]), after, np.zeros(count, bool), outcome)
+        moves = Moves(np.array([0, count]), after, np.zeros(count, bool), outcome)
+        if turn.dice not in FACES:
+            return moves
+        return moves._replace(
+            states=turn.state[np.newaxis], rolls=np.array([FACES.index(turn.dice)])
+        )
 
     def legal(self, turn: Turn) -> list[int]:
         high, low = turn.dice[0], turn.dice[-1]

@@ -60,9 +60,7 @@ def test_the_actions_reach_exactly_the_legal_moves(game):
             halfway = [result for result in results if isinstance(result, Turn)]
             turns = list({(turn.state.tobytes(), turn.dice): turn for turn in halfway}.values())
         assert reached == {after.tobytes() for after in moves.after}
-        assert all(
-            map(np.array_equal, controls.completions(controls.begin(state, roll)), moves[:4])
-        )
+        assert all(map(np.array_equal, controls.completions(controls.begin(state, roll)), moves))
 
 
 def test_legal_actions_lead_to_any_chosen_move(game):

@@ -1,0 +1,191 @@
+import gymnasium
+import numpy as np
+import pettingzoo
+import pytest
+from gymnasium.spaces import Box, Discrete
+from pettingzoo.utils.wrappers import BaseWrapper
+
+import tdgame
+from tdgame.api.tasks import find_task
+from tdgame.core.errors import InputError
+
+THEIRS = "classic/tictactoe-v3"
+
+
+class Nim(pettingzoo.AECEnv):
+    """Take 1 to 3 of 10 stones, as actions 1 to 3, and win by taking the last."""
+
+    def __init__(self, render_mode=None, actions=None, seats="ab", loser_gets=-1):
+        self.metadata = {"name": "nim", "render_modes": ["ansi"]}
+        self.render_mode, self.possible_agents = render_mode, list(seats)
+        self._actions, self._loser_gets = actions or Discrete(3, start=1), loser_gets
+
+    def observation_space(self, agent):
+        return Discrete(11)
+
+    def action_space(self, agent):
+        return self._actions
+
+    def reset(self, seed=None, options=None):
+        self.agents, self.agent_selection, self.stones = ["a", "b"], "a", 10
+        self.rewards, self._cumulative_rewards = dict.fromkeys("ab", 0), dict.fromkeys("ab", 0)
+        self.terminations, self.truncations = dict.fromkeys("ab", False), dict.fromkeys("ab", False)
+        self._tell()
+
+    def observe(self, agent):
+        return self.stones
+
+    def step(self, action):
+        if self.terminations[mover := self.agent_selection]:
+            return self._was_dead_step(action)
+        assert 1 <= action <= self.stones
+        self.stones -= action
+        self.agent_selection = other = "ab"[mover == "a"]
+        self._cumulative_rewards[mover] = 0
+        self.rewards[mover], self.rewards[other] = self.pay(action)
+        self._accumulate_rewards()
+        self.terminations = dict.fromkeys("ab", not self.stones)
+        return self._tell()
+
+    def pay(self, action):
+        return (0, 0) if self.stones else (1, self._loser_gets)
+
+    def render(self):
+        return "|" * self.stones
+
+    def _tell(self):
+        self.infos = {seat: {"action_mask": np.arange(1, 4) <= self.stones} for seat in "ab"}
+
+
+class Toll(Nim):
+    """Nim in which taking three stones costs 5 points at once."""
+
+    def pay(self, action):
+        points = (not self.stones) - 5 * (action == 3)
+        return points, -points
+
+
+class Misere(BaseWrapper):
+    def last(self, observe=True):
+        observation, reward, *rest = self.env.last(observe)
+        return observation, -reward, *rest
+
+
+def takes(agent, stones):
+    return agent.act(stones, {"action_mask": np.arange(1, 4) <= stones})
+
+
+@pytest.mark.parametrize("learner", ["td", "td:layers=32", "q-learning"])
+def test_it_learns_nim_with_its_masks_in_info(learner, tmp_path):
+    agent = tdgame.train(Nim(), learner, episodes=4000, seed=0)
+    agent.save(tmp_path / "nim.safetensors")
+    for player in agent, tdgame.load(tmp_path / "nim.safetensors", task=Nim()):
+        assert [takes(player, n) for n in (1, 2, 3, 5, 6, 7, 10)] == [1, 2, 3, 1, 2, 3, 2]
+    with pytest.raises(InputError, match=r"act\(observation, info\)"):
+        agent.act(5)
+    with pytest.raises(InputError, match="Name that task again"):
+        tdgame.load(tmp_path / "nim.safetensors")
+
+
+def test_rewards_during_the_game_count():
+    agent = tdgame.train(Toll(), episodes=3000, seed=0)
+    assert [takes(agent, stones) for stones in (1, 2, 4, 5, 7, 8, 10)] == [1, 2, 1, 2, 1, 2, 1]
+
+
+def test_a_wrapper_is_learned_as_it_is():
+    agent = tdgame.train(Misere(Nim()), episodes=3000, seed=0)
+    assert [takes(agent, stones) for stones in (2, 3, 4, 6, 7, 8)] == [1, 2, 3, 1, 2, 3]
+
+
+def test_the_same_seed_gives_the_same_model():
+    a, b = (tdgame.train(THEIRS, episodes=200, seed=3).model.tensors for _ in range(2))
+    assert all(np.array_equal(a[name], b[name]) for name in a)
+
+
+def test_a_model_of_a_registered_object_loads_by_itself(tmp_path):
+    tdgame.train(pettingzoo.make("aec", THEIRS), episodes=20).save(tmp_path / "t.safetensors")
+    assert tdgame.load(tmp_path / "t.safetensors").task.name == THEIRS
+    assert find_task(Misere(pettingzoo.make("aec", THEIRS))).name != THEIRS
+
+
+@pytest.mark.parametrize("typed", ["Classic/TicTacToe_v3", " tictactoe-v3", "classic/tictactoe"])
+def test_an_id_reads_as_people_type_it(typed):
+    assert find_task(typed).name == THEIRS
+
+
+def test_a_game_that_never_ends_is_cut_off():
+    class Endless(Nim):
+        def step(self, action):
+            self.agent_selection = "ab"[self.agent_selection == "a"]
+
+    game = find_task(Endless())
+    random = tdgame.load("random", game)
+    assert game.play_match(random, random, 2).cut_off == 2
+
+
+def test_agents_that_replay_one_game_are_not_credited_with_many():
+    agent = tdgame.train(Nim(), episodes=50, seed=0)
+    match = agent.task.play_match(agent, agent, 100)
+    assert (match.games, match.distinct_games) == (100, 1)
+
+
+@pytest.mark.parametrize(
+    ("make", "why"),
+    [
+        (lambda: Nim(seats="abc"), "has 3 players"),
+        (lambda: Nim(actions=Box(0, 1)), "action space Box"),
+        (lambda: Nim(loser_gets=0), "not zero-sum"),
+        (lambda: "classic/rps-v2", "at the same time"),
+        (lambda: pettingzoo.make("parallel", "classic/rps-v2"), "at the same time"),
+        (lambda: "classic/tictactoe-v2", "Did you mean classic/tictactoe-v3"),
+    ],
+)
+def test_another_kind_of_environment_is_refused_with_the_reason(make, why):
+    with pytest.raises(InputError, match=why):
+        tdgame.train(make(), episodes=10)
+
+
+def test_a_gymnasium_task_is_not_taken_for_a_game():
+    assert not find_task("FrozenLake-v1").two_player
+    assert not find_task(gymnasium.make("FrozenLake-v1")).two_player
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("hint", THEIRS, "........."), ("solve", THEIRS), ("tournament", THEIRS, "mcts", "random")],
+)
+def test_what_needs_the_rules_says_so(cli, command):
+    result = cli(*command)
+    assert result.exit_code == 2
+    assert "rules" in result.stderr
+
+
+def test_train_play_and_tournament_work_from_the_command_line(cli):
+    assert cli("train", THEIRS, "--episodes", 300).exit_code == 0
+    assert (
+        cli("tournament", THEIRS, "trained", "random", "--games", 20, "--workers", 1).exit_code == 0
+    )
+    assert "cannot search" in cli("play", THEIRS, "trained:depth=1").stderr
+    played = cli("play", THEIRS, "--first", input="4\n4\nundo\nquit\n").stdout
+    assert "'4' is not legal here" in played
+    assert played.count("Legal actions: 0, 1, 2, 3, 4, 5, 6, 7, 8") == 2
+
+
+def test_play_shows_the_environments_own_rendering(cli, monkeypatch):
+    monkeypatch.setitem(pettingzoo.aec_registry, "my/nim-v0", pettingzoo.EnvSpec("my/nim-v0", Nim))
+    played = cli("play", "my/nim-v0", "random", "--first", input="1\n" * 5).stdout
+    assert "|" * 10 in played
+    assert "You win" in played or "You lose" in played
+
+
+def test_action_values_meet_afterstates_in_one_game():
+    agent = tdgame.train("tictactoe", "q-learning", episodes=10_000, seed=0)
+    assert tdgame.evaluate("tictactoe", agent, against="random", seed=0).value > 0.6
+    assert tdgame.evaluate("tictactoe", agent).exact
+
+
+@pytest.mark.slow
+def test_by_default_it_loses_no_game_of_pettingzoos_tictactoe_to_random():
+    agent = tdgame.train(THEIRS, seed=0)
+    match = agent.task.play_match(agent, tdgame.load("random", THEIRS), 1000, seed=0)
+    assert match.points.min() == 0
