@@ -87,10 +87,12 @@ def act(mind: Mind, choices: int, action: int) -> int:
     now, slot = mind.now[0], _slot(mind, mind.now[0].steps)
     step, q = mind.window[slot], _values(mind, 0, len(mind.weights), mind.q[0][:choices])
     if action == CHOOSE:
-        action = rules.epsilon_greedy(q, _epsilon(mind), uniform(mind), uniform(mind))
+        action = step.column = rules.epsilon_greedy(q, _epsilon(mind), uniform(mind), uniform(mind))
+    else:
+        step.column = action % len(q)  # V has one column, and an action may have several names
     for k in range(len(mind.seen)):
         mind.features[slot, k] = mind.seen[k]
-    now.action, step.column = action, min(action, len(q) - 1)
+    now.action = action
     step.table = len(mind.weights) == 2 and uniform(mind) < 0.5
     step.explored = mind.rule.watkins and q[step.column] < rules.q_learning(q)
     return action

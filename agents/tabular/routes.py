@@ -23,26 +23,27 @@ class Compiled:
     name = "compiled, on the transition table"
     stride = 1_000_000  # steps between chances to stop
 
-    def __init__(self, table: Transitions, odds: Floats | None) -> None:
+    def __init__(self, mind: Mind, table: Transitions, odds: Floats | None) -> None:
         self._table, self._starts = table, table.starts.cumsum() / table.starts.cumsum()[-1]
         self._policy = np.empty((0, 0)) if odds is None else odds.cumsum(axis=1)
+        self._run = _entry(_run, mind, table, self._starts, self._policy, 0, 0)
 
     def seed(self, seed: int) -> None:
         """The mind's random numbers serve the task too."""
 
     def run(self, mind: Mind, steps: int, episodes: int) -> None:
         """Go on until either count reaches this total."""
-        _run(mind, self._table, self._starts, self._policy, steps, episodes)
+        self._run(mind, self._table, self._starts, self._policy, steps, episodes)
 
 
 class Stepped:
     name = "env.step"
     stride = 3000
 
-    def __init__(self, task: GymTask, features: Features, policy: Agent | None) -> None:
+    def __init__(self, mind: Mind, task: GymTask, features: Features, policy: Agent | None) -> None:
         self._task, self._features, self._policy = task, features, policy
         self._seed: int | None = None
-        self._respond: Any = None
+        self._respond = _entry(_begin_or_respond, mind, 0.0, False, False, False, 0, 0)
 
     def seed(self, seed: int) -> None:
         self._seed = seed
@@ -53,10 +54,6 @@ class Stepped:
         """Go on until either count reaches this total."""
         env, choices, first = self._task.env, self._task.actions, self._task.first_action
         encode, policy, now = self._features.encode, self._policy, mind.now[0]
-        if self._respond is None:
-            # The compiled function itself: working out the types costs more than a step does.
-            examples = (mind, 0.0, False, False, False, 0, 0)
-            self._respond = _begin_or_respond.compile(tuple(map(numba.typeof, examples)))  # type: ignore[attr-defined]
         step, seen, action = self._respond, mind.seen, int(now["action"])
         over, episodes = not now["age"], episodes - int(now["episodes"])
         for _ in range(steps - now["steps"] if episodes > 0 else 0):
@@ -76,11 +73,18 @@ class Stepped:
                 return
 
 
-def find_route(task: GymTask, features: Features, policy: Agent | None) -> Compiled | Stepped:
+def find_route(
+    mind: Mind, task: GymTask, features: Features, policy: Agent | None
+) -> Compiled | Stepped:
     odds = action_odds(task, policy) if policy else None
     if task.transitions is None or (policy and odds is None):
-        return Stepped(task, features, policy)
-    return Compiled(task.transitions, odds)
+        return Stepped(mind, task, features, policy)
+    return Compiled(mind, task.transitions, odds)
+
+
+def _entry(function: Any, *examples: object) -> Any:
+    """Compile for these types, and skip working them out at each call: that outlasts a step."""
+    return function.compile(tuple(map(numba.typeof, examples)))
 
 
 @kernel

@@ -28,8 +28,11 @@ from .rules import Rule
 from .settings import LONGEST_RETURN, OneStep, read_schedule
 
 _SLICES = 250  # in a run, at least, so that a short one has a curve too
+_FIRST_SLICE = 20  # steps, since nothing is known yet of how slow one is
+_LONGEST_SLICE = 0.3  # seconds
 _ENDLESS = 1_000_000  # steps, after which an episode is taken never to end
 _TILES = (0, 32, 8, 8, 8, 5, 4, 3, 3)  # along each axis, by the number of axes
+_ONLY_FOR = {"lambda": "q-lambda or sarsa-lambda", "n": "n-step-q or n-step-sarsa"}
 _NEVER = sys.maxsize
 
 
@@ -70,6 +73,9 @@ class Tabular(TaskLearner):
         assert isinstance(task, GymTask)
         axes, table = dimensions(task), task.transitions
         usual = {"tiles": _TILES[axes], "tilings": 16, **cls.for_tiles} if axes else cls.for_tables
+        for key, others in _ONLY_FOR.items():
+            if given.get(key) is not None and key not in cls.Options().as_dict():
+                raise InputError(f"{cls.name} has no {key}. Leave it out, or use {others}.")
         settings: Any = configure(cls.Options, cls.name, usual, given)
         if not axes and (settings.tiles or settings.tilings):
             raise InputError(f"{task.name} needs no tiles: it fits a table. Leave them out.")
@@ -85,20 +91,22 @@ class Tabular(TaskLearner):
         return Greedy.load(task, model, options)
 
     def learn(self) -> None:
-        run, now, stride = self.run, self._now, self._route.stride
+        run, now = self.run, self._now
         amount, unit = run.budget
-        share = math.ceil((amount - run.begun) / _SLICES)
+        part = (amount - run.begun) / _SLICES
         last = int(amount) if unit == "steps" else _NEVER
-        episodes = min(run.episodes + share, int(amount)) if unit == "episodes" else _NEVER
-        if unit == "steps":
-            stride = min(stride, share)
-        elif unit == "seconds":
-            # The schedules follow the clock, a short slice at a time.
+        episodes = _NEVER
+        if unit == "episodes":
+            episodes = min(run.episodes + math.ceil(part), int(amount))
+        if unit == "seconds":
             now["progress"] = run.seconds / amount
-            speed = run.steps / run.seconds if run.seconds else 0
-            stride = int(min(stride, 1 + speed * (amount - run.begun) / _SLICES))
+        # What is learned does not depend on the slices, so they may follow the clock.
+        seconds = min(_LONGEST_SLICE, part if unit == "seconds" else math.inf)
+        stride = 1 + int(run.steps / run.seconds * seconds) if run.seconds else _FIRST_SLICE
+        stride = min(stride, self._route.stride, math.ceil(part) if unit == "steps" else _NEVER)
         self._go(min(run.steps + stride, last), episodes)
-        if now["age"]:  # between episodes there is no window to lose, should the run stop here
+        if now["age"] and isinstance(self._route, Compiled):
+            # Between episodes a model holds all that there is, so a run can resume exactly.
             stride = max(stride, min(self.task.limit or 0, self._route.stride))
             self._go(min(run.steps + stride, last), run.episodes + 1)
 
@@ -107,6 +115,7 @@ class Tabular(TaskLearner):
         if record and not len(self._log):
             self._log = np.empty(self._route.stride, STEP)
         totals, log = np.empty(len(marks), TOTALS), self._log[: None if record else 0]
+        marks = np.ascontiguousarray(marks, np.int64)
         self._mind = self._mind._replace(marks=marks, totals=totals, log=log)
         goal = int(marks[-1])
         last, episodes = (goal, _NEVER) if run.budget.unit == "steps" else (_NEVER, goal)
@@ -184,9 +193,8 @@ class Tabular(TaskLearner):
             episodes=int(amount) * (unit == "episodes"), steps=int(amount) * (unit == "steps")
         )
         self._now = mind.now[0]
-        self._route = find_route(self.task, self.features, policy)
+        self._route = find_route(self._mind, self.task, self.features, policy)
         self.route = self._route.name
-        self._route.run(self._mind, 0, 0)  # compiles
         counts = self.run.episodes, self.run.steps  # a resumed run has some already
         self.restart(self.run.seed)
         self.run.episodes, self.run.steps = counts

@@ -138,16 +138,21 @@ def compare(
     repeats, budget = Repeats.of(runs, seed, workers, cluster), Budget.of(episodes, steps, time)
     shared = {key.rstrip("_"): value for key, value in settings.items() if value is not None}
     works, chosen, compiled = [], [], isinstance(task, GymTask) and task.transitions is not None
-    for name, given in map(Spec.parse, names):
-        kind = find_learner(name, task)
-        planned, usual = kind.plan(task, shared | given, budget, 1)
+    specs = list(map(Spec.parse, names))
+    kinds = [find_learner(spec.name, task) for spec in specs]
+    known = {key for kind in kinds for key in kind.Options().as_dict()}
+    for (name, own), kind in zip(specs, kinds, strict=True):
+        # λ goes to the learners that have one. A setting that none has is left in, to be refused.
+        skipped = known - kind.Options().as_dict().keys()
+        given = {key: value for key, value in shared.items() if key not in skipped} | own
+        planned, usual = kind.plan(task, given, budget, 1)
         tenth = usual.amount / 10 if usual.unit == "seconds" else max(1, int(usual.amount) // 10)
         budget = budget or Budget(tenth, usual.unit)
         chosen.append(planned.as_dict())
         if issubclass(kind, TaskLearner) and budget.unit != "seconds":
             works.append(partial(_study, task, kind, planned, budget))
         else:
-            works.append(partial(_train, task, name, shared | given, budget))
+            works.append(partial(_train, task, name, given, budget))
             compiled = False
     assert budget is not None
     if plot is not None:
@@ -209,7 +214,7 @@ def _study(
             finals.append(_greedy_return(task, agent, learner.run, seed))
     rows = np.array(totals)
     gained = {key: np.diff(rows[key], prepend=0) for key in rows.dtype.names or ()}
-    curves = {REWARD: gained["reward"] / gained["steps"]}
+    curves: dict[str, Floats] = {REWARD: gained["reward"] / gained["steps"]}
     if rows["episodes"][:, -1].all():
         curves = {RETURN: _per_episode(gained["returns"], gained["episodes"])} | curves
     if budget.unit == "episodes":

@@ -2,18 +2,22 @@
 
 from time import perf_counter
 
+import numpy as np
+
 from tdgame.api.results import Evaluation, Solution
-from tdgame.api.runs import Estimate
+from tdgame.api.runs import Estimate, margin
 from tdgame.core.agent import Agent
 from tdgame.core.gym import planning
 from tdgame.core.gym.episodes import sample_returns
 from tdgame.core.gym.policy import action_odds
-from tdgame.core.gym.task import CAP, GymTask
+from tdgame.core.gym.task import GymTask
+from tdgame.core.gym.transitions import CAP
 from tdgame.core.settings import checked, whole
 from tdgame.core.task import Task
 
 # Unless told how many episodes to sample, go on for this many steps, and enough for an interval.
-_STEPS, _FEWEST = 50_000, 30
+# If the interval is still wide, go on for five times as long.
+_STEPS, _FEWEST = 25_000, 30
 
 
 def evaluate_task(
@@ -25,13 +29,16 @@ def evaluate_task(
     table, odds = task.transitions, action_odds(task, agent)
     optimal = planning.expected_return(table) if table else None
     if table and odds is not None:
-        note = _cap_note(0 if task.limit else planning.unfinished(table, odds), task)
+        note = _cap_note(0 if task.limit == task.horizon else planning.unfinished(table, odds))
         value = planning.expected_return(table, odds)
         return Evaluation(value, optimal, True, agent=agent.name, note=note)
     returns, capped = sample_returns(
         task, agent, seed, episodes or _FEWEST, _STEPS * (not episodes)
     )
-    mean, note = Estimate.of(returns), _cap_note(capped / len(returns), task)
+    if not episodes and margin(returns) > 0.02 * abs(np.mean(returns)):
+        more, more_capped = sample_returns(task, agent, None, 1, 5 * _STEPS)
+        returns, capped = returns + more, capped + more_capped
+    mean, note = Estimate.of(returns), _cap_note(capped / len(returns))
     return Evaluation(
         mean.mean, optimal, False, mean.interval, agent.name, games=len(returns), note=note
     )
@@ -47,10 +54,7 @@ def solve_task(task: Task) -> Solution:
     return Solution(value, len(agent.weights), perf_counter() - began, agent)
 
 
-def _cap_note(share: float, task: GymTask) -> str | None:
+def _cap_note(share: float) -> str | None:
     if share < 1e-6:
         return None
-    return (
-        f"{task.name} has no time limit, and {100 * share:.3g}% of the episodes "
-        f"were stopped at the cap of {CAP:,} steps."
-    )
+    return f"{100 * share:.3g}% of the episodes were stopped at the cap of {CAP:,} steps."

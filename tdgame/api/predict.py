@@ -178,8 +178,11 @@ def predict(
     actor = Exploring(task, agent, epsilon) if epsilon else agent
 
     kind: Any = find_learner(METHODS[method], task)
-    usual = {"gamma": getattr(task.env.unwrapped, "gamma", None) if task.transitions else None}
+    usual = {"gamma": (task.transitions and getattr(task.env.unwrapped, "gamma", None)) or 0.99}
     given |= {key.rstrip("_"): value for key, value in settings.items() if value is not None}
+    for key, owner in ("lambda", "td-lambda"), ("n", "n-step"):
+        if key in given and method != owner:
+            raise InputError(f"{method} has no {key}. Leave it out, or use --method {owner}.")
     chosen, budget = kind.plan(task, usual | given, asked, 1)
     budget = asked or Budget(max(1, budget.amount // len(repeats.seeds)), budget.unit)
     exact = _exact(task, actor, chosen.gamma, by_action)

@@ -44,7 +44,7 @@ class Repeats:
             for first in range(0, len(self.seeds), size)
         ]
         # An environment that cannot be copied must be stepped here, by one run at a time.
-        free = compiled or getattr(task, "is_portable", True)
+        free = compiled or getattr(task, "is_portable", task.known_by_name or task.source)
         workers, cluster = (min(self.workers, len(jobs)), self.cluster) if free else (1, None)
         stop = Event() if compiled and not cluster else None
         try:
@@ -87,8 +87,8 @@ class Estimate:
         return cls(mean, None if half is None else (mean - float(half), mean + float(half)))
 
     def __str__(self) -> str:
-        if not self.interval:
+        if not self.interval or self.interval[1] - self.mean < 1e-9:
             return f"{self.mean:.4g}"
         half = self.interval[1] - self.mean
-        places = max(0, 1 - int(np.floor(np.log10(max(half, abs(self.mean) * 1e-3, 1e-4)))))
+        places = max(0, 1 - int(np.floor(np.log10(max(half, abs(self.mean) * 1e-3, 1e-2)))))
         return f"{self.mean:,.{places}f} ± {half:,.{places}f}"

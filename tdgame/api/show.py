@@ -71,7 +71,7 @@ def show(
     `task` is needed only for a name such as `pretrained`, or to draw a task of your own code.
     """
     task = None if task is None else find_task(task, options)
-    if isinstance(file, Agent) or (task is not None and not Path(file).expanduser().is_file()):
+    if isinstance(file, Agent) or (task is not None and _is_name(file)):
         agent = load(file, task)
         if agent.model is None:
             raise InputError(f"{agent.name} has no model to show. See the agents with: tdgame list")
@@ -92,6 +92,10 @@ def show(
             raise InputError("That model has no learning curve and no map. Leave out --plot.")
         draw(plot, f"{found.model.agent} on {found.model.task}", found.charts(), found.maps)
     return found
+
+
+def _is_name(file: str | os.PathLike[str]) -> bool:
+    return str(file).strip().lower() in ["trained", *registry.installed(registry.AGENTS)]
 
 
 def _find_file(file: str | os.PathLike[str]) -> Path:

@@ -51,7 +51,8 @@ def command(task: str, learners: tuple[str, ...], as_json: bool, **arguments: An
     last = "at the end" if found.task.two_player else "greedy policy"
     rows = table("learner", "curve", "whole run", "last tenth", last, left=2)
     curves = [entry.curves.mean(axis=0) for entry in found.learners]
-    span = min(c[len(c) // 4 :].min() for c in curves), max(c.max() for c in curves)
+    low, high = found.chart().limits
+    span = low or min(c.min() for c in curves), high or max(c.max() for c in curves)
     for entry, curve in zip(found.learners, curves, strict=True):
         estimates = map(str, (entry.learning, entry.late, entry.final))
         rows.add_row(entry.name, sparkline(curve, _WIDTH, span), *estimates)

@@ -51,11 +51,14 @@ def command(task: str, as_json: bool, **arguments: Any) -> None:
     )
     if found.values is None:
         start, _ = found.task.env.reset(seed=found.seed)
-        results.print(f"At a start, {np.round(start, 3)}, the estimate is {found.value(start)}.")
+        estimate = np.round(found.value(start), 3)
+        results.print(f"At a start, {np.round(start, 3)}, the estimate is {estimate}.")
     else:
         _print_values(found)
     if found.error:
-        results.print(f"RMS error against the exact values: {found.error}")
+        low, high = found.error.interval or (None, None)
+        interval = "" if low is None else f" (95% interval {low:.3g} to {high:.3g})"
+        results.print(f"RMS error against the exact values: {found.error.mean:.3g}{interval}")
     else:
         results.print("There are no exact values to compare these with.")
 

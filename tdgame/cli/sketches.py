@@ -29,7 +29,7 @@ def sparkline(values: ArrayLike, width: int, span: tuple[float, float] | None = 
 
 def print_maps(maps: Sequence[Map]) -> None:
     """Print actions on the colours of their values, and the values too where they fit."""
-    known = np.concatenate([chart.values[~np.isnan(chart.values)] for chart in maps] or [[]])
+    known = np.array([v for chart in maps for v in chart.values.flat if not np.isnan(v)])
     if not known.size:
         return
     span = known.min(), known.max()

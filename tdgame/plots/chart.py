@@ -35,5 +35,6 @@ def as_list(numbers: ArrayLike | None) -> Any:
     """Return nested lists for JSON, which has no NaN."""
     if numbers is None:
         return None
-    array: Any = np.asarray(numbers)
-    return np.where(np.isnan(array), None, array).tolist()  # type: ignore[call-overload]
+    array = np.array(numbers, object)
+    array[np.isnan(numbers)] = None
+    return array.tolist()

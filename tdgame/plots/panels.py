@@ -68,6 +68,8 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
 def _draw_maps(part: Any, maps: Sequence[Map], across: int) -> None:
     known = np.concatenate([chart.values[~np.isnan(chart.values)] for chart in maps])
     scale = Normalize(known.min(), known.max()) if known.size else Normalize(0, 1)
+    rows, columns = maps[0].values.shape
+    places = 0 if abs(known).max(initial=0) >= 10 else 2
     grid = part.subplots(-(-len(maps) // across), across, squeeze=False).ravel()
     for axes, chart in zip(grid, maps, strict=True):
         letters = np.array(chart.symbols)
@@ -75,13 +77,12 @@ def _draw_maps(part: Any, maps: Sequence[Map], across: int) -> None:
         if by_action:
             first = np.where(letters == "", np.nan, letters == "S")
             axes.imshow(first, _ACTIONS, vmin=0, vmax=1)
-            axes.set_anchor("N")
         else:
             image = axes.imshow(chart.values, _HEAT, scale)
-        size = min(16, 330 / across / max(letters.shape), 200 / len(letters))
+        size = min(16, 330 / across / max(rows, columns), 200 / rows)
         for (row, column), value in np.ndenumerate(chart.values):
-            dark = not by_action and scale(value) < 0.55
-            text = letters[row, column] or ("" if np.isnan(value) else f"{value:.2g}")
+            dark = not by_action and np.less(scale(value), 0.55)
+            text = letters[row, column] or ("" if np.isnan(value) else f"{value:z.{places}f}")
             axes.text(
                 *(column, row, text),
                 **{"ha": "center", "va": "center", "color": "white" if dark else "0.1"},
@@ -91,7 +92,7 @@ def _draw_maps(part: Any, maps: Sequence[Map], across: int) -> None:
             axes.vlines(column + 0.5, row - 0.5, row + 0.5, "white", linewidth=4)
         axes.set_xticks(range(len(chart.columns)), chart.columns)
         axes.set_yticks(range(len(chart.rows)), chart.rows)
-        axes.set(xlabel=chart.axes[0], ylabel=chart.axes[1])
+        axes.set(xlabel=chart.axes[0], ylabel=chart.axes[1], ylim=(rows - 0.5, -0.5))
         axes.set_title(chart.title + " (S stick, H hit)" * bool(by_action), fontsize="medium")
         axes.grid(False)
         axes.spines[:].set_visible(False)

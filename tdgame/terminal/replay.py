@@ -1,11 +1,13 @@
 """Shows an agent doing a single-agent task: as a film on a terminal, and as a log in a pipe."""
 
+import os
 import time
-from contextlib import closing, nullcontext
+from contextlib import ExitStack
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.spaces import Box
 from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
@@ -26,19 +28,26 @@ def replay(task: Task, agent: Agent, *, seed: int | None = None) -> None:
     pause = 1 / shown.env.metadata.get("render_fps", 10)
     console.print(f"{agent.name} on {task.name}", style="bold")
     seed_agent(agent, seed)
-    total, ending = 0.0, "the cap on steps, since the task has no limit"
-    with live or nullcontext(), nullcontext() if shown is task else closing(shown.env):
+    total, ending = 0.0, "the cap on steps"
+    with ExitStack() as stack:
+        if shown is not task:
+            if "SDL_VIDEODRIVER" not in os.environ:  # pygame draws for us, and needs no screen
+                os.environ["SDL_VIDEODRIVER"] = "dummy"
+                stack.callback(os.environ.pop, "SDL_VIDEODRIVER")
+            stack.callback(shown.env.close)
+        if live:
+            stack.enter_context(live)
         for number, step in enumerate(episode(shown, agent, seed), 1):
             began, total = time.perf_counter(), total + step.reward
-            status = (
-                f"step {number}: action {step.action}, reward {step.reward:g}, return {total:g}"
-            )
-            picture = _picture(shown.env, step.observation, console)
-            if live:
+            picture = _picture(shown.env, console)
+            saw = "" if picture else f"saw {step.observation}, "
+            result = f"action {step.action}, reward {step.reward:g}, return {total:g}"
+            status = f"step {number}: {saw}{result}"
+            if live and picture:
                 live.update(Group(picture, Text(status)), refresh=True)
                 time.sleep(max(0, began + pause - time.perf_counter()))
             else:
-                console.print(status, picture, sep="\n", soft_wrap=True)
+                console.print(*filter(None, [status, picture]), sep="\n", soft_wrap=True)
             if step.over:
                 ending = "the end of the episode" if step.terminated else "the time limit"
             if number == _LONGEST and not task.limit:
@@ -48,19 +57,20 @@ def replay(task: Task, agent: Agent, *, seed: int | None = None) -> None:
 
 def _rendering(task: GymTask, *, pictures: bool) -> GymTask:
     """Make the task again in the best mode that it can be shown in. An object keeps its own."""
-    wanted = ["ansi", *["rgb_array"] * pictures]
+    # An image this coarse shows motion well, and cards or writing not at all.
+    wanted = ["ansi", *["rgb_array"] * (pictures and isinstance(task.env.observation_space, Box))]
     modes = [mode for mode in wanted if mode in task.env.metadata.get("render_modes", ())]
     if not modes or (task.is_object and not task.known_by_name):
         return task
     return GymTask.find(task.argument, {**task.options, "render_mode": modes[0]})
 
 
-def _picture(env: gymnasium.Env[Any, Any], observation: Any, console: Console) -> Text:
+def _picture(env: gymnasium.Env[Any, Any], console: Console) -> Text | None:
     frame: Any = env.render() if env.render_mode in ("ansi", "rgb_array") else None
     if isinstance(frame, np.ndarray) and console.color_system:
         return _blocks(frame, min(console.width, 80), 2 * max(console.height - 4, 4))
     if not isinstance(frame, str):
-        return Text(f"  observation {observation}")
+        return None
     text = Text.from_ansi(frame.strip("\n"))
     if not console.color_system:  # Gymnasium marks the agent only by a background colour
         marked = {span.start for span in text.spans if getattr(span.style, "bgcolor", None)}

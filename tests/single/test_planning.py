@@ -43,7 +43,7 @@ def test_the_optimum_respects_the_time_limit(limit, value):
 def test_a_sampled_interval_holds_the_exact_value():
     agent = tdgame.solve("FrozenLake-v1").agent
     wrapped = gymnasium.Wrapper(gymnasium.make("FrozenLake-v1"))
-    sampled = tdgame.evaluate(wrapped, agent, seed=0)
+    sampled = tdgame.evaluate(wrapped, agent, games=600, seed=0)
     assert (sampled.exact, sampled.optimal) == (False, None)
     assert sampled.interval[0] < tdgame.evaluate("FrozenLake-v1", agent).value < sampled.interval[1]
 

@@ -103,4 +103,4 @@ def test_a_replay_that_would_loop_for_ever_stops_and_says_why(cli):
 def test_a_seed_repeats_a_replay_of_a_task_with_no_text_picture(cli):
     one, other = (cli("play", "CartPole-v1", "random", "--seed", 1).stdout for _ in range(2))
     assert one == other
-    assert "observation [" in one
+    assert "step 1: saw [" in one

@@ -31,6 +31,11 @@ def test_action_values_of_the_random_walk_are_its_neighbours_values():
     assert found.values == pytest.approx(truth, abs=0.02)
 
 
+def test_an_action_with_several_names_has_one_value():
+    found = tdgame.predict("tdgame/MaximizationBias-v0", values="q", steps=10**6, seed=0)
+    assert found.values[0] == pytest.approx([-0.1, 0] * 5, abs=0.02)
+
+
 def test_a_saved_agents_values_are_measured_where_it_goes(tmp_path):
     tdgame.solve("CliffWalking-v1", out=tmp_path / "m.safetensors")
     found = tdgame.predict("CliffWalking-v1", tmp_path / "m.safetensors", gamma=1, episodes=2000)
@@ -114,6 +119,11 @@ def test_compare_prints_a_table_and_draws_its_curves(cli, tmp_path):
     assert all(name in printed and name in (tmp_path / "c.svg").read_text() for name in learners)
 
 
+def test_a_shared_setting_goes_to_the_learners_that_have_it():
+    found = tdgame.compare("Taxi-v4", "sarsa", "q-lambda", runs=1, episodes=1, lambda_=0.25)
+    assert [entry.settings.get("lambda") for entry in found.learners] == [None, 0.25]
+
+
 def test_compare_sweeps_lambda_in_a_game():
     found = tdgame.compare(
         "tictactoe", "td:lambda=0", "td:lambda=1", runs=2, episodes=3000, seed=0, workers=1
@@ -129,6 +139,8 @@ def test_compare_sweeps_lambda_in_a_game():
         ("compare Taxi-v4 sarsa sarsaa", "Did you mean sarsa"),
         ("compare Taxi-v4 sarsa random", "does not learn"),
         ("compare Taxi-v4 sarsa --runs 0", "runs must be"),
+        ("compare Taxi-v4 sarsa --lambda 0.5", "sarsa-lambda"),
+        ("predict Taxi-v4 --lambda 0.5", "--method td-lambda"),
         ("predict tictactoe", "two players"),
         ("predict Taxi-v4 --method td1", "td0"),
         ("predict Taxi-v4 --values w", "v or q"),

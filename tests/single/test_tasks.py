@@ -25,7 +25,7 @@ class OneState(gymnasium.Env):
     """The last action pays 1 and the other nothing. Every step ends in the same way."""
 
     def __init__(self, space=None, terminated=False, truncated=False, first=0, reward=1.0):
-        self.observation_space = space or spaces.Discrete(1)
+        self.observation_space = spaces.Discrete(1) if space is None else space
         self.observation_space.seed(0)
         self.observation = self.observation_space.sample()
         self.action_space = spaces.Discrete(2, start=first)

@@ -59,7 +59,7 @@ def cliff(**repeats: Any) -> Finding:
 
 
 def maximization_bias(**repeats: Any) -> Finding:
-    given = _BOOK | {"alpha": 0.1, "episodes": 300, **repeats}
+    given: dict[str, Any] = _BOOK | {"alpha": 0.1, "episodes": 300, **repeats}
     found = compare("tdgame/MaximizationBias-v0", "q-learning", "double-q", **given)
     lines, figures = [], {}
     for entry in found.learners:

@@ -63,7 +63,7 @@ def dopamine(**given: Any) -> Finding:
 def _trials(steps: NDArray[Any]) -> NDArray[Any]:
     """Cut out each trial's steps around its cue. A step's δ is felt on arriving after it."""
     cues = np.flatnonzero(steps["state"] == 1) - 1
-    trials = steps[cues[:, None] + _TIMES]
+    trials: NDArray[Any] = steps[cues[:, None] + _TIMES]
     at_once = trials["episode"] != np.arange(len(cues))[:, None]  # there was no wait to show
     trials["td_error"][at_once] = 0
     return trials

@@ -22,7 +22,8 @@ def random_walk(**repeats: Any) -> Finding:
         "TD": ("td0", (0.05, 0.1, 0.15)),
         "Monte Carlo": ("monte-carlo", (0.01, 0.02, 0.03, 0.04)),
     }
-    lines, figures, best = [], {}, {}
+    best: dict[str, float] = {}
+    lines, figures = [], {}
     for label, (method, alphas) in methods.items():
         for alpha in alphas:
             found = predict(task, method=method, alpha=alpha, episodes=100, **given)
@@ -32,8 +33,8 @@ def random_walk(**repeats: Any) -> Finding:
             figures[name] = {"mean error": errors[1:].mean(), "final error": errors[-1]}
             best[label] = min(best.get(label, np.inf), errors[1:].mean())
 
-    states, one_run = np.arange(1, 6), given | {"runs": 1, "alpha": 0.1}
-    estimates = []
+    one_run: dict[str, Any] = given | {"runs": 1, "alpha": 0.1}
+    states, estimates = np.arange(1, 6), []
     for episodes in (1, 10, 100):
         found = predict(task, episodes=episodes, **one_run)
         estimates.append(Line(f"after episode {episodes}", states, np.asarray(found.values)))

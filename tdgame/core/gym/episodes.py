@@ -10,7 +10,7 @@ from tdgame.core.gym.task import GymTask
 
 
 class Step(NamedTuple):
-    observation: Any  # after the action
+    observation: Any  # before the action
     action: int
     reward: float
     terminated: bool
@@ -26,10 +26,11 @@ def episode(task: GymTask, agent: Agent, seed: int | None) -> Iterator[Step]:
     observation, _ = task.env.reset(seed=seed)
     for _ in range(task.horizon):
         action = agent.act(observation)
-        observation, reward, terminated, truncated, _ = task.env.step(action)
+        after, reward, terminated, truncated, _ = task.env.step(action)
         yield Step(observation, action, float(reward), bool(terminated), bool(truncated))
         if terminated or truncated:
             return
+        observation = after
 
 
 def sample_returns(

@@ -52,7 +52,7 @@ def maps(task: GymTask, values: Values) -> list[Map]:
 
 def _grid(env: Any) -> Grid | None:
     if isinstance(env, FrozenLakeEnv):
-        return Grid([b"".join(row).decode() for row in env.desc], "←↓→↑")
+        return Grid([row.tobytes().decode() for row in np.ascontiguousarray(env.desc)], "←↓→↑")
     if isinstance(env, CliffWalkingEnv):
         return Grid(["." * 12] * 3 + ["S" + "C" * 10 + "G"], "↑→↓←")
     return env.grid if isinstance(env, TableEnv) else None
@@ -98,5 +98,6 @@ def _fill(title: str, cells: list[list[Any]], symbols: Sequence[str], values: Va
             if len(q) == 1:
                 chart.values[r, c] = q[0]
             elif not (q == q[0]).all():  # else it has never been there
-                chart.values[r, c], chart.symbols[r][c] = np.nanmax(q), symbols[np.nanargmax(q)]
+                best = int(np.nanargmax(q))
+                chart.values[r, c], chart.symbols[r][c] = q[best], symbols[best]
     return chart

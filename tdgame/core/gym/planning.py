@@ -11,8 +11,8 @@ from tdgame.core.arrays import Floats
 from tdgame.core.errors import InputError
 from tdgame.core.gym.features import Table
 from tdgame.core.gym.policy import Greedy
-from tdgame.core.gym.task import CAP, GymTask
-from tdgame.core.gym.transitions import Transitions
+from tdgame.core.gym.task import GymTask
+from tdgame.core.gym.transitions import CAP, Transitions, horizon
 from tdgame.core.jit import compiled
 from tdgame.core.model import Model
 from tdgame.core.settings import Settings, configure
@@ -70,7 +70,7 @@ def unfinished(table: Transitions, policy: Floats) -> float:
 
 def _from_start(table: Transitions, policy: Floats, at_the_end: float) -> float:
     v, q = np.full(len(table.starts), at_the_end), np.empty((len(table.starts), table.actions))
-    back_up(table, policy, 1.0, table.limit or CAP, v, q)
+    back_up(table, policy, 1.0, horizon(table.limit), v, q)
     return float(table.starts @ v)
 
 

@@ -18,12 +18,11 @@ from gymnasium.spaces import Discrete
 from gymnasium.wrappers import TimeLimit
 
 from tdgame.core.errors import InputError, unknown
-from tdgame.core.gym.transitions import Transitions, is_plain, layers, read_transitions
+from tdgame.core.gym.transitions import Transitions, horizon, is_plain, layers, read_transitions
 from tdgame.core.registry import GAMES, installed, one_line
 from tdgame.core.task import Task
 
 Env = gymnasium.Env[Any, Any]
-CAP = 10_000  # steps after which an evaluation stops an episode, if the task sets no limit
 
 
 class GymTask(Task):
@@ -59,8 +58,7 @@ class GymTask(Task):
 
     @property
     def horizon(self) -> int:
-        """The most steps that an evaluation gives an episode."""
-        return self.limit or CAP
+        return horizon(self.limit)
 
     @property
     def is_portable(self) -> bool:
@@ -110,7 +108,8 @@ class GymTask(Task):
 
     def _is(self, fresh: Env) -> bool:
         """Say whether nobody has altered this task's constants or model from a fresh one's."""
-        mine, theirs = self.transitions or (), read_transitions(fresh, self.limit) or ()
+        mine: tuple[Any, ...] = self.transitions or ()
+        theirs: tuple[Any, ...] = read_transitions(fresh, self.limit) or ()
         return (
             len(mine) == len(theirs)
             and all(map(np.array_equal, mine, theirs))

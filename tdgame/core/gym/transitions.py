@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.gym.table_env import TableEnv
 
+CAP = 10_000  # stands in for a time limit that is missing, or too far off to wait for
 _HARMLESS = (TimeLimit, OrderEnforcing, PassiveEnvChecker)
 _STEP_BY_P = (FrozenLakeEnv, CliffWalkingEnv, TaxiEnv, TableEnv)  # these exactly: no subclasses
 OUTCOME = np.dtype(
@@ -36,6 +37,11 @@ class Transitions(NamedTuple):
     def pairs(self) -> Ints:
         """Return each outcome's k."""
         return np.repeat(np.arange(len(self.first) - 1), np.diff(self.first))
+
+
+def horizon(limit: int | None) -> int:
+    """Return the most steps that an evaluation gives an episode."""
+    return limit if limit and limit <= 10 * CAP else CAP
 
 
 def layers(env: gymnasium.Env[Any, Any]) -> Iterator[Any]:
