@@ -45,6 +45,7 @@ class Entry:
     lengths: Floats | None  # the steps in an episode, likewise
     finals: Floats  # by run: the greedy policy's return, or in a game the curve's last point
     seconds: float  # of learning in a run
+    route: str
 
     @property
     def learning(self) -> Estimate:
@@ -66,6 +67,7 @@ class Entry:
         }
         return {
             **{"name": self.name, "settings": self.settings, "seconds": self.seconds, **means},
+            "route": self.route,
             "finals": as_list(self.finals),
             "curve": as_list(self.curves.mean(axis=0, dtype=np.float64)),
             "margin": as_list(margin(self.curves)),
@@ -109,6 +111,7 @@ class _Batch(NamedTuple):
     curves: dict[str, Floats]  # by measure, the most telling first
     finals: list[float]
     seconds: float
+    route: str
 
 
 def compare(
@@ -189,7 +192,7 @@ def _entry(
     finals = np.concatenate([batch.finals for batch in batches])
     lengths = joined(LENGTH) if LENGTH in measures else None
     seconds = sum(batch.seconds for batch in batches) / len(finals)
-    return Entry(name, settings, joined(measures[0]), lengths, finals, seconds)
+    return Entry(name, settings, joined(measures[0]), lengths, finals, seconds, batches[0].route)
 
 
 def _grid(budget: Budget) -> Any:
@@ -219,7 +222,8 @@ def _study(
         curves = {RETURN: _per_episode(gained["returns"], gained["episodes"])} | curves
     if budget.unit == "episodes":
         curves[LENGTH] = gained["steps"] / gained["episodes"]
-    return _Batch({key: curve.astype(np.float32) for key, curve in curves.items()}, finals, seconds)
+    curves = {key: curve.astype(np.float32) for key, curve in curves.items()}
+    return _Batch(curves, finals, seconds, learner.route)
 
 
 def _per_episode(amounts: Floats, episodes: Ints) -> Floats:
@@ -248,7 +252,8 @@ def _train(
         finals.append(_greedy_return(task, agent, run, seed) if single else run.curve[-1].strength)
         seconds += run.seconds
         measures.add(run.measure)
-    return _Batch({run.measure: np.array(curves)} if len(measures) == 1 else {}, finals, seconds)
+    by_measure = {run.measure: np.array(curves)} if len(measures) == 1 else {}
+    return _Batch(by_measure, finals, seconds, run.route)
 
 
 def _greedy_return(task: Any, agent: Agent, run: Run, seed: int) -> float:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tdgame.core.arrays import Ints
+from tdgame.core.errors import InputError
 from tdgame.core.run import Budget
 from tdgame.core.settings import checked, whole
 from tdgame.core.workers import count_workers, spread
@@ -33,7 +34,7 @@ class Repeats:
         count = checked("runs", runs, whole(1, 100_000))
         seed = secrets.randbelow(10**6) if seed is None else seed
         first = checked("seed", seed, whole(0, 2**63 - count))
-        return cls(range(first, first + count), count_workers(workers), cluster)
+        return cls(range(first, first + count), count_workers(workers, cluster), cluster)
 
     def do(self, works: Sequence[Work[R]], task: Any, *, compiled: bool) -> Iterator[tuple[int, R]]:
         """Yield each work's number with its result, for one batch of seeds after another."""
@@ -45,7 +46,9 @@ class Repeats:
         ]
         # An environment that cannot be copied must be stepped here, by one run at a time.
         free = compiled or getattr(task, "is_portable", task.known_by_name or task.source)
-        workers, cluster = (min(self.workers, len(jobs)), self.cluster) if free else (1, None)
+        if self.cluster and not free:
+            raise InputError(f"This {task.name} cannot be sent to a cluster. Give it by its id.")
+        workers, cluster = min(self.workers, len(jobs)) if free else 1, self.cluster
         stop = Event() if compiled and not cluster else None
         try:
             yield from spread(partial(_do, stop), jobs, workers, cluster, processes=not compiled)

@@ -44,9 +44,10 @@ def command(task: str, learners: tuple[str, ...], as_json: bool, **arguments: An
         print_json(found.as_json())
         return
     amount, unit = found.budget
+    routes = "; ".join(dict.fromkeys(entry.route for entry in found.learners))
     results.print(
         f"{found.task.name}: {found.runs:,} run{'s' * (found.runs > 1)} of {amount:,.10g} {unit} "
-        f"each, from seed {found.seed}"
+        f"each, from seed {found.seed} ({routes})"
     )
     last = "at the end" if found.task.two_player else "greedy policy"
     rows = table("learner", "curve", "whole run", "last tenth", last, left=2)
@@ -57,5 +58,6 @@ def command(task: str, learners: tuple[str, ...], as_json: bool, **arguments: An
         estimates = map(str, (entry.learning, entry.late, entry.final))
         rows.add_row(entry.name, sparkline(curve, _WIDTH, span), *estimates)
     print_table(rows)
-    greedy = "" if found.task.two_player else " while learning, and the return without exploring"
-    results.print(f"The {found.measure}{greedy}{', with 95% intervals' * (found.runs > 1)}.")
+    greedy = "" if found.task.two_player else " while learning, and return without exploring"
+    intervals = ", with 95% intervals" * (found.runs > 1)
+    results.print(f"{found.measure.capitalize()}{greedy}{intervals}.")
