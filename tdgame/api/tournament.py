@@ -16,6 +16,7 @@ from tdgame.api.matches import RoundRobin
 from tdgame.api.tasks import find_task
 from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.match import Match
+from tdgame.core.paths import typed_path
 from tdgame.core.ratings import rate
 
 MAX_AGENTS = 50
@@ -112,7 +113,7 @@ def _hold(
 ) -> dict[tuple[int, int], Match]:
     parts: dict[tuple[int, int], list[Match]] = {pairing: [] for pairing in event.pairings}
     done, total = 0, event.games * len(parts)
-    with nullcontext() if record is None else _open_record(Path(record).expanduser()) as file:
+    with nullcontext() if record is None else _open_record(typed_path(record)) as file:
         on_progress(done, total)
         for part in event.play(record=file is not None):
             if file:

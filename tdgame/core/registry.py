@@ -15,6 +15,7 @@ from typing import Any
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.errors import InputError, TdgameError, unknown
 from tdgame.core.game import Game
+from tdgame.core.paths import typed_path
 
 GAMES, AGENTS = "tdgame.games", "tdgame.agents"
 _FILE_MODULE = "tdgame_plugin_"
@@ -95,14 +96,14 @@ def _instance(kind: type[Game]) -> Game:
 
 
 def _find(name: str, group: str, noun: str, bases: tuple[type, ...]) -> Any:
-    path = Path(name).expanduser()
-    if is_file(name) and not path.is_file():
+    if is_file(name) and not typed_path(name).is_file():
         raise InputError(f"There is no file {name}.")
     if not is_file(name) and name.lower() not in installed(group):
         raise unknown(noun, name, installed(group))
     with _loading(noun, name):
         if is_file(name):
-            module = _import_file(path.resolve(), path.stat().st_mtime_ns)
+            path = typed_path(name).resolve()
+            module = _import_file(path, path.stat().st_mtime_ns)
             defined = inspect.getmembers(module, inspect.isclass)
             found = {kind for _, kind in defined if kind.__module__ == module.__name__}
         else:

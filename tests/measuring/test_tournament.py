@@ -162,6 +162,8 @@ def test_an_endless_game_is_cut_off_and_reported():
         "nannon random random --workers 0",
         "nannon random mcts:simulations=-1",
         "nannon random random --record no/such/folder.jsonl",
+        "nannon random ~nobody-of-that-name/agent.py",
+        f"nannon random random --record {'x' * 300}",
         "FrozenLake-v1 random random",
     ],
 )
