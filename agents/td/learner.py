@@ -26,9 +26,12 @@ from .network import Network
 from .players import NetworkPlayer, TablePlayer
 from .scales import find_knots, mark_knots
 from .selfplay import Style
-from .settings import TdSettings, plan, survey
+from .settings import TdSettings, plan
+from .survey import survey
 from .teachers import NetworkTeacher, TableTeacher
 from .worker import Worker
+
+_EARLY_GAMES = 50_000
 
 
 class Td(Learner):
@@ -106,7 +109,9 @@ class Td(Learner):
 
     def _style(self) -> Style:
         s = self.settings
-        return Style(s.lambda_, s.gamma, s.epsilon, s.wander)
+        # Long returns carry the results back quickly. Short ones are less noisy, once that is done.
+        boost = max(0, s.early_lambda - s.lambda_) / (1 + self.run.episodes / _EARLY_GAMES) ** 2
+        return Style(s.lambda_ + boost, s.gamma, s.epsilon, s.wander)
 
     def _games_this_round(self) -> int:
         """Start small, while the agent changes fast. Large rounds run faster."""

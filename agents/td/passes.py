@@ -12,11 +12,19 @@ import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.jit import kernel
-from tdgame.core.vector import add_rows, aligned, list_positives, positive_dot
+from tdgame.core.vector import (
+    LANES,
+    add_rows,
+    aligned,
+    count_bits,
+    differing_cells,
+    list_positives,
+    positive_dot,
+)
 
-from .scales import Scales, list_inputs
+from .scales import Scales, list_changes, list_inputs
 
-TOLL = 0.0
+_TOLL = 2e-6  # added to the loss for each unit of activation, so that idle units go off
 _CHUNK = 64  # samples at a time, so that their activations stay in the cache
 
 
@@ -38,11 +46,11 @@ class Scratch(NamedTuple):
 
     @classmethod
     def for_layers(cls, layers: tuple[Floats, ...]) -> Scratch:
-        most = 2 + max(max(layer.shape) for layer in layers)
+        most = 66 + max(max(w.shape) for w in layers)  # 16 changed cells list 64 rows, and 2 spare
         units, errors = (tuple(aligned(_CHUNK, w.shape[1]) for w in layers) for _ in range(2))
         lists = np.zeros(most, np.int32), aligned(most)
         turned = np.zeros((most, _CHUNK + 1), np.int32), aligned(most, _CHUNK + 1)
-        toll = np.full(most, TOLL, np.float32)
+        toll = np.full(most, _TOLL, np.float32)
         return cls(units, errors, toll, *lists, *turned, np.zeros(most, np.uint32))
 
 
@@ -72,15 +80,30 @@ def add_gradient(
 @kernel
 def _forward(net: Weights, cells: States, scratch: Scratch, out: Floats, outputs: int) -> None:
     rows, amounts = scratch.rows, scratch.amounts
-    for layer in range(len(net.layers) - 1):
+    _first_layer(net.scales, net.layers[0], cells, scratch.units[0], rows, amounts)
+    for layer in range(1, len(net.layers) - 1):
         matrix, below, units = net.layers[layer], scratch.units[layer - 1], scratch.units[layer]
         for i in range(len(cells)):
-            if layer:
-                on = list_positives(below[i], rows, amounts)
-            else:
-                on = list_inputs(net.scales, cells[i], rows, amounts)
+            on = list_positives(below[i], rows, amounts)
             add_rows(units[i], matrix[-1], matrix, rows[:on], amounts)
     _read_out(scratch.units[-2][: len(cells)], net.transposed[-1], net.layers[-1][-1], out, outputs)
+
+
+@kernel
+def _first_layer(
+    scales: Scales, matrix: Floats, cells: States, units: Floats, rows: Ints, amounts: Floats
+) -> None:
+    """Moves from one position differ in few cells, so each starts from the one before it."""
+    size = cells.shape[1]
+    for i in range(len(cells)):
+        comparable = i > 0 and LANES <= size <= 64
+        changed = differing_cells(cells[i], cells[i - 1]) if comparable else 0
+        if comparable and count_bits(changed) <= size // 4:
+            on = list_changes(scales, cells[i - 1], cells[i], changed, rows, amounts)
+            add_rows(units[i], units[i - 1], matrix, rows[:on], amounts)
+        else:
+            on = list_inputs(scales, cells[i], rows, amounts)
+            add_rows(units[i], matrix[-1], matrix, rows[:on], amounts)
 
 
 @kernel

@@ -13,6 +13,7 @@ import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, State, States
 from tdgame.core.jit import kernel
+from tdgame.core.vector import lowest_bit
 
 _VALUES = np.arange(256).astype(np.int8)  # in the order of their bytes
 _MOST_KNOTS = 13
@@ -63,12 +64,35 @@ def build_scales(marks: Ints) -> tuple[Scales, Floats]:
 @kernel
 def list_inputs(scales: Scales, cells: State, inputs: Ints, amounts: Floats) -> int:
     """Write the inputs that are on and their amounts, and return how many there are."""
-    count = np.uint64(0)
+    count = 0
     for cell in range(len(cells)):
-        byte = np.uint8(cells[cell])
-        near, far = scales.inputs[byte, cell, 0], scales.inputs[byte, cell, 1]
-        first, second = scales.amounts[byte, cell, 0], scales.amounts[byte, cell, 1]
-        inputs[count], inputs[count + np.uint64(1)] = near, far
-        amounts[count], amounts[count + np.uint64(1)] = first, second
-        count += np.uint64(scales.counts[byte, cell])  # no branch to mispredict
-    return int(np.int64(count))
+        count = _append(scales, cell, cells[cell], 1, inputs, amounts, count)
+    return count
+
+
+@kernel
+def list_changes(
+    scales: Scales, old: State, new: State, changed: int, inputs: Ints, amounts: Floats
+) -> int:
+    """The same for inputs(new) − inputs(old), given the mask of the cells that differ."""
+    count = 0
+    while changed:
+        cell = lowest_bit(changed)
+        changed &= changed - 1
+        count = _append(scales, cell, old[cell], -1, inputs, amounts, count)
+        count = _append(scales, cell, new[cell], 1, inputs, amounts, count)
+    return count
+
+
+@kernel
+def _append(
+    scales: Scales, cell: int, value: int, sign: int, inputs: Ints, amounts: Floats, count: int
+) -> int:
+    """Both places are written and only the used ones counted, which spares a branch."""
+    at, here, beside = (np.uint8(value), np.uint64(cell)), np.uint64(count), np.uint64(count + 1)
+    near, far = scales.inputs[at[0], at[1], 0], scales.inputs[at[0], at[1], 1]
+    first, second = scales.amounts[at[0], at[1], 0], scales.amounts[at[0], at[1], 1]
+    inputs[here], inputs[beside] = near, far
+    amounts[here], amounts[beside] = np.float32(sign) * first, np.float32(sign) * second
+    used: int = scales.counts[at]
+    return count + used

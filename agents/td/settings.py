@@ -3,27 +3,26 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from tdgame.core.arrays import States
-from tdgame.core.game import ONGOING, Game
+from tdgame.core.game import Game
 from tdgame.core.run import Budget
 from tdgame.core.settings import Settings, configure, number, setting, whole
+
+from .survey import fits_a_table
 
 TABLE = "table"
 MAX_LAYERS, MAX_WIDTH = 6, 1024
 
 # The best network for a run of at least so many core-seconds, with its batch and its step size.
 _NETWORKS = [
-    (1500, "256-128-64", 4096, 0.002),
-    (300, "256-64-32", 4096, 0.003),
-    (20, "128-64-32", 2048, 0.004),
+    (2400, "384-128-64", 6144, 0.002),
+    (600, "256-128-64", 4096, 0.003),
+    (100, "256-64-32", 4096, 0.004),
+    (15, "128-64-32", 2048, 0.006),
     (0, "64-32", 1024, 0.008),
 ]
-_PER_CORE_SECOND = {"seconds": 1, "episodes": 4000, "steps": 220_000}  # roughly, in backgammon
+_PER_CORE_SECOND = {"seconds": 1, "episodes": 3000, "steps": 165_000}  # roughly, in backgammon
 
 
 def _read_layers(value: Any) -> str:
@@ -42,7 +41,8 @@ def _read_layers(value: Any) -> str:
 class TdSettings(Settings):
     layers: str = setting(TABLE, _read_layers, "table, or the hidden layers' sizes: 128-64")
     alpha: float = setting(0.1, number(0, 1, open_low=True), "the step size; it decays to 0")
-    lambda_: float = setting(0.2, number(0, 1), "how far a return looks: 0 one move, 1 the game")
+    lambda_: float = setting(0.4, number(0, 1), "how far a return looks: 0 one move, 1 the game")
+    early_lambda: float = setting(0.0, number(0, 1), "λ at first, if higher; it fades to lambda")
     gamma: float = setting(1.0, number(0, 1), "the discount for each move")
     epsilon: float = setting(0.1, number(0, 1), "the chance of a random move")
     wander: float = setting(0.1, number(0, 1), "the share of games that open with random moves")
@@ -54,32 +54,6 @@ class TdSettings(Settings):
         return () if self.layers == TABLE else tuple(map(int, self.layers.split("-")))
 
 
-class Survey(NamedTuple):
-    """What random play shows of a game."""
-
-    states: States
-    moves_per_decision: float
-
-    @property
-    def fits_a_table(self) -> bool:
-        """Whether a further position would more likely than not be one already seen."""
-        _, counts = np.unique(self.states.view(f"V{self.states.shape[1]}"), return_counts=True)
-        return bool((counts == 1).sum() < len(self.states) / 2)
-
-
-@cache
-def survey(game: Game) -> Survey:
-    rng, start = np.random.default_rng(0), np.asarray(game.start, np.int8)
-    states, seen, listed = np.tile(start, (64, 1)), [], 0
-    for _ in range(300):
-        moves = game.rules.expand(states, game.throw(rng.random(len(states))))
-        rows = moves.random(rng)
-        states = np.where(moves.outcome[rows, np.newaxis] == ONGOING, moves.after[rows], start)
-        seen.append(states)
-        listed += len(moves.after)
-    return Survey(np.concatenate(seen), listed / (len(seen) * len(states)))
-
-
 def plan(
     game: Game, given: Mapping[str, Any], budget: Budget | None, workers: int
 ) -> tuple[TdSettings, Budget]:
@@ -88,18 +62,19 @@ def plan(
     usual = Budget.of(*(suggested.pop(key, None) for key in ("episodes", "steps", "time")))
     chosen = configure(TdSettings, "td", suggested, given)
     layers = given.get("layers") or suggested.get("layers")
-    in_a_table = chosen.layers == TABLE if layers else survey(game).fits_a_table
+    in_a_table = chosen.layers == TABLE if layers else fits_a_table(game)
     if "layers" in suggested and in_a_table != (suggested["layers"] == TABLE):
         suggested = {}  # it was advice for the other kind
     budget = budget or usual or Budget(5 if in_a_table else 45, "seconds")
 
     # Dice explore by themselves.
     if in_a_table:
-        defaults = {"epsilon": 0.1 if game.has_dice else 0.5, "wander": 0.0}
+        defaults = {"epsilon": 0.1 if game.has_dice else 0.5, "wander": 0.0, "lambda": 0.2}
     else:
         effort = budget.amount / _PER_CORE_SECOND[budget.unit]
         effort *= workers if budget.unit == "seconds" else 1
         _, sizes, batch, alpha = next(row for row in _NETWORKS if effort >= row[0])
         defaults = {"layers": sizes, "batch": batch, "alpha": alpha}  # type: ignore[dict-item]
+        defaults |= {"early_lambda": 0 if given.get("lambda") is not None else 0.8}
         defaults |= {"epsilon": 0.005 if game.has_dice else 0.08}
     return configure(TdSettings, "td", defaults, suggested, given), budget

@@ -18,7 +18,7 @@ from .worker import Worker
 _LARGEST_BATCH = 16384  # over all workers; beyond it, fewer steps cost more than less noise gains
 _DRILL_EVERY, _DRILL_SHARE = 4, 12  # the scout learns at every 4th step, from 1 position in 12
 _SCOUT_PACE = 3  # times the step size
-_WEIGHT_DECAY = 0.01
+_WEIGHT_DECAY = 0.04
 
 
 class TableTeacher:

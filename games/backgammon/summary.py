@@ -11,7 +11,18 @@ from tdgame.core.arrays import Ints, State
 from tdgame.core.jit import kernel
 from tdgame.core.vector import count_bits, highest_bit, lowest_bit, reverse_bits
 
-from .rules import BAR, DICE, HOME, OWN_BAR, POINTS, SIZE, THEIR_BAR, points_above
+from .rules import (
+    BAR,
+    DICE,
+    HOME,
+    OWN_BAR,
+    OWN_OFF,
+    POINTS,
+    SIZE,
+    THEIR_BAR,
+    THEIR_OFF,
+    points_above,
+)
 
 _POINT = (-15, -5, -3, -2, -1, 0, 1, 2, 3, 5, 15)
 _OFF, _BAR = (0, 1, 6, 11, 14, 15), (0, 1, 2, 3, 15)
@@ -28,13 +39,15 @@ _SIDE = {
     "rolls that would not free the worst-placed checker": (0, 16, 26, 36),
     "blots in contact": (0, 2, 10),
     "most advanced anchor": (0, 1, 3, 6, 7),
-    "pips to bring all home, halved": (0, 3, 10, 30, 127),
+    "pips to bring all home": (0, 5, 18, 50, 127),
     "pips to spare in the outfield": (0, 12, 40, 127),
     "pips to break contact, halved": (0, 10, 35, 127),
 }
 _BOTH = {
-    "race lead in standard deviations, times 16": (-127, -48, -24, -10, 0, 10, 24, 48, 127),
-    "length of the race, in fours of pips": (0, 5, 15, 35, 70, 127),
+    "lead in the race": (-127, -112, -85, -45, 0, 45, 85, 112, 127),
+    "lead in the race to win a gammon": (-127, -100, -50, 0, 70, 127),
+    "lead in the race to save one": (-127, -70, 0, 50, 100, 127),
+    "length of the race, halved": (0, 10, 30, 70, 127),
 }
 KNOTS = (*_BOARD, *_SIDE.values(), *_SIDE.values(), *_BOTH.values())
 SUMMARY_SIZE = len(KNOTS) - SIZE
@@ -80,12 +93,21 @@ def summarise(state: State, summary: State) -> None:
         _turned(~points_above(state, -3)),
         -int(state[THEIR_BAR]),
     )
-    own_pips = _describe(state, 1, own, their, summary)
-    their_pips = _describe(state, -1, their, own, summary[_PER_SIDE:])
-    # Being on roll is worth 4 pips, and a race of n pips in all varies by about √(2.3 n).
-    lead = (their_pips - own_pips + 4) / np.sqrt(2.3 * (own_pips + their_pips) + 1)
-    summary[2 * _PER_SIDE] = min(127.0, max(-127.0, np.rint(16 * lead)))
-    summary[2 * _PER_SIDE + 1] = min(127, (own_pips + their_pips) // 4)
+    own_pips, own_saving = _describe(state, 1, own, their, summary)
+    their_pips, their_saving = _describe(state, -1, their, own, summary[_PER_SIDE:])
+    both = summary[2 * _PER_SIDE :]
+    both[0] = _lead(own_pips, their_pips)
+    both[1] = _lead(own_pips, their_saving) if their_saving else -127
+    both[2] = _lead(own_saving, their_pips) if own_saving else 127
+    both[3] = min(127, (own_pips + their_pips) // 2)
+
+
+@kernel
+def _lead(own: int, their: int) -> float:
+    """Weigh the lead of the side on roll from −127 to 127, most finely where the race is close."""
+    lead = their - own + 4  # being on roll is worth half a roll
+    variance = 2.3 * (own + their)  # of the pips rolled in a race that long
+    return float(np.rint(127 * lead / np.sqrt(lead * lead + 3 * variance)))
 
 
 @kernel
@@ -96,8 +118,8 @@ def _turned(mask: int) -> int:
 
 
 @kernel
-def _describe(state: State, sign: int, side: Side, other: Side, cells: State) -> int:
-    """Fill one side's cells, and return the length of its race in pips, wastage included."""
+def _describe(state: State, sign: int, side: Side, other: Side, cells: State) -> tuple[int, int]:
+    """Fill one side's cells. Return its pips, wastage included, to bear off all, and one."""
     rear, their_rear = highest_bit(side.held), BAR - highest_bit(other.held)
     blocks, blots = _turned(other.made) & POINTS, _turned(other.held & ~other.made) & POINTS
     if rear > their_rear:
@@ -117,19 +139,21 @@ def _describe(state: State, sign: int, side: Side, other: Side, cells: State) ->
         cells[10] = BAR - lowest_bit(anchors) if anchors else 0
     cells[6] = max(rear, 0)
 
-    pips = outside = spare = behind = 0
+    pips = outside = crossings = spare = behind = 0
     rest = side.held
     while rest:
         point = lowest_bit(rest)
         rest &= rest - 1
         count = sign * state[np.uint64(point + 1 if sign > 0 else 26 - point)]
-        pips += count * point + (count - 1) * max(3 - point, 0)  # low stacks waste pips
+        pips += count * max(point, 3) - max(3 - point, 0) // 2  # low stacks waste pips
         outside += count * max(point - 6, 0)
+        crossings += count * max((point - 1) // 6, 0)
         spare += count * max(point - 6, 0) * (point < 18)
         behind += count * max(point - their_rear + 1, 0) * (point > their_rear)
-    cells[11], cells[12] = min(127, (outside + 1) // 2), min(127, spare)
+    cells[11], cells[12] = min(127, outside), min(127, spare)
     cells[13] = min(127, behind // 2)
-    return pips
+    has_one_off = state[OWN_OFF if sign > 0 else THEIR_OFF] != 0
+    return pips + 7, 0 if has_one_off else outside + crossings + 6
 
 
 @kernel

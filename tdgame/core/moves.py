@@ -119,10 +119,6 @@ class Rules:
         moves = Pointer(game.moves, cell, 0, cell[np.newaxis], cell.astype(bool))
         return moves, Pointer(game.outcome, cell)
 
-    @property
-    def _expander(self) -> tuple[Any, ...]:
-        return None, *self.functions
-
     @cached_property
     def _summariser(self) -> tuple[Any, Any]:
         if not is_compiled(self.game.summarise):

@@ -78,6 +78,10 @@ def _splat(builder: Any, value: Any, lanes: int) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(_I32, lanes)(None))
 
 
+def _as_mask(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _I64)
+
+
 @intrinsic
 def cells_above(_: Any, cells: Any, at: Any, level: Any) -> Any:
     """Return a mask whose bit i says cells[at + i] > level, for 16 cells."""
@@ -87,9 +91,31 @@ def cells_above(_: Any, cells: Any, at: Any, level: Any) -> Any:
         bound = _splat(builder, args[2], LANES)
         real = isinstance(cells.dtype, types.Float)
         above = (builder.fcmp_ordered if real else builder.icmp_signed)(">", values, bound)
-        return builder.zext(builder.bitcast(above, ir.IntType(LANES)), _I64)
+        return _as_mask(builder, above)
 
     return types.int64(cells, types.int64, cells.dtype), build
+
+
+@intrinsic
+def _differing_16(_: Any, a: Any, b: Any, at: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        left, right = (
+            builder.load(_vector_at(context, builder, a, array, args[2], LANES), align=1)
+            for array in args[:2]
+        )
+        return _as_mask(builder, builder.icmp_signed("!=", left, right))
+
+    return types.int64(a, b, types.int64), build
+
+
+@kernel
+def differing_cells(a: Ints, b: Ints) -> int:
+    """Return a mask whose bit i says a[i] != b[i], for 16 to 64 cells."""
+    last = len(a) - LANES
+    mask: int = _differing_16(a, b, last) << last
+    for at in range(0, last, LANES):
+        mask |= _differing_16(a, b, at) << at
+    return mask
 
 
 @intrinsic

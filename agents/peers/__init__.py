@@ -1,0 +1,1 @@
+"""Other backgammon engines, as opponents to measure against. They never teach."""

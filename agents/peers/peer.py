@@ -1,0 +1,80 @@
+"""What the adapters for other engines share."""
+
+import importlib
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tdgame.core.agent import Agent
+from tdgame.core.arrays import Ints, State
+from tdgame.core.errors import InputError
+from tdgame.core.game import ONGOING
+from tdgame.core.moves import Moves
+from tdgame.core.player import Player
+from tdgame.core.search import Scores
+from tdgame.core.settings import Settings, setting, whole
+from tdgame.core.task import Task
+
+_GAMES = ("backgammon", "nackgammon")  # the engines assume fifteen checkers a side
+
+
+@dataclass(frozen=True)
+class PeerOptions(Settings):
+    depth: int = setting(0, whole(0, 3), "turns to look ahead, by the engine's own search")
+
+
+class Peer(Player):
+    """States are backgammon's: their off, their bar, points 1 to 24, own bar, own off."""
+
+    Options = PeerOptions
+    holds_gil = True
+    module: ClassVar[str]
+
+    engine: Any
+
+    @classmethod
+    def create(cls, task: Task, options: Mapping[str, Any]) -> Agent:
+        name = cls.__name__.lower()
+        if task.name not in _GAMES:
+            raise InputError(f"{name} plays {' and '.join(_GAMES)}, not {task.name}.")
+        peer = super().create(task, options)
+        assert isinstance(peer, Peer)
+        try:
+            peer.engine = importlib.import_module(cls.module)
+        except ImportError:
+            raise InputError(
+                f'{name} is not installed. In your clone of tdgame, run: pip install ".[peers]"'
+            ) from None
+        return peer
+
+    @abstractmethod
+    def best_play(self, state: State, high: int, low: int) -> Any:
+        """Return the bars and points after the engine's choice, as the opponent sees them."""
+
+    @abstractmethod
+    def judge(self, after: State) -> Any:
+        """Return the mover's chances to win, win a gammon, win a backgammon, and lose those two."""
+
+    def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
+        if moves.states is None or moves.rolls is None:
+            return super().choose(moves, rng)
+        rows = moves.first[:-1].copy()
+        for i in np.flatnonzero(np.diff(moves.first) > 1):
+            high, low = map(int, self.game.rolls[moves.rolls[i]].name)
+            legal = moves.after[moves.first[i] : moves.first[i + 1], 1:-1]
+            same = (legal == self.best_play(moves.states[i], high, low)).all(axis=1)
+            if not same.any():
+                raise RuntimeError(f"{self.name} chose an illegal play in {moves.states[i]}")
+            rows[i] += same.argmax()
+        return rows
+
+    def score(self, moves: Moves, rng: np.random.Generator) -> Scores:
+        chances = np.eye(len(self.game.points), dtype=np.float32)[moves.outcome]
+        for row in np.flatnonzero(moves.outcome == ONGOING):
+            win, gammon, backgammon, lose_gammon, lose_backgammon = self.judge(moves.after[row])
+            at_least = [0, backgammon, gammon, win, 1 - lose_gammon, 1 - lose_backgammon, 1]
+            chances[row] = np.diff(np.maximum.accumulate(np.clip(at_least, 0, 1)))
+        return Scores(chances @ self.game.points, chances)
