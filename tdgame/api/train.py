@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+import logging
 import os
 import secrets
+import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -18,8 +20,9 @@ from tdgame.api.stopping import stop_requests
 from tdgame.api.tasks import find_task
 from tdgame.core import registry
 from tdgame.core.agent import Agent, Learner
-from tdgame.core.errors import InputError
+from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.model import Model
+from tdgame.core.paths import typed_path
 from tdgame.core.run import Budget, Run, read_duration
 from tdgame.core.settings import Spec, checked, whole
 from tdgame.core.store import Destination
@@ -64,9 +67,9 @@ def train(
     """
     task = find_task(task, options)
     budget, interval = Budget.of(episodes, steps, time), read_duration(checkpoint)
-    earlier = None if resume is None else _resumable(Path(resume), task)
+    earlier = None if resume is None else _resumable(typed_path(resume), task)
     name, given = _learner_and_settings(task, agent, settings, earlier)
-    kind, crew = find_learner(name, task), count_workers(workers)
+    kind, crew = find_learner(name, task), count_workers(workers, cluster)
     chosen, planned = kind.plan(task, given, budget, crew)
 
     if earlier and earlier.run:
@@ -114,7 +117,7 @@ class _Training:
                 if on_progress:
                     on_progress(learner)
                 if self.destination and run.seconds >= due:
-                    self.destination.save(self.model())
+                    _checkpoint(self.destination, self.model())
                     due = run.seconds + interval
                 began = perf_counter()
                 learner.learn()
@@ -123,7 +126,7 @@ class _Training:
                     gauge.measure_if_due()
             trained = self.snapshot()
             if self.destination and trained.model:
-                trained.file = self.destination.save(trained.model)
+                trained.file = _save_or_rescue(self.destination, trained.model)
         if not run.finished:
             raise Interrupted(trained)
         return trained
@@ -138,6 +141,26 @@ class _Training:
         agent = self.learner.load(self.learner.task, model, {})
         agent.model, agent.name = model, self.name
         return agent
+
+
+def _checkpoint(destination: Destination, model: Model) -> None:
+    try:
+        destination.save(model)
+    except TdgameError as error:
+        logging.getLogger("tdgame").warning("%s Training goes on, and will try again.", error)
+
+
+def _save_or_rescue(destination: Destination, model: Model) -> Path:
+    """If the last save fails, the temporary folder may be on a disk that still has room."""
+    try:
+        return destination.save(model)
+    except TdgameError as error:
+        spare = Path(tempfile.gettempdir(), f"tdgame-{secrets.token_hex(4)}.safetensors")
+        try:
+            model.write(spare, replace=False)
+        except TdgameError:
+            raise error from None
+        raise TdgameError(f"{error} The new model is in {spare} instead. Move it.") from error
 
 
 def _resumable(path: Path, task: Task) -> Model:

@@ -49,7 +49,8 @@ def training_progress() -> Iterator[Callable[[Learner], None]]:
 def _heading(learner: Learner) -> str:
     run = learner.run
     route = f" ({learner.route})" if learner.route else ""
-    return f"Learning {learner.task.name} for {run.left:,.0f} {run.budget.unit}, seed {run.seed}{route}"
+    left = f"{run.left:,.0f}" if run.left >= 1 else f"{run.left:.2g}"
+    return f"Learning {learner.task.name} for {left} {run.budget.unit}, seed {run.seed}{route}"
 
 
 def _status(learner: Learner, left: float) -> str:

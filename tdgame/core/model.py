@@ -5,8 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import math
-import os
-import uuid
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
@@ -17,11 +16,18 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from tdgame.core.arrays import Tensors
-from tdgame.core.errors import InputError, TdgameError
+from tdgame.core.atomic import write_atomically
+from tdgame.core.errors import InputError
 from tdgame.core.run import Budget, Point, Run, Unit
 from tdgame.core.task import Task
 
 FORMAT = 1
+_COUNTLESS = 2**62  # no run counts so far, and compiled counters could overflow beyond it
+# What reading arbitrary bytes, and then arbitrary JSON, can raise.
+_DAMAGE = (
+    *(SafetensorError, LookupError, TypeError, ValueError),
+    *(AttributeError, OverflowError, RecursionError),
+)
 
 
 @dataclass
@@ -67,43 +73,32 @@ class Model:
         header = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}
         header |= {"format": FORMAT, "run": self.run and dataclasses.asdict(self.run)}
         tensors = {name: np.ascontiguousarray(t) for name, t in header.pop("tensors").items()}
-        content = save(tensors, {"tdgame": json.dumps(header)})
-        draft = path.with_name(f".{uuid.uuid4().hex}.part")
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            if not replace:
-                path.touch(exist_ok=False)  # claims the name; the rename fills it at once
-            draft.replace(path)
-        except FileExistsError:
-            raise
-        except OSError as error:
-            kept = " The previous file is unchanged." if replace and path.is_file() else ""
-            raise TdgameError(f"Could not write {path}: {error.strerror}.{kept}") from error
-        finally:
-            draft.unlink(missing_ok=True)
+        header["checksum"] = _checksum(tensors)
+        write_atomically(path, save(tensors, {"tdgame": json.dumps(header)}), replace=replace)
 
     @classmethod
     def read(cls, path: Path, *, tensors: bool = True) -> Model:
         """Read a file, or only its header. Nothing in it is ever run."""
-        if not path.is_file():
-            raise InputError(f"There is no model file {path}. See your models with: tdgame list")
         try:
+            if not path.is_file():
+                raise InputError(
+                    f"There is no model file {path}. See your models with: tdgame list"
+                )
             with safe_open(path, "numpy") as file:
                 header = json.loads(file.metadata()["tdgame"])
-                if (version := header.pop("format")) > FORMAT:
+                if (version := header["format"]) > FORMAT:
                     raise InputError(
                         f"{path} is from a newer tdgame (format {version}). Upgrade to open it."
                     )
-                names = file.keys() if tensors else []
-                return cls._from_header(header, {name: file.get_tensor(name) for name in names})
+                found = {name: file.get_tensor(name) for name in (file.keys() if tensors else [])}
+            if tensors and "checksum" in header and header["checksum"] != _checksum(found):
+                raise ValueError("checksum")
+            return cls._from_header(header, found)
         except InputError:
             raise
         except OSError as error:
-            raise InputError(f"Could not read {path}: {error}.") from error
-        except (SafetensorError, LookupError, TypeError, ValueError, AttributeError) as error:
+            raise InputError(f"Could not read {path}: {error.strerror or error}.") from error
+        except _DAMAGE as error:
             raise InputError(
                 f"{path} is cut off, damaged, or not a tdgame model. Copy or train it again."
             ) from error
@@ -119,19 +114,37 @@ class Model:
         }
         if not all(isinstance(header[key], kind) for key, kind in kinds.items()):
             raise TypeError(header)
-        run = header["run"] and _read_run(header["run"])
-        return cls(**{key: header[key] for key in kinds}, tensors=tensors, run=run or None)
+        # Messages quote these, and `--json` prints them.
+        if header["format"] != FORMAT or not (header["task"] + header["agent"]).isprintable():
+            raise ValueError(header)
+        json.dumps(header["settings"], allow_nan=False)
+        run = None if header["run"] is None else _read_run(header["run"])
+        return cls(**{key: header[key] for key in kinds}, tensors=tensors, run=run)
+
+
+def _checksum(tensors: Tensors) -> int:
+    """Return the CRC-32 of the tensors' bytes, in the order of their names."""
+    checksum = 0
+    for name in sorted(tensors):
+        checksum = zlib.crc32(tensors[name].data, checksum)
+    return checksum
 
 
 def _read_run(fields: dict[str, Any]) -> Run:
     curve = [Point(int(e), int(n), float(s), float(y)) for e, n, s, y in fields["curve"]]
-    run = Run(**fields | {"budget": Budget(*fields["budget"]), "curve": curve})
+    run = dataclasses.replace(Run(**fields), budget=Budget(*fields["budget"]), curve=curve)
+    (amount, unit), counts = run.budget, (run.episodes, run.steps, run.workers)
     if not (
-        all(isinstance(n, int) and n >= 0 for n in (run.seed, run.episodes, run.steps, run.workers))
-        and 0 <= run.begun < run.budget.amount < math.inf
-        and 0 <= run.seconds < math.inf
-        and run.budget.unit in get_args(Unit)
-        and isinstance(run.measure + run.route, str)
+        all(type(n) is int and 0 <= n < _COUNTLESS for n in counts)
+        and type(run.seed) is int
+        and 0 <= run.seed < 2**63
+        and unit in get_args(Unit)
+        and 0 <= run.begun < amount < _COUNTLESS
+        and run.begun <= getattr(run, unit)
+        and (unit == "seconds" or amount == int(amount))
+        and 0 <= run.seconds < _COUNTLESS
+        and all(math.isfinite(number) for point in curve for number in point)
+        and (run.measure + run.route).isprintable()
     ):
         raise ValueError(fields)
     return run

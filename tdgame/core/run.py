@@ -34,11 +34,12 @@ class Budget(NamedTuple):
 def read_duration(text: str | float) -> float:
     """Return the seconds in 90, "90s", "1.5 min" or "1h30m"."""
     part = r"(\d+(?:\.\d*)?|\.\d+)\s*([a-z]*)\s*"
-    typed = str(text).strip().lower()[:40]
-    parts = re.findall(part, typed)
+    typed = str(text).strip().lower()
+    parts = re.findall(part, typed) if len(typed) <= 100 else []
     units = [unit.removesuffix("s") if len(unit) > 2 else unit for _, unit in parts]
     if (
-        not re.sub(part, "", typed)
+        parts
+        and not re.sub(part, "", typed)
         and all(unit in _SECONDS_IN for unit in units)
         and (len(units) == 1 or all(units))  # "1h30" could mean minutes or seconds
     ):

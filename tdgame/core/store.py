@@ -1,6 +1,7 @@
 """The user's models, in their data folder or under $TDGAME_HOME."""
 
 import itertools
+import logging
 import os
 import re
 import tempfile
@@ -12,6 +13,7 @@ from platformdirs import user_data_path
 
 from tdgame.core.errors import InputError
 from tdgame.core.model import Model
+from tdgame.core.paths import typed_path
 from tdgame.core.task import Task
 
 
@@ -22,7 +24,7 @@ def home() -> Path:
 def saved_models() -> Iterator[tuple[Path, Model]]:
     """Yield each readable model's file and header, the latest first."""
     files = (home() / "models").glob("*.safetensors")
-    for path in sorted(files, key=lambda path: path.stat().st_mtime_ns, reverse=True):
+    for path in sorted(files, key=_stamp, reverse=True):
         with suppress(InputError):
             yield path, Model.read(path, tensors=False)
 
@@ -34,19 +36,30 @@ def latest_trained(task: Task) -> Path | None:
     return None
 
 
+def _stamp(path: Path) -> tuple[int, ...]:
+    """Tell one version of a file from another. Later ones sort later, and a missing one is ()."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_ino, status.st_size
+
+
 class Destination:
     """Where a run saves: checked before the work, taken at the first save, and then kept."""
 
     def __init__(self, out: str | os.PathLike[str] | None = None, *, force: bool = False) -> None:
         """Save to `out`, or else to a new file in the user's folder."""
-        self.path = None if out is None else Path(out).expanduser()
-        self._owned = force and self.path is not None
+        self.path = None if out is None else typed_path(out)
+        self._ours = _stamp(self.path) if self.path and force else ()  # what may be replaced
         self._folder = self.path.parent if self.path else home() / "models"
         try:
             if self.path is None:
                 self._folder.mkdir(parents=True, exist_ok=True)
             elif self.path.is_dir():
                 raise InputError(f"{self.path} is a folder. Name a file in it.")
+            elif self.path.exists() and not self.path.is_file():
+                raise InputError(f"{self.path} is not an ordinary file. Choose another --out.")
             elif self.path.exists() and not force:
                 raise InputError(f"{self.path} exists. Choose another name, or add --force.")
             tempfile.TemporaryFile(dir=self._folder).close()
@@ -57,10 +70,15 @@ class Destination:
             ) from None
 
     def save(self, model: Model) -> Path:
-        if self.path and self._owned:
+        if self.path and self._ours and _stamp(self.path) == self._ours:
             model.write(self.path)
-            return self.path
-        # If another run took the name meanwhile, the next number keeps both models.
+        else:
+            self.path = self._save_anew(model)
+        self._ours = _stamp(self.path)
+        return self.path
+
+    def _save_anew(self, model: Model) -> Path:
+        """If another run has written to the name meanwhile, the next number keeps both models."""
         stem = self.path.stem if self.path else re.sub(r"[^\w.-]+", "-", model.task)
         numbered = (self._folder / f"{stem}-{n}.safetensors" for n in itertools.count(1))
         for path in itertools.chain([self.path] if self.path else [], numbered):
@@ -68,5 +86,6 @@ class Destination:
                 if not path.exists():
                     model.write(path, replace=False)
                     break
-        self.path, self._owned = path, True
+        if self.path and path != self.path:
+            logging.getLogger("tdgame").warning("%s is now taken. Saving as %s", self.path, path)
         return path

@@ -1,0 +1,182 @@
+"""Workers that live on a Ray cluster. This is the only file that knows Ray."""
+
+import logging
+import os
+import pickle
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from typing import Any, Generic, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from tdgame.core.errors import InputError, TdgameError
+
+R = TypeVar("R")
+W = TypeVar("W")
+
+_PATIENCE = 8  # seconds, to connect and again to hear an answer
+_ATTEMPTS = 4  # a call that outlives so many workers is itself what kills them
+# Ray speaks HTTP/2, where each side opens with a frame of settings (type 4).
+_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + b"\0\0\0\4\0\0\0\0\0"
+
+
+def count_cores(address: str) -> int:
+    return max(1, int(_connect(address).cluster_resources().get("CPU", 0)))
+
+
+def hire_remotely(hire: Callable[[int], W], size: int, address: str) -> list["Remote[W]"]:
+    """Start workers. Those that find no free core share one, rather than wait for ever."""
+    free = _connect(address).available_resources().get("CPU", 0)
+    return [Remote(hire, number, size, reserve=number + 1 <= free) for number in range(size)]
+
+
+def publish(value: Any) -> Any:
+    """Return a stand-in for an argument, so that it crosses the network once for each machine."""
+    import ray
+
+    return ray.put(value)
+
+
+class Remote(Generic[W]):
+    """One worker in a process of its own, which is replaced if it dies."""
+
+    def __init__(self, hire: Callable[[int], W], number: int, size: int, *, reserve: bool) -> None:
+        self._hire, self._number, self._size = hire, number, size
+        self.briefing: tuple[Any, ...] = ()  # a call that each replacement gets first
+        self._machine: str | None = None  # where it runs, once it has begun
+        self._dismissed = False
+        self._start(num_cpus=int(reserve), scheduling_strategy="SPREAD")
+
+    def call(self, method: Callable[..., R], *arguments: Any, common: Any = ()) -> R:
+        """Return method(worker, *common, *arguments), from a new worker if this one dies."""
+        from ray.exceptions import RayActorError, RayError, RayTaskError
+
+        for attempt in range(_ATTEMPTS):
+            try:
+                if attempt:
+                    self._replace()
+                return self._call(method, *arguments, common=common)  # type: ignore[no-any-return]
+            except RayTaskError as error:
+                raise error.cause from error
+            except RayActorError:
+                if self._dismissed:
+                    break
+            except RayError as error:
+                raise TdgameError(f"The cluster failed: {_first_line(error)}") from error
+        raise TdgameError(
+            "The cluster's workers keep dying. Check that each machine has this version of "
+            "tdgame, and enough memory."
+        )
+
+    def dismiss(self) -> None:
+        import ray
+
+        self._dismissed = True
+        ray.kill(self._actor)
+
+    def _call(self, method: Callable[..., Any], *arguments: Any, common: Any = ()) -> Any:
+        import ray
+
+        if self._machine is None:
+            hire = _packed(self._hire, self._number)
+            self._machine = ray.get(self._actor.begin.remote(os.getcwd(), hire))  # noqa: PTH109
+        return ray.get(self._actor.call.remote(_packed(method, *arguments), common))
+
+    def _start(self, **options: Any) -> None:
+        self._actor = _host_class().options(**options).remote()
+        self._machine = None
+
+    def _replace(self) -> None:
+        import ray
+        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+        logging.getLogger("tdgame").warning("A worker died. Starting another.")
+        ray.kill(self._actor)  # it may be only out of reach
+        self._number += self._size  # so that it does not repeat its forerunner's dice
+        # It takes the same place, or if that machine is gone, shares a core on another.
+        place = self._machine and NodeAffinitySchedulingStrategy(self._machine, soft=True)
+        self._start(num_cpus=0, scheduling_strategy=place or "SPREAD")
+        if self.briefing:
+            self._call(*self.briefing)
+
+
+class _Host:
+    """The far end of a Remote. It unpickles calls itself, so that a failure there is reported."""
+
+    def begin(self, folder: str, hire: bytes) -> Any:
+        import ray
+
+        with suppress(OSError):
+            os.chdir(folder)  # where the user's ./game.py is, if this machine has that folder
+        function, number = pickle.loads(hire)
+        self._worker = function(number)
+        threadpool_limits(1)  # the other cores belong to other workers
+        return ray.get_runtime_context().get_node_id()
+
+    def call(self, call: bytes, common: tuple[Any, ...]) -> Any:
+        method, *arguments = pickle.loads(call)
+        return method(self._worker, *common, *arguments)
+
+
+@cache
+def _host_class() -> Any:
+    import ray
+
+    return ray.remote(enable_task_events=False)(_Host)
+
+
+def _packed(*call: Any) -> bytes:
+    from ray import cloudpickle  # which can also send a class from the user's script
+
+    try:
+        return bytes(cloudpickle.dumps(call))
+    except (pickle.PicklingError, TypeError) as error:
+        raise InputError(
+            f"This task or agent cannot be sent to a cluster ({error}). Give its name or its file."
+        ) from error
+
+
+def _connect(address: str) -> Any:
+    """Return Ray, connected. A program that has called `ray.init` itself keeps its connection."""
+    if "ray" in sys.modules and sys.modules["ray"] and sys.modules["ray"].is_initialized():
+        return sys.modules["ray"]
+    if not find_spec("ray"):
+        raise InputError("A cluster needs Ray. Install it on each machine with: pip install ray")
+    address = address.strip().lower()
+    _knock(address)
+    import ray
+
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except Exception as error:  # Ray has no one type for these
+        raise InputError(
+            f"Could not join the cluster at {address}: {_first_line(error)} "
+            "Run tdgame on one of its machines."
+        ) from error
+    return ray
+
+
+def _knock(address: str) -> None:
+    """Fail soon if no cluster is there. Ray would retry for many minutes."""
+    host, _, port = address.rpartition(":")
+    if not (host and "/" not in host and port.isdecimal() and len(port) < 6 and int(port) < 2**16):
+        raise InputError(
+            f"{address!r} is not HOST:PORT. Give the address that `ray start` printed."
+        )
+    try:
+        with socket.create_connection((host.strip("[]"), int(port)), _PATIENCE) as line:
+            line.sendall(_GREETING)
+            if line.recv(9)[3:4] == b"\4" or os.environ.get("RAY_USE_TLS"):
+                return
+        cause = "something else is on that port"
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", None) or error).lower()
+    raise InputError(f"No Ray cluster answers at {address}: {cause}. Start one: ray start --head")
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".") + "."
