@@ -85,10 +85,12 @@ class ActionValues(Learner):
         cls, task: Task, given: Mapping[str, Any], budget: Budget | None, workers: int
     ) -> tuple[TdSettings, Budget]:
         chosen, sample = configure(TdSettings, "td", given), survey(stepped(task))
+        if chosen.early_lambda:
+            raise InputError("Action values keep one λ throughout. Leave out early_lambda.")
         if chosen.layers == TABLE if given.get("layers") else sample.fits_a_table:
             defaults = {"layers": TABLE, "alpha": 0.8, "lambda": 0.5, "epsilon": 0.5, "wander": 0.5}
         else:
-            defaults = {"layers": "128-64", "alpha": 0.003, "epsilon": 0.05, "wander": 0.3}
+            defaults = {"layers": "128-64", "alpha": 0.01, "epsilon": 0.15, "wander": 0.3}
             defaults |= {"batch": 64, "lambda": 0.7}
         return configure(TdSettings, "td", defaults, cls.usual, given), budget or Budget(
             45, "seconds"

@@ -75,7 +75,7 @@ def takes(agent, stones):
     return agent.act(stones, {"action_mask": np.arange(1, 4) <= stones})
 
 
-@pytest.mark.parametrize("learner", ["td", "td:layers=32", "q-learning"])
+@pytest.mark.parametrize("learner", ["td", "td:layers=64-32", "q-learning"])
 def test_it_learns_nim_with_its_masks_in_info(learner, tmp_path):
     agent = tdgame.train(Nim(), learner, episodes=4000, seed=0)
     agent.save(tmp_path / "nim.safetensors")
