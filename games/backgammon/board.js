@@ -3,9 +3,18 @@
 import { CheckerBoard } from "/static/checkers.js";
 import { range, svg } from "/static/dom.js";
 
-const WIDTH = 890, HEIGHT = 716, MIDDLE = HEIGHT / 2;
-const LEFT = 18, TOP = 30, POINT = 60, RADIUS = 28, STACK = 5;
-const BAR = LEFT + 6 * POINT, RIGHT = BAR + POINT, TRAY = RIGHT + 6 * POINT + 15, DEPTH = MIDDLE - TOP;
+const WIDTH = 890,
+  HEIGHT = 716,
+  MIDDLE = HEIGHT / 2;
+const LEFT = 18,
+  TOP = 30,
+  POINT = 60,
+  RADIUS = 28,
+  STACK = 5;
+const BAR = LEFT + 6 * POINT,
+  RIGHT = BAR + POINT,
+  TRAY = RIGHT + 6 * POINT + 15,
+  DEPTH = MIDDLE - TOP;
 
 // Measures in from the top edge of the field, or from the bottom.
 const inward = (upper, distance) => (upper ? TOP + distance : HEIGHT - TOP - distance);
@@ -16,8 +25,10 @@ const along = (n, count, room) => 2 * RADIUS * n * Math.min(1, (room - 1) / Math
 const half = (x, upper) => [x, upper ? TOP : MIDDLE, POINT, DEPTH];
 
 function point(number) {
-  const upper = number > 12, column = upper ? number - 13 : 12 - number;
-  const x = LEFT + POINT * (column + (column > 5)), centre = x + POINT / 2;
+  const upper = number > 12,
+    column = upper ? number - 13 : 12 - number;
+  const x = LEFT + POINT * (column + (column > 5)),
+    centre = x + POINT / 2;
   return {
     name: `Point ${number}`,
     area: half(x, upper),
@@ -54,14 +65,24 @@ export default function createBoard(host, hands) {
     confirms: true,
     dice: { you: [RIGHT + 3 * POINT, MIDDLE], them: [LEFT + 3 * POINT, MIDDLE] },
     source: (action) => Math.floor(action / 6) + 2,
-    spots: [tray("Their tray", true), bar("Their bar", false), ...points, bar("Your bar", true), tray("Your tray", false)],
+    spots: [
+      tray("Their tray", true),
+      bar("Their bar", false),
+      ...points,
+      bar("Your bar", true),
+      tray("Your tray", false),
+    ],
     art: [
       svg("rect", { width: WIDTH, height: HEIGHT, fill: "#5b3f2e" }),
       svg("path", { d: `M${BAR + POINT / 2} 0V${HEIGHT}`, stroke: "#0004", "stroke-width": 2 }),
       [LEFT, RIGHT].map((x) => sunken(x, TOP, 6 * POINT, 2 * DEPTH, "#21544b")),
       [TOP, HEIGHT - TOP - 262].map((y) => sunken(TRAY, y, POINT, 262, "#21544b")),
       points.map(({ triangle }) => triangle),
-      svg("g", { class: "numbers", fill: "#e2cfb3", "font-size": 15 }, points.map(({ label }) => label)),
+      svg(
+        "g",
+        { class: "numbers", fill: "#e2cfb3", "font-size": 15 },
+        points.map(({ label }) => label),
+      ),
     ],
   });
 }

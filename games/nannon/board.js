@@ -3,12 +3,20 @@
 import { CheckerBoard } from "/static/checkers.js";
 import { range, svg } from "/static/dom.js";
 
-const WIDTH = 890, HEIGHT = 640, MIDDLE = HEIGHT / 2, RADIUS = 40;
-const EDGE = 16, TRAY = 100, LEFT = 2 * EDGE + TRAY, SPOT = (WIDTH - 2 * LEFT) / 6;
-const DEPTH = 262, REACH = 170;
+const WIDTH = 890,
+  HEIGHT = 640,
+  MIDDLE = HEIGHT / 2,
+  RADIUS = 40;
+const EDGE = 16,
+  TRAY = 100,
+  LEFT = 2 * EDGE + TRAY,
+  SPOT = (WIDTH - 2 * LEFT) / 6;
+const DEPTH = 262,
+  REACH = 170;
 
 function spot(number) {
-  const x = LEFT + SPOT * (number - 1), centre = x + SPOT / 2;
+  const x = LEFT + SPOT * (number - 1),
+    centre = x + SPOT / 2;
   return {
     name: `Spot ${number}`,
     area: [x, MIDDLE - REACH, SPOT, 2 * REACH],
@@ -24,13 +32,23 @@ function spot(number) {
 }
 
 function tray(name, right, upper) {
-  const x = right ? WIDTH - EDGE - TRAY : EDGE, y = upper ? 40 : HEIGHT - 40 - DEPTH;
+  const x = right ? WIDTH - EDGE - TRAY : EDGE,
+    y = upper ? 40 : HEIGHT - 40 - DEPTH;
   return {
     name,
     area: [x, y, TRAY, DEPTH],
     place: (n) => [x + TRAY / 2, y + (upper ? 48 + 83 * n : DEPTH - 48 - 83 * n)],
     art: [
-      svg("rect", { x, y, width: TRAY, height: DEPTH, rx: TRAY / 2, fill: "#21544b", stroke: "#0007", "stroke-width": 2 }),
+      svg("rect", {
+        x,
+        y,
+        width: TRAY,
+        height: DEPTH,
+        rx: TRAY / 2,
+        fill: "#21544b",
+        stroke: "#0007",
+        "stroke-width": 2,
+      }),
       svg("text", { x: x + TRAY / 2, y: upper ? 20 : HEIGHT - 20 }, name.split(" ")[1]),
     ],
   };
@@ -38,9 +56,11 @@ function tray(name, right, upper) {
 
 export default function createBoard(host, hands) {
   const spots = [
-    tray("Their safe", false, true), tray("Their home", true, true),
+    tray("Their safe", false, true),
+    tray("Their home", true, true),
     ...range(6).map((n) => spot(n + 1)),
-    tray("Your home", false, false), tray("Your safe", true, false),
+    tray("Your home", false, false),
+    tray("Your safe", true, false),
   ];
   return new CheckerBoard(host, hands, {
     size: [WIDTH, HEIGHT],
@@ -51,8 +71,21 @@ export default function createBoard(host, hands) {
     spots,
     art: [
       svg("rect", { width: WIDTH, height: HEIGHT, fill: "#5b3f2e" }),
-      svg("rect", { x: LEFT, y: 40, width: 6 * SPOT, height: HEIGHT - 80, rx: 6, fill: "#21544b", stroke: "#0007", "stroke-width": 2 }),
-      svg("g", { class: "numbers", fill: "#e2cfb3", "font-size": 19 }, spots.map(({ art }) => art)),
+      svg("rect", {
+        x: LEFT,
+        y: 40,
+        width: 6 * SPOT,
+        height: HEIGHT - 80,
+        rx: 6,
+        fill: "#21544b",
+        stroke: "#0007",
+        "stroke-width": 2,
+      }),
+      svg(
+        "g",
+        { class: "numbers", fill: "#e2cfb3", "font-size": 19 },
+        spots.map(({ art }) => art),
+      ),
     ],
   });
 }

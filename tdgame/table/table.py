@@ -13,6 +13,7 @@ from tdgame.core.arrays import State
 from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING, Outcome
 from tdgame.core.player import Player
+from tdgame.core.settings import checked, whole
 
 from .ply import Decision, Ply
 from .tutor import Tutor
@@ -42,7 +43,9 @@ class Table:
         self, opponent: Player, tutor: Tutor | None, first: bool | None, seed: int | None
     ) -> None:
         self.game, self.opponent, self.tutor, self.first = opponent.game, opponent, tutor, first
-        self.seed = secrets.randbits(63) if seed is None else seed
+        self.seed = (
+            secrets.randbits(63) if seed is None else checked("seed", seed, whole(0, 2**63 - 1))
+        )
         self.number = 0  # of the game in play
         self.plies: list[Ply] = []
         self._earlier = Score()

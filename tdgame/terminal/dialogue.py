@@ -36,7 +36,7 @@ class Dialogue:
         say(f"{table.game.name} against {introduce(table.opponent)}.", "bold")
         if table.tutor and self.tutoring:
             say(f"Your tutor is {introduce(table.tutor.adviser)}.")
-        say(f"{self.notation.move_help} Or type hint, undo, help or quit.")
+        say(f"{self.notation.move_help}\nOr type hint, undo, help or quit.")
         self._go_on(table.plies)
         with suppress(EOFError):
             while True:

@@ -184,7 +184,7 @@ def test_a_checker_enters_hits_and_is_taken_back_and_a_reload_keeps_half_a_move(
     board.press("Take back")
     board.holds(21, "1 of theirs")
     board.click(BAR, 18)
-    expect(board.status).to_have_text("Play bar/18?")
+    expect(board.status).to_have_text("Play bar/22/18?")  # the way that hits nothing
 
 
 def test_a_checker_is_dragged_and_slides_back_from_where_it_may_not_go(visit, address):

@@ -21,10 +21,23 @@ export class CheckerBoard {
     this.dice = { 1: new Dice("you", game.dice.you), [-1]: new Dice("them", game.dice.them) };
     this.dice[1].element.addEventListener("click", () => hands.confirm());
     this.layers = { checkers: svg("g"), notes: svg("g"), lights: svg("g") };
-    this.spots = new Spots(game.spots.map((spot) => spot.area), (cell) => this.inTurn(() => this.tap(cell)));
-    this.root = svg("svg", { viewBox: `0 0 ${game.size.join(" ")}`, class: "race" },
-      svg("g", { "aria-hidden": true }, game.art, this.dice[-1].element, Object.values(this.layers)),
-      this.spots.layer, svg("g", { "aria-hidden": true }, this.dice[1].element));
+    this.spots = new Spots(
+      game.spots.map((spot) => spot.area),
+      (cell) => this.inTurn(() => this.tap(cell)),
+    );
+    this.root = svg(
+      "svg",
+      { viewBox: `0 0 ${game.size.join(" ")}`, class: "race" },
+      svg(
+        "g",
+        { "aria-hidden": true },
+        game.art,
+        this.dice[-1].element,
+        Object.values(this.layers),
+      ),
+      this.spots.layer,
+      svg("g", { "aria-hidden": true }, this.dice[1].element),
+    );
     this.root.addEventListener("pointerdown", (event) => this.drag(event));
     host.append(this.root);
   }
@@ -43,8 +56,12 @@ export class CheckerBoard {
       const thrown = dice.find(({ yours }) => yours === side > 0);
       this.dice[side].show(thrown?.roll, thrown?.unused, thrown?.tumble);
     }
-    replace(this.layers.notes,
-      this.counts(), last && this.traces(last), previews.map(({ ply, kind }) => this.arrows(ply, kind)));
+    replace(
+      this.layers.notes,
+      this.counts(),
+      last && this.traces(last),
+      previews.map(({ ply, kind }) => this.arrows(ply, kind)),
+    );
     this.root.classList.toggle("previewing", previews.length > 0);
     if (draft !== this.draft) this.offer(draft);
     this.light();
@@ -74,10 +91,14 @@ export class CheckerBoard {
 
   checker(side) {
     const r = this.game.radius;
-    return svg("g", { class: `checker ${SIDES[side]}` },
-      svg("circle", { r: r - 1, cy: 2, class: "shadow" }), svg("circle", { r: r - 1, class: "face" }),
+    return svg(
+      "g",
+      { class: `checker ${SIDES[side]}` },
+      svg("circle", { r: r - 1, cy: 2, class: "shadow" }),
+      svg("circle", { r: r - 1, class: "face" }),
       svg("circle", { r: r * 0.62, class: "groove" }),
-      svg("rect", { x: -r + 2, y: -7, width: 2 * r - 4, height: 14, rx: 4, class: "face" }));
+      svg("rect", { x: -r + 2, y: -7, width: 2 * r - 4, height: 14, rx: 4, class: "face" }),
+    );
   }
 
   // Where a side's checker number n from the top of a stack is. -1 is the next free place.
@@ -96,17 +117,25 @@ export class CheckerBoard {
 
   // Marks the checkers that a move brought, and the places that they left.
   traces(ply) {
-    const side = ply.yours ? 1 : -1, before = cellsOf(ply.frames[0]), after = cellsOf(ply.frames.at(-1));
+    const side = ply.yours ? 1 : -1,
+      before = cellsOf(ply.frames[0]),
+      after = cellsOf(ply.frames.at(-1));
     return before.map((_, cell) => {
       const gain = countIn(after, cell, side) - countIn(before, cell, side);
       const crowded = gain < 0 && (countIn(before, cell, side) > 5 || after[cell] * side < 0);
       return range(crowded ? 0 : Math.abs(gain)).map((n) =>
-        this.outline(cell, this.top(gain > 0 ? after : before, cell, side, n), gain > 0 ? "ring last" : "left"));
+        this.outline(
+          cell,
+          this.top(gain > 0 ? after : before, cell, side, n),
+          gain > 0 ? "ring last" : "left",
+        ),
+      );
     });
   }
 
   arrows(ply, kind) {
-    const side = ply.yours ? 1 : -1, frames = ply.frames.map(cellsOf);
+    const side = ply.yours ? 1 : -1,
+      frames = ply.frames.map(cellsOf);
     return frames.slice(1).map((after, n) => {
       const [from, to] = stepBetween(frames[n], after, side);
       return from >= 0 && arrow(this.top(frames[n], from, side), this.top(after, to, side), kind);
@@ -116,34 +145,50 @@ export class CheckerBoard {
   outline(cell, [x, y], kind) {
     const r = this.game.radius - 2;
     const half = this.game.spots[cell].flat ? 7 : r;
-    return svg("rect", { x: x - r, y: y - half, width: 2 * r, height: 2 * half, rx: half, class: kind });
+    return svg("rect", {
+      x: x - r,
+      y: y - half,
+      width: 2 * r,
+      height: 2 * half,
+      rx: half,
+      class: kind,
+    });
   }
 
   // Asks where each checker can go, in one step or several.
   offer(draft) {
     Object.assign(this, { draft, routes: [], selected: null });
-    this.ready = draft && this.explore(draft).then((routes) => {
-      if (draft !== this.draft) return;
-      this.routes = routes;
-      this.light();
-    });
+    this.ready =
+      draft &&
+      this.explore(draft).then((routes) => {
+        if (draft !== this.draft) return;
+        this.routes = routes;
+        this.light();
+      });
   }
 
   async explore(start) {
     const routes = [];
     for (let ends = [{ draft: start }]; ends.length; routes.push(...ends)) {
-      const steps = ends.flatMap((end) => end.draft.legal
-        .filter((action) => end.to === undefined || this.game.source(action) === end.to)
-        .map((action) => ({ end, action })));
-      const drafts = await this.hands.peek(steps.map(({ end, action }) => [...end.draft.steps, action]));
-      ends = drafts.map((draft, n) => {
-        const { end } = steps[n];
-        const [from, to] = stepBetween(cellsOf(end.draft.position), cellsOf(draft.position), 1);
-        return { draft, from: end.from ?? from, to };
-      }).filter(({ to }) => to >= 0);
+      const steps = ends.flatMap((end) =>
+        end.draft.legal
+          .filter((action) => end.to === undefined || this.game.source(action) === end.to)
+          .map((action) => ({ end, action })),
+      );
+      const drafts = await this.hands.peek(
+        steps.map(({ end, action }) => [...end.draft.steps, action]),
+      );
+      ends = drafts
+        .map((draft, n) => {
+          const { end } = steps[n];
+          const [from, to] = stepBetween(cellsOf(end.draft.position), cellsOf(draft.position), 1);
+          return { draft, from: end.from ?? from, to };
+        })
+        .filter(({ to }) => to >= 0);
     }
     // Of the routes to one place, take the shortest, and hit on the way only if there is no other.
-    const hits = ({ draft }) => cellsOf(draft.position).filter((count, cell) => count >= 0 && this.cells[cell] < 0).length;
+    const hits = ({ draft }) =>
+      cellsOf(draft.position).filter((count, cell) => count >= 0 && this.cells[cell] < 0).length;
     return routes.sort((a, b) => a.draft.steps.length - b.draft.steps.length || hits(a) - hits(b));
   }
 
@@ -159,11 +204,17 @@ export class CheckerBoard {
   light() {
     const { cells, selected } = this;
     const sources = [...new Set(this.routes.map(({ from }) => from))].reverse();
-    const targets = [...new Set(this.routes.filter(({ from }) => from === selected).map(({ to }) => to))];
+    const targets = [
+      ...new Set(this.routes.filter(({ from }) => from === selected).map(({ to }) => to)),
+    ];
     const lit = (cell, n, kind) => this.outline(cell, this.top(cells, cell, 1, n), kind);
-    replace(this.layers.lights,
-      selected === null ? sources.map((cell) => lit(cell, 0, "movable")) : !this.dragging && lit(selected, 0, "selected"),
-      targets.map((cell) => lit(cell, -1, "target")));
+    replace(
+      this.layers.lights,
+      selected === null
+        ? sources.map((cell) => lit(cell, 0, "movable"))
+        : !this.dragging && lit(selected, 0, "selected"),
+      targets.map((cell) => lit(cell, -1, "target")),
+    );
     this.root.classList.toggle("active", sources.length > 0);
     this.spots.update([...targets, ...sources], (cell) => {
       const count = Math.abs(cells[cell]);
@@ -171,12 +222,16 @@ export class CheckerBoard {
       const offer = targets.includes(cell) ? ", move here" : cell === selected ? ", selected" : "";
       return `${this.game.spots[cell].name}, ${holds}${offer}`;
     });
-    this.spots.elements.forEach((element, cell) => element.classList.toggle("source", sources.includes(cell)));
+    this.spots.elements.forEach((element, cell) =>
+      element.classList.toggle("source", sources.includes(cell)),
+    );
   }
 
   // Quick hands wait for the routes, in order.
   inTurn(act) {
-    this.queue = Promise.resolve(this.queue).then(() => this.ready).then(act);
+    this.queue = Promise.resolve(this.queue)
+      .then(() => this.ready)
+      .then(act);
   }
 
   tap(cell) {
@@ -188,23 +243,31 @@ export class CheckerBoard {
 
   drag(down) {
     const point = ({ clientX, clientY }) => {
-      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.root.getScreenCTM().inverse());
+      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(
+        this.root.getScreenCTM().inverse(),
+      );
       return [x, y];
     };
-    const from = this.spots.at(point(down)), checker = this.stacks[1][from]?.at(-1);
+    const from = this.spots.at(point(down)),
+      checker = this.stacks[1][from]?.at(-1);
     if (down.button || !down.isPrimary || !checker) return;
-    const gesture = new AbortController(), { signal } = gesture;
-    addEventListener("pointermove", (event) => {
-      if (!this.dragging) {
-        const far = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > 8;
-        if (!far || !this.routes.some((route) => route.from === from)) return;
-        this.dragging = true;
-        this.root.setPointerCapture(event.pointerId); // which also keeps the click from the spots
-        this.layers.checkers.append(checker);
-        this.select(from);
-      }
-      checker.style.transform = checker.place = translate(point(event));
-    }, { signal });
+    const gesture = new AbortController(),
+      { signal } = gesture;
+    addEventListener(
+      "pointermove",
+      (event) => {
+        if (!this.dragging) {
+          const far = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > 8;
+          if (!far || !this.routes.some((route) => route.from === from)) return;
+          this.dragging = true;
+          this.root.setPointerCapture(event.pointerId); // which also keeps the click from the spots
+          this.layers.checkers.append(checker);
+          this.select(from);
+        }
+        checker.style.transform = checker.place = translate(point(event));
+      },
+      { signal },
+    );
     const drop = (event) => {
       gesture.abort();
       if (!this.dragging) return;
@@ -227,16 +290,18 @@ function stepBetween(before, after, side) {
 }
 
 function slide(checker, place) {
-  const from = checker.place, to = translate(place);
+  const from = checker.place,
+    to = translate(place);
   checker.style.transform = checker.place = to;
   if (from && from !== to) return animate(checker, { transform: [from, to] }, 240);
 }
 
 function arrow([x, y], [toX, toY], kind) {
-  const length = Math.hypot(toX - x, toY - y), neck = length - 24;
+  const length = Math.hypot(toX - x, toY - y),
+    neck = length - 24;
   return svg("path", {
     class: `arrow ${kind}`,
-    transform: `translate(${x} ${y}) rotate(${Math.atan2(toY - y, toX - x) * 180 / Math.PI})`,
+    transform: `translate(${x} ${y}) rotate(${(Math.atan2(toY - y, toX - x) * 180) / Math.PI})`,
     d: `M0-5.5H${neck}V-16L${length} 0L${neck} 16V5.5H0a5.5 5.5 0 0 1 0-11z`,
   });
 }

@@ -5,7 +5,8 @@ import { ask, gamePath } from "./server.js";
 
 // Runs a step of a dialog, and shows in it what went wrong.
 async function attempt(dialog, step) {
-  const problem = dialog.querySelector(".problem"), submit = dialog.querySelector(".primary");
+  const problem = dialog.querySelector(".problem"),
+    submit = dialog.querySelector(".primary");
   problem.textContent = "";
   submit.disabled = true;
   try {
@@ -32,15 +33,24 @@ const option = (name) => html("option", { value: name }, name);
 export function openSetup(games, view, start) {
   const dialog = $("#setup");
   const { game, opponent, first } = open(dialog, () =>
-    start({ game: game.value, opponent: opponent.value, first: JSON.parse(first.value) }));
+    start({ game: game.value, opponent: opponent.value, first: JSON.parse(first.value) }),
+  );
   replace(game, games.map(option)).value = view.game;
   first.value = JSON.stringify(view.first);
-  const list = (wanted) => attempt(dialog, async () => {
-    const name = game.value, groups = await ask(gamePath(name, "opponents"));
-    if (name !== game.value) return;
-    replace(opponent, Object.entries(groups).map(([label, names]) => names.length > 0 && html("optgroup", { label }, names.map(option))));
-    if (Object.values(groups).flat().includes(wanted)) opponent.value = wanted;
-  });
+  const list = (wanted) =>
+    attempt(dialog, async () => {
+      const name = game.value,
+        groups = await ask(gamePath(name, "opponents"));
+      if (name !== game.value) return;
+      replace(
+        opponent,
+        Object.entries(groups).map(
+          ([label, names]) => names.length > 0 && html("optgroup", { label }, names.map(option)),
+        ),
+      );
+      const names = Object.values(groups).flat();
+      opponent.value = [wanted, "best", names[0]].find((choice) => names.includes(choice));
+    });
   game.onchange = () => list(opponent.value);
   list(view.opponent);
 }
@@ -51,8 +61,9 @@ export function openPosition(position, setUp) {
   text.value = position;
   text.select();
   copy.textContent = "Copy";
-  copy.onclick = () => attempt(dialog, async () => {
-    await navigator.clipboard.writeText(text.value);
-    copy.textContent = "Copied";
-  });
+  copy.onclick = () =>
+    attempt(dialog, async () => {
+      await navigator.clipboard.writeText(text.value);
+      copy.textContent = "Copied";
+    });
 }

@@ -3,7 +3,8 @@
 import { animate, replace, svg } from "./dom.js";
 
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
-const SIZE = 56, PITCH = 68;
+const SIZE = 56,
+  PITCH = 68;
 
 export class Dice {
   constructor(side, centre) {
@@ -15,8 +16,12 @@ export class Dice {
     const faces = [...(roll[0] === roll[1] ? roll + roll : roll)].map(Number);
     const key = `${faces}`;
     if (key !== this.key || tumble) {
-      replace(this.element, faces.map((face, n) =>
-        svg("g", { transform: `translate(${(n - (faces.length - 1) / 2) * PITCH})` }, die(face))));
+      replace(
+        this.element,
+        faces.map((face, n) =>
+          svg("g", { transform: `translate(${(n - (faces.length - 1) / 2) * PITCH})` }, die(face)),
+        ),
+      );
     }
     this.key = key;
     const left = [...unused];
@@ -24,13 +29,23 @@ export class Dice {
       const element = this.element.children[n].firstChild;
       const usable = left.includes(face) && left.splice(left.indexOf(face), 1);
       element.classList.toggle("used", !usable);
-      if (tumble) animate(element, { transform: [`rotate(${n % 2 ? 140 : -110}deg) scale(.4)`, "none"] }, 320);
+      if (tumble)
+        animate(
+          element,
+          { transform: [`rotate(${n % 2 ? 140 : -110}deg) scale(.4)`, "none"] },
+          320,
+        );
     }
   }
 }
 
 function die(face) {
-  return svg("g", { class: "die" },
+  return svg(
+    "g",
+    { class: "die" },
     svg("rect", { x: -SIZE / 2, y: -SIZE / 2, width: SIZE, height: SIZE, rx: 11 }),
-    PIPS[face].map((pip) => svg("circle", { cx: (pip % 3 - 1) * 14.5, cy: (Math.floor(pip / 3) - 1) * 14.5, r: 5.2 })));
+    PIPS[face].map((pip) =>
+      svg("circle", { cx: ((pip % 3) - 1) * 14.5, cy: (Math.floor(pip / 3) - 1) * 14.5, r: 5.2 }),
+    ),
+  );
 }

@@ -8,7 +8,9 @@ import { Sitting } from "./sitting.js";
 const root = document.documentElement;
 root.style.colorScheme = localStorage.getItem("theme") ?? "";
 $("#theme").onclick = () => {
-  const dark = root.style.colorScheme ? root.style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const dark = root.style.colorScheme
+    ? root.style.colorScheme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   localStorage.setItem("theme", (root.style.colorScheme = dark ? "light" : "dark"));
 };
 
@@ -24,9 +26,10 @@ async function start() {
   };
   // The address names the table, so a reload or a bookmark comes back to it.
   const id = location.hash.slice(1);
-  const kept = id && await ask(`/tables/${encodeURIComponent(id)}`).catch(() => null);
-  await sit(kept || await ask("/tables", { game, first }));
-  if (id && !kept) sitting.set({ notice: "The server no longer has that game, so this is a new one." });
+  const kept = id && (await ask(`/tables/${encodeURIComponent(id)}`).catch(() => null));
+  await sit(kept || (await ask("/tables", { game, first })));
+  if (id && !kept)
+    sitting.set({ notice: "The server no longer has that game, so this is a new one." });
   addEventListener("hashchange", () => location.reload());
 
   const open = async (choice) => {
@@ -42,8 +45,11 @@ async function start() {
   $("#open-setup").onclick = () => sitting.busy || openSetup(games, sitting.view, open);
   $("#open-position").onclick = () => {
     const { view, place, busy } = sitting;
-    const shown = place === null ? view.turn ?? view.plies.at(-1) : view.plies[place];
-    if (!busy) openPosition(`${shown.text} ${shown.roll}`.trim(), (text) => sitting.change("position", { text }));
+    const shown = place === null ? (view.turn ?? view.plies.at(-1)) : view.plies[place];
+    if (!busy)
+      openPosition(`${shown.text} ${shown.roll}`.trim(), (text) =>
+        sitting.change("position", { text }),
+      );
   };
   connectButtons(sitting);
   connectKeys(sitting);
@@ -75,7 +81,8 @@ function connectButtons(sitting) {
 }
 
 function connectKeys(sitting) {
-  const browse = (step) => sitting.look(Math.max(0, (sitting.place ?? sitting.view.plies.length) + step));
+  const browse = (step) =>
+    sitting.look(Math.max(0, (sitting.place ?? sitting.view.plies.length) + step));
   const keys = {
     h: () => $("#hint").click(),
     u: () => $("#undo").click(),
@@ -87,19 +94,35 @@ function connectKeys(sitting) {
   };
   addEventListener("keydown", (event) => {
     const { key, target } = event;
-    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || target.closest("#typed, dialog")) return;
+    if (
+      event.defaultPrevented ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      target.closest("#typed, dialog")
+    )
+      return;
     if (key === "Enter" && target === document.body) $("#primary").click();
     keys[key]?.();
     if (key in keys) event.preventDefault();
     sitting.board.key?.(key);
   });
   // Enter confirms a finished move even if the mouse left the focus on the board.
-  $("#board").addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !sitting.free || !(sitting.draft.move || sitting.view.turn.mustPass)) return;
-    event.preventDefault();
-    event.stopPropagation();
-    sitting.confirm();
-  }, { capture: true });
+  $("#board").addEventListener(
+    "keydown",
+    (event) => {
+      if (
+        event.key !== "Enter" ||
+        !sitting.free ||
+        !(sitting.draft.move || sitting.view.turn.mustPass)
+      )
+        return;
+      event.preventDefault();
+      event.stopPropagation();
+      sitting.confirm();
+    },
+    { capture: true },
+  );
 }
 
 start().catch((error) => {

@@ -3,7 +3,8 @@
 import { html, replace } from "./dom.js";
 
 export default function createBoard(host, hands) {
-  const picture = html("pre"), buttons = html("div", { class: "row" });
+  const picture = html("pre"),
+    buttons = html("div", { class: "row" });
   host.append(html("div", { class: "plain", tabindex: -1 }, picture, buttons));
   let shown;
   return {
@@ -13,12 +14,19 @@ export default function createBoard(host, hands) {
       if (moves !== shown) {
         // The keyboard keeps its place while the buttons are replaced.
         const focused = host.contains(document.activeElement);
-        replace(buttons, moves.map((ply) => html("button", { onclick: () => hands.play(ply) }, ply.name)));
+        replace(
+          buttons,
+          moves.map((ply) => html("button", { onclick: () => hands.play(ply) }, ply.name)),
+        );
         if (focused) (buttons.firstChild ?? host.firstChild).focus();
       }
       shown = moves;
       moves.forEach((ply, n) =>
-        buttons.children[n].classList.toggle("primary", previews.some((preview) => preview.ply.name === ply.name)));
+        buttons.children[n].classList.toggle(
+          "primary",
+          previews.some((preview) => preview.ply.name === ply.name),
+        ),
+      );
     },
   };
 }

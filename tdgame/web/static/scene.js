@@ -9,7 +9,8 @@ export function draw(sitting) {
   const { view, board, replaying, place } = sitting;
   const advice = sitting.tutoring && view.tutor ? sitting.advice : null;
   const fresh = advice && !advice.stale ? advice : null;
-  const scene = sceneOf(sitting, fresh), look = (place) => sitting.look(place);
+  const scene = sceneOf(sitting, fresh),
+    look = (place) => sitting.look(place);
   sitting.tumble = false;
 
   const plies = replaying ? view.plies.slice(0, replaying.place + 1) : view.plies;
@@ -23,23 +24,36 @@ export function draw(sitting) {
 }
 
 function sceneOf({ view, draft, replaying, place, hint, free, tumble }, advice) {
-  const { plies, turn } = view, last = plies.at(-1);
+  const { plies, turn } = view,
+    last = plies.at(-1);
   const diceOf = (ply, unused = []) => ({ roll: ply.roll, yours: ply.yours, unused });
   const allOf = ({ roll }) => [...roll, ...roll].map(Number);
   if (replaying) {
     const ply = plies[replaying.place];
-    return { position: ply.frames[replaying.frame], dice: [{ ...diceOf(ply, allOf(ply)), tumble }] };
+    return {
+      position: ply.frames[replaying.frame],
+      dice: [{ ...diceOf(ply, allOf(ply)), tumble }],
+    };
   }
   if (place !== null) {
-    const ply = plies[place], verdict = advice?.verdicts[place];
-    const previews = verdict?.loss ? [{ ply, kind: "worse" }, { ply: verdict.best, kind: "better" }] : [{ ply, kind: "played" }];
+    const ply = plies[place],
+      verdict = advice?.verdicts[place];
+    const previews = verdict?.loss
+      ? [
+          { ply, kind: "worse" },
+          { ply: verdict.best, kind: "better" },
+        ]
+      : [{ ply, kind: "played" }];
     return { position: ply.frames[0], dice: [diceOf(ply, allOf(ply))], previews };
   }
   if (!turn) return { position: last.frames.at(-1), dice: [diceOf(last)], last, over: true };
   const hinted = advice?.hints[hint];
   return {
     position: draft.position,
-    dice: [{ roll: turn.roll, yours: true, unused: turn.mustPass ? allOf(turn) : draft.unused, tumble }, ...(last && !last.yours ? [diceOf(last)] : [])],
+    dice: [
+      { roll: turn.roll, yours: true, unused: turn.mustPass ? allOf(turn) : draft.unused, tumble },
+      ...(last && !last.yours ? [diceOf(last)] : []),
+    ],
     draft: free && !turn.mustPass ? draft : null,
     moves: free ? turn.moves : [],
     last: draft.steps.length || hinted ? null : last,
@@ -53,29 +67,49 @@ function drawTutor(sitting, advice, fresh, plies, look) {
   $("#tutoring").disabled = !view.tutor;
   $("#tutor-name").textContent = view.tutor ?? view.whyNoTutor;
   const over = view.result && !replaying;
-  showHints(hint === null ? null : fresh?.hints, (hint) => sitting.hint !== null && sitting.set({ hint }), (ply) => sitting.play(ply));
+  showHints(
+    hint === null ? null : fresh?.hints,
+    (hint) => sitting.hint !== null && sitting.set({ hint }),
+    (ply) => sitting.play(ply),
+  );
   markHint(hint);
   showReview(over ? fresh : null, view, look);
   if (advice?.stale) return; // the chances and the verdict stay until the new ones come
 
   const latest = plies.findLastIndex((ply, n) => ply.yours && n <= (place ?? n));
   const verdict = fresh?.verdicts[latest];
-  const current = replaying || place !== null ? verdict ?? fresh?.hints[0] : fresh?.hints[hint ?? 0];
+  const current =
+    replaying || place !== null ? (verdict ?? fresh?.hints[0]) : fresh?.hints[hint ?? 0];
   showChances(fresh?.outcomes, !over && current);
-  showVerdict((over ? place === latest : place === null || place === latest) && verdict, plies[latest], () => look(latest));
+  showVerdict(
+    (over ? place === latest : place === null || place === latest) && verdict,
+    plies[latest],
+    () => look(latest),
+  );
 }
 
 function drawControls(sitting) {
   const { view, draft, free, busy, place, board } = sitting;
-  const over = view.result && !sitting.replaying, mustPass = view.turn?.mustPass && !busy;
+  const over = view.result && !sitting.replaying,
+    mustPass = view.turn?.mustPass && !busy;
   const say = (element, text) => element.textContent !== text && (element.textContent = text);
   // Not `disabled`, which would drop the keyboard's focus.
   const allow = (id, allowed) => $(id).setAttribute("aria-disabled", !allowed);
   say($("#status"), statusOf(sitting));
   say($("#notice"), sitting.notice);
-  $("#status").className = over && place === null ? `result ${view.result.points > 0 ? "won" : ""}` : "";
+  $("#status").className =
+    over && place === null ? `result ${view.result.points > 0 ? "won" : ""}` : "";
 
-  const primary = place !== null ? "Back to the game" : over ? "Rematch" : mustPass ? "Pass" : board.confirms ? "Confirm" : "";
+  const primary =
+    place !== null
+      ? "Back to the game"
+      : over
+        ? "Rematch"
+        : mustPass
+          ? "Pass"
+          : board.confirms
+            ? "Confirm"
+            : "";
   say($("#primary"), primary);
   $("#primary").hidden = !primary;
   allow("#primary", !busy && (primary !== "Confirm" || draft?.move));

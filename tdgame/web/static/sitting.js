@@ -41,7 +41,9 @@ export class Sitting {
 
   async sit(view) {
     if (view.game !== this.view?.game) {
-      const { default: createBoard } = await import(view.hasBoard ? gamePath(view.game, "board.js") : "./plain.js");
+      const { default: createBoard } = await import(
+        view.hasBoard ? gamePath(view.game, "board.js") : "./plain.js"
+      );
       $("#board").replaceChildren();
       this.board = createBoard($("#board"), this);
       const box = $("#board > svg")?.viewBox.baseVal;
@@ -51,24 +53,38 @@ export class Sitting {
     const [table, steps] = JSON.parse(sessionStorage.getItem("draft")) ?? [];
     Object.assign(this, { busy: true, score: view.score });
     await this.arrive(view, view.version ? view.plies.length : 0);
-    if (table === `${view.id} ${view.version}` && steps.length) this.keep([this.draft, ...(await this.peek(steps))]);
+    if (table === `${view.id} ${view.version}` && steps.length)
+      this.keep([this.draft, ...(await this.peek(steps))]);
   }
 
   // Takes in a new view, and plays out its moves from number `from` on.
   async arrive(view, from, notice = view.notes?.join(" ") ?? "") {
-    const earlier = view.id === this.view?.id && view.number === this.view.number ? this.advice : null;
-    Object.assign(this, { view, notice, hint: null, place: null, drafts: view.turn ? [view.turn.draft] : [] });
+    const earlier =
+      view.id === this.view?.id && view.number === this.view.number ? this.advice : null;
+    Object.assign(this, {
+      view,
+      notice,
+      hint: null,
+      place: null,
+      drafts: view.turn ? [view.turn.draft] : [],
+    });
     this.advice = earlier && { ...earlier, stale: true }; // it stays in sight, so that nothing jumps
     this.consult();
     for (let place = from; place < view.plies.length; place++) await this.replay(place);
-    this.set({ replaying: null, busy: false, score: view.score, tumble: from < view.plies.length || !from });
+    this.set({
+      replaying: null,
+      busy: false,
+      score: view.score,
+      tumble: from < view.plies.length || !from,
+    });
   }
 
   async replay(place) {
     const { frames, roll, passed, yours } = this.view.plies[place];
     await this.set({ replaying: { place, frame: 0 }, tumble: !yours });
     if (!yours) await pause(passed ? 1300 : roll ? 520 : 120);
-    for (let frame = 1; frame < frames.length; frame++) await this.set({ replaying: { place, frame } });
+    for (let frame = 1; frame < frames.length; frame++)
+      await this.set({ replaying: { place, frame } });
     if (roll) await pause(160);
   }
 
@@ -101,7 +117,10 @@ export class Sitting {
 
   report(error) {
     if (error.status === 409) this.catchUp();
-    else this.set({ notice: error.status === 404 ? `${error.message} Start a new one.` : error.message });
+    else
+      this.set({
+        notice: error.status === 404 ? `${error.message} Start a new one.` : error.message,
+      });
   }
 
   async catchUp() {
@@ -114,7 +133,10 @@ export class Sitting {
 
   keep(drafts) {
     const { id, version } = this.view;
-    sessionStorage.setItem("draft", JSON.stringify([`${id} ${version}`, drafts.slice(1).map(({ steps }) => steps)]));
+    sessionStorage.setItem(
+      "draft",
+      JSON.stringify([`${id} ${version}`, drafts.slice(1).map(({ steps }) => steps)]),
+    );
     return this.set({ drafts, hint: null, notice: "" });
   }
 
@@ -137,25 +159,33 @@ export class Sitting {
 
   async peek(drafts) {
     if (!drafts.length) return [];
-    return (await askTable(this.view, "drafts", { drafts }).catch((error) => this.report(error))) ?? [];
+    return (
+      (await askTable(this.view, "drafts", { drafts }).catch((error) => this.report(error))) ?? []
+    );
   }
 
   async step(action) {
-    const { draft } = this, [next] = await this.peek([[...draft.steps, action]]);
+    const { draft } = this,
+      [next] = await this.peek([[...draft.steps, action]]);
     if (next && draft === this.draft) this.choose(next);
   }
 
   choose(draft) {
     if (!this.free) return;
     if (draft.move && !this.board.confirms) {
-      this.act("move", { steps: draft.steps }, Promise.resolve(this.set({ drafts: [...this.drafts, draft], hint: null })));
+      this.act(
+        "move",
+        { steps: draft.steps },
+        Promise.resolve(this.set({ drafts: [...this.drafts, draft], hint: null })),
+      );
     } else this.keep([...this.drafts, draft]);
   }
 
   confirm() {
     if (!this.free) return;
     if (this.draft.move) this.act("move", { steps: this.draft.steps }, true);
-    else if (this.view.turn.mustPass) this.act("move", { steps: this.view.turn.moves[0].steps }, true);
+    else if (this.view.turn.mustPass)
+      this.act("move", { steps: this.view.turn.moves[0].steps }, true);
   }
 
   play(ply) {

@@ -16,15 +16,24 @@ export class Spots {
     this.open = [];
     this.elements = areas.map(([x, y, width, height], index) =>
       svg("rect", {
-        x, y, width, height, rx: 8, class: "spot", role: "button", "data-spot": index,
+        x,
+        y,
+        width,
+        height,
+        rx: 8,
+        class: "spot",
+        role: "button",
+        "data-spot": index,
         onclick: () => choose(index),
         onkeydown: (event) => {
-          if (event.key in DIRECTIONS && steering !== "pointer") this.focus(this.neighbour(index, DIRECTIONS[event.key]));
+          if (event.key in DIRECTIONS && steering !== "pointer")
+            this.focus(this.neighbour(index, DIRECTIONS[event.key]));
           else if (event.key === "Enter" || event.key === " ") choose(index);
           else return;
           event.preventDefault();
         },
-      }));
+      }),
+    );
     this.layer = svg("g", {}, this.elements);
   }
 
@@ -46,12 +55,14 @@ export class Spots {
   follow(index) {
     const focused = document.activeElement;
     const stranded = focused.matches("body, #primary[hidden], #primary[aria-disabled=true]");
-    if (this.layer.contains(focused) ? steering !== "pointer" : stranded && steering === "keys") this.focus(index);
+    if (this.layer.contains(focused) ? steering !== "pointer" : stranded && steering === "keys")
+      this.focus(index);
   }
 
   at([x, y]) {
-    return this.areas.findIndex(([left, top, width, height]) =>
-      x >= left && x < left + width && y >= top && y < top + height);
+    return this.areas.findIndex(
+      ([left, top, width, height]) => x >= left && x < left + width && y >= top && y < top + height,
+    );
   }
 
   neighbour(from, [dx, dy]) {
