@@ -43,5 +43,6 @@ def command(
         tdgame.serve(**given, port=port, browser=not no_browser)
     else:
         if isinstance(sys.stdin, TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")  # a stray byte is one more illegal move
+            # A stray byte is one more illegal move, and any line end will do.
+            sys.stdin.reconfigure(errors="replace", newline=None)
         tdgame.play(**given)
