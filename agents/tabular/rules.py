@@ -3,7 +3,7 @@
 Prediction uses the same functions: V(s) is Q(s, a) with a single column.
 """
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from numba.extending import register_jitable
 
@@ -15,7 +15,7 @@ TAKEN, EXPECTED, BEST, DOUBLE = range(4)  # what to bootstrap from
 
 def inlined(function: F) -> F:
     """Leave a function plain Python, and let kernels compile it into their loops."""
-    return cast(F, register_jitable(forceinline=True, _nrt=False, error_model="numpy")(function))
+    return register_jitable(forceinline=True, _nrt=False, error_model="numpy")(function)
 
 
 class Schedule(NamedTuple):

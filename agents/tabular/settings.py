@@ -27,7 +27,7 @@ def read_schedule(value: Any) -> Schedule:
     return schedule
 
 
-def _schedule(what: str, *, zero: bool) -> Callable[[Any], float | str]:
+def _schedule(what: str, *, zero: bool) -> Callable[[Any], Any]:
     def read(value: Any) -> float | str:
         try:
             first, last, omega = read_schedule(value)

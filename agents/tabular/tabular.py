@@ -22,8 +22,8 @@ from tdgame.core.run import Budget, Run
 from tdgame.core.settings import Settings, configure
 from tdgame.core.task import Task
 
-from .online import new_mind
-from .routes import Compiled, find_route
+from .online import Mind, new_mind
+from .routes import Compiled, Stepped, find_route
 from .rules import Rule
 from .settings import LONGEST_RETURN, OneStep, read_schedule
 
@@ -47,6 +47,9 @@ class Tabular(TaskLearner):
     )
 
     task: GymTask
+    _mind: Mind
+    _now: Any  # the mind's one record of counts
+    _route: Compiled | Stepped
 
     def __init__(self, task: Task, settings: Any, run: Run, cluster: str | None = None) -> None:
         if cluster:

@@ -42,7 +42,7 @@ def windy_gridworld(render_mode: str | None = None) -> TableEnv:
 def maximization_bias(arms: int = 10, render_mode: str | None = None) -> TableEnv:
     """Example 6.7. From A, right ends with 0. Left leads to B, whose arms all pay N(−0.1, 1)."""
     a, b = 0, 1
-    table = [
+    table: list[list[Outcomes]] = [
         [[(1, b, 0, False)], [(1, a, 0, True)]],
         [[(1, b, -0.1, True)]] * checked("arms", arms, whole(1, 1000)),
     ]

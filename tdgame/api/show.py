@@ -14,6 +14,7 @@ from tdgame.core import registry, store
 from tdgame.core.agent import Agent
 from tdgame.core.errors import InputError
 from tdgame.core.model import Model
+from tdgame.core.paths import typed_path
 from tdgame.plots.chart import Chart, Line, as_list
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ def _is_name(file: str | os.PathLike[str]) -> bool:
 
 def _find_file(file: str | os.PathLike[str]) -> Path:
     """Also find a file by the name that `list` gives it, and take `trained` for the latest."""
-    if (path := Path(file).expanduser()).is_file():
+    if (path := typed_path(file)).is_file():
         return path
     name = str(file).strip().lower()
     for saved, model in store.saved_models():
