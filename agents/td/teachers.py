@@ -9,13 +9,12 @@ from tdgame.core.arrays import Floats
 from tdgame.core.errors import InputError
 from tdgame.core.workers import Crew
 
-from . import scout
 from .players import NetworkPlayer, TablePlayer
 from .selfplay import Style
 from .soap import Soap
-from .worker import Worker
+from .worker import Worker, weights_of
 
-_LARGEST_BATCH = 16384  # over all workers; beyond it, fewer steps cost more than less noise gains
+LARGEST_BATCH = 16384  # over all workers; beyond it, fewer steps cost more than less noise gains
 _DRILL_EVERY, _DRILL_SHARE = 4, 12  # the scout learns at every 4th step, from 1 position in 12
 _SCOUT_PACE = 3  # times the step size
 _WEIGHT_DECAY = 0.04
@@ -40,8 +39,10 @@ class NetworkTeacher:
 
     def __init__(self, player: NetworkPlayer, crew: Crew[Worker], batch: int) -> None:
         self.player, self._crew = player, crew
-        player.keep = scout.FOR_LEARNING
-        self._batch = min(batch * crew.size, max(batch, _LARGEST_BATCH))
+        player.is_learning = True
+        crew.brief(Worker.prepare, player)
+        self._weights = weights_of(player)  # the optimisers change them in place
+        self._batch = min(batch * crew.size, max(batch, LARGEST_BATCH))
         self._value = Soap(player.network.layers)
         self._scout = player.scout and Soap(player.scout.layers)
         self._lessons = 0
@@ -51,8 +52,8 @@ class NetworkTeacher:
 
     def round(self, shares: Sequence[int], style: Style, rate: float) -> tuple[int, int]:
         """Have each worker play its share of games, learn, and return the games and moves."""
-        jobs = [(self.player, games, style) for games in shares]
-        played = self._crew.each(Worker.play_and_keep, jobs)
+        jobs = [(games, style) for games in shares]
+        played = self._crew.each(Worker.play_and_keep, jobs, self._weights)
         steps = sum(steps for _, steps in played)
         parts = max(1, steps // self._batch, min(4, steps // 256))
         for part in range(parts):
@@ -65,8 +66,8 @@ class NetworkTeacher:
         player = self.player
         drills = 0 if self._lessons % _DRILL_EVERY else 1 + share // _DRILL_SHARE
         self._lessons += 1
-        jobs = [(player, part, parts, drills)] * self._crew.size
-        if not (results := [r for r in self._crew.each(Worker.study, jobs) if r]):
+        jobs = [(part, parts, drills)] * self._crew.size
+        if not (results := [r for r in self._crew.each(Worker.study, jobs, self._weights) if r]):
             return
         samples = sum(result.samples for result in results)
         self._value.step(_mean([r.value for r in results], samples), rate, _WEIGHT_DECAY)

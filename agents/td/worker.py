@@ -9,8 +9,20 @@ from tdgame.core.arrays import Floats
 from tdgame.core.player import Evaluator
 
 from . import scout
+from .network import Network
 from .players import NetworkPlayer
 from .selfplay import Experience, Style, play_games
+
+Weights = tuple[tuple[Floats, ...], ...]  # by network and layer
+
+
+def weights_of(player: NetworkPlayer) -> Weights:
+    """Return all that learning changes, which is all that a distant worker must be sent again."""
+    return tuple(network.layers for network in _networks(player))
+
+
+def _networks(player: NetworkPlayer) -> list[Network]:
+    return [player.network, player.scout] if player.scout else [player.network]
 
 
 class Gradients(NamedTuple):
@@ -22,6 +34,8 @@ class Gradients(NamedTuple):
 
 
 class Worker:
+    _player: NetworkPlayer  # the teacher's own, or on a cluster a copy
+
     def __init__(self, seed: tuple[int, ...], number: int) -> None:
         self._rng = np.random.default_rng([*seed, number])
         self._games: Experience | None = None
@@ -30,19 +44,30 @@ class Worker:
     def play(self, player: Evaluator, games: int, style: Style) -> Experience:
         return play_games(player, games, style, self._rng)
 
-    def play_and_keep(self, player: NetworkPlayer, games: int, style: Style) -> tuple[int, int]:
+    def prepare(self, player: NetworkPlayer) -> None:
+        """Take on a player. A rehearsal loads the kernels in this process before the clock runs."""
+        understudy, weights = Worker((0,), 0), weights_of(player)
+        self._player = understudy._player = player
+        understudy.play_and_keep(weights, 1, Style(lam=0.5, gamma=1.0, epsilon=0.1, wander=0.0))
+        understudy.study(weights, 0, 1, drills=1)
+
+    def play_and_keep(self, weights: Weights, games: int, style: Style) -> tuple[int, int]:
         """Keep the positions here, shuffled, and report the games and the moves played."""
-        self._games = self.play(player, games, style)
+        self._games = self.play(self._playing_by(weights), games, style)
         self._order = self._rng.permutation(len(self._games.states))
         return games, self._games.steps
 
-    def study(self, player: NetworkPlayer, part: int, parts: int, drills: int) -> Gradients | None:
-        """Find the gradient on a part of the kept positions, and the scout's on `drills` of them."""
+    def study(self, weights: Weights, part: int, parts: int, drills: int) -> Gradients | None:
+        """Find the gradient on a part of the kept positions, and the scout's on `drills` of them.
+
+        A worker that replaced a dead one in this round has no positions, and returns None.
+        """
         rows = self._order[
             len(self._order) * part // parts : len(self._order) * (part + 1) // parts
         ]
         if self._games is None or not len(rows):
             return None
+        player = self._playing_by(weights)
         game, states = player.game, self._games.states.take(rows, axis=0)
         if game.symmetries:
             images = np.array([range(states.shape[1]), *game.symmetries])
@@ -56,3 +81,9 @@ class Worker:
         moves = game.rules.expand(states, game.throw(self._rng.random(len(states))))
         values = search.score(player, moves, depth=0).values
         return Gradients(len(rows), value, scout.gradient(player.scout, moves, values))
+
+    def _playing_by(self, weights: Weights) -> NetworkPlayer:
+        for network, layers in zip(_networks(self._player), weights, strict=True):
+            if layers is not network.layers:
+                network.__setstate__(layers)
+        return self._player

@@ -10,6 +10,7 @@ from tdgame.core import registry, store
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.model import Model
+from tdgame.core.paths import typed_path
 from tdgame.core.settings import Spec
 from tdgame.core.task import Task
 
@@ -28,7 +29,7 @@ def load(agent: AgentLike, task: Any = None, **options: Any) -> Agent:
             raise InputError(f"{agent.name} plays {agent.task.name}, not {task.name}.")
         return agent
     typed = os.fspath(agent).strip()
-    spec = Spec(typed, {}) if Path(typed).is_file() else Spec.parse(typed)
+    spec = Spec(typed, {}) if typed_path(typed).is_file() else Spec.parse(typed)
     found = _find(spec.name, task, spec.settings | options)
     found.name = typed
     return found
@@ -80,7 +81,7 @@ def maker_of(model: Model, task: Task) -> type[Agent] | type[Learner]:
 def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
     names = ["trained", *registry.installed(registry.AGENTS)]
     if name.lower() not in names and not registry.is_file(name):
-        path = Path(name).expanduser()
+        path = typed_path(name)
         if not (path.suffix or path.parent.name or path.is_file()):
             raise unknown("agent", name, names)
         return _from_file(path, task, options)

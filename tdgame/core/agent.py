@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from tdgame.core.errors import InputError
 from tdgame.core.model import Model
+from tdgame.core.paths import typed_path
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import Settings, configure
 from tdgame.core.task import Task
@@ -47,8 +48,9 @@ class Agent(ABC):
         """Write the model to a file, replacing any that is there."""
         if self.model is None:
             raise InputError(f"{self.name} has learned nothing to save.")
-        self.model.write(Path(path))
-        self.file = Path(path)
+        file = typed_path(path)
+        self.model.write(file)
+        self.file = file
 
 
 class Learner(ABC):

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
 
 from tdgame.core.errors import InputError, TdgameError
+from tdgame.core.paths import typed_path
 
 _FORMATS = (".png", ".svg", ".pdf", ".jpg")
 _STYLE: Any = {
@@ -26,7 +26,7 @@ _STYLE: Any = {
 
 def check_file(file: str | os.PathLike[str]) -> None:
     """Refuse, before the work, a file that the figure could not be saved to."""
-    path = Path(file)
+    path = typed_path(file)
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"Cannot draw to {path}. End its name with {', '.join(_FORMATS)}.")
     if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
@@ -41,6 +41,6 @@ def figure(file: str | os.PathLike[str], size: tuple[float, float] = (7, 4)) -> 
         drawing = Figure(size, dpi=140, layout="constrained")
         yield drawing
         try:
-            drawing.savefig(file)
+            drawing.savefig(typed_path(file))
         except OSError as error:
             raise TdgameError(f"Could not write {file}: {error.strerror}.") from error
