@@ -30,7 +30,8 @@ class NetworkPlayer(Evaluator):
         self, game: Game, options: SearchOptions, network: Network, scouting: Network | None
     ) -> None:
         super().__init__(game, options)
-        self.network, self.scout, self.keep = network, scouting, scout.FOR_PLAY
+        self.network, self.scout = network, scouting
+        self.is_learning = False
 
     @classmethod
     def read(
@@ -46,7 +47,15 @@ class NetworkPlayer(Evaluator):
         return self.network.predict(self.game.rules.summarised(states))
 
     def candidates(self, moves: Moves) -> tuple[Moves, Ints] | None:
-        return self.scout and scout.shortlist(self.scout, moves, self.keep)
+        if self.scout is None:
+            return None
+        if self.is_learning:
+            return scout.shortlist(self.scout, moves, scout.FOR_LEARNING)
+        return scout.shortlist(self.scout, moves, scout.FOR_PLAY, self.game.tidiness(moves))
+
+    def nudges(self, moves: Moves) -> Floats | None:
+        tidiness = None if self.is_learning else self.game.tidiness(moves)
+        return None if tidiness is None else tidiness / 1000
 
     def tensors(self) -> Tensors:
         return self.network.tensors("value") | (self.scout.tensors("scout") if self.scout else {})

@@ -19,8 +19,12 @@ FOR_LEARNING, FOR_PLAY = Filter(4, 2.5), Filter(8, 5.0)
 _TEMPERATURE = 0.02  # points: a move that loses this much is taught to be e times less likely
 
 
-def shortlist(scout: Network, moves: Moves, keep: Filter) -> tuple[Moves, Ints]:
+def shortlist(
+    scout: Network, moves: Moves, keep: Filter, bias: Floats | None = None
+) -> tuple[Moves, Ints]:
     logits = _logits(scout, moves)
+    if bias is not None:
+        logits += bias
     if len(ending := np.flatnonzero(moves.outcome != ONGOING)):  # never overlook the end
         decisions = moves.first.searchsorted(ending, side="right") - 1
         logits[ending] = logits[moves.best(logits)[decisions]] + 0.01

@@ -16,7 +16,7 @@ from tdgame.core.task import Task
 
 if TYPE_CHECKING:
     from tdgame.core.controls import Controls
-    from tdgame.core.moves import Rules
+    from tdgame.core.moves import Moves, Rules
 
 ONGOING = -1  # what `Game.outcome` says until the game is over
 
@@ -84,6 +84,14 @@ class Game(Task):
     def summarise(state: State, summary: State) -> None:
         """Write `summary_size` facts that follow from the state, to help a network learn."""
 
+    def tidiness(self, moves: Moves) -> Floats | None:
+        """Rate the moves by good form, in thousandths of a point, to settle a network's ties.
+
+        Once a game is decided every move has the same value, and an arbitrary one looks absurd.
+        Learning never sees this.
+        """
+        return None
+
     @cached_property
     def notation(self) -> Notation:
         """How positions, rolls and moves read as text."""
@@ -116,14 +124,14 @@ class Game(Task):
     @cached_property
     def odds(self) -> Floats:
         weights = np.array([roll.weight for roll in self.rolls], np.float64)
-        return weights / float(weights.sum())
+        return np.divide(weights, weights.sum())
 
     @cached_property
     def opening_odds(self) -> Floats:
         weights = np.array(
             [r.weight if r.opening_weight is None else r.opening_weight for r in self.rolls], float
         )
-        return weights / float(weights.sum())
+        return np.divide(weights, weights.sum())
 
     def throw(self, uniform: Floats, opening: bool = False) -> Ints:
         """Turn random numbers from [0, 1) into rolls."""

@@ -25,7 +25,7 @@ def kernel(function: F) -> F:
     array. It may slice arrays and fill a slice with a number, but not assign an array to one.
     """
     fastmath = {"reassoc", "contract", "nsz", "arcp"}  # sums may vectorise; NaN and ∞ stay real
-    return cast(F, numba.njit(**_OPTIONS, _nrt=False, fastmath=fastmath)(function))
+    return cast(F, numba.njit(**_OPTIONS | {"_nrt": False, "fastmath": fastmath})(function))
 
 
 def is_compiled(function: Callable[..., Any]) -> bool:
@@ -47,7 +47,7 @@ class Pointer(types.WrapperAddressProtocol):
     def __init__(self, function: Any, *examples: object) -> None:
         arguments = tuple(numba.typeof(example) for example in examples)
         function.compile(arguments)
-        self._compiled = CompileResultWAP(function.overloads[arguments])
+        self._compiled: Any = CompileResultWAP(function.overloads[arguments])
         self._numba_type_ = types.FunctionType(self.signature())
 
     def __wrapper_address__(self) -> int:

@@ -86,6 +86,10 @@ class Evaluator(Player):
         """Drop hopeless moves faster than `chances` could, if there is a way: see `shortlist`."""
         return None
 
+    def nudges(self, moves: Moves) -> Floats | None:
+        """Return points to add to each move's value, too few to do more than settle a tie."""
+        return None
+
     def score(self, moves: Moves, rng: np.random.Generator) -> Scores:
         scores = search.score(self, moves, self.options.depth)
         return scores if self.knows_chances else Scores(scores.values, None)

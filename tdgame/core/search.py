@@ -99,7 +99,8 @@ def _judged(judge: Evaluator, moves: Moves, depth: int) -> tuple[Floats, Floats]
     values = np.empty(len(going), np.float32)
     chances = np.empty((len(going), len(points)), np.float32)
     _turn_to_mover(ahead, moves.again, moves.outcome, points, values, chances)
-    return values, chances
+    nudges = judge.nudges(moves)
+    return values if nudges is None else values + nudges, chances
 
 
 def _look_ahead(judge: Evaluator, states: States, depth: int) -> Floats:

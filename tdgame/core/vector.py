@@ -3,20 +3,19 @@
 Numba's cache does not notice a change to this file: delete the `__pycache__` folders after one.
 """
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
-from numba.extending import intrinsic
 
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.jit import kernel
 
-if TYPE_CHECKING:  # an intrinsic is called with other arguments than it is defined with
-
-    def intrinsic(function: Any) -> Any: ...  # type: ignore[no-redef]
-
+# An intrinsic is called with other arguments than it is defined with.
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 LANES = 16  # floats in a cache line; the rows that `add_rows` sums are a multiple of this wide
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
@@ -87,7 +86,7 @@ def cells_above(_: Any, cells: Any, at: Any, level: Any) -> Any:
     """Return a mask whose bit i says cells[at + i] > level, for 16 cells."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        values = builder.load(_vector_at(context, builder, cells, *args[:2], LANES), align=1)
+        values = builder.load(_vector_at(context, builder, cells, args[0], args[1], LANES), align=1)
         bound = _splat(builder, args[2], LANES)
         real = isinstance(cells.dtype, types.Float)
         above = (builder.fcmp_ordered if real else builder.icmp_signed)(">", values, bound)

@@ -9,7 +9,8 @@ import tdgame
 from tdgame.core.registry import find_game
 
 TICTACTOE = find_game("tictactoe")
-LINES = np.array([[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]])  # fmt: skip
+GRID = np.arange(9).reshape(3, 3)
+LINES = np.vstack([GRID, GRID.T, GRID.diagonal(), GRID[::-1].diagonal()])
 
 
 @cache

@@ -77,13 +77,13 @@ def test_a_pickled_network_predicts_the_same():
     assert (pickle.loads(pickle.dumps(network)).predict(cells) == network.predict(cells)).all()
 
 
-def test_soap_solves_a_badly_conditioned_regression():
+def test_soap_solves_a_noisy_and_badly_conditioned_regression():
     rng = np.random.default_rng(0)
-    rotation = np.linalg.qr(rng.normal(size=(12, 12))).Q
-    inputs = rng.normal(size=(500, 12)) * np.logspace(0, -2, 12) @ rotation
+    mixing = np.logspace(0, -2, 12)[:, np.newaxis] * np.linalg.qr(rng.normal(size=(12, 12))).Q
     truth, weights = rng.normal(size=(12, 4)), np.zeros((12, 4), np.float32)
     soap = Soap([weights])
-    for step in range(600):
-        gradient = inputs.T @ inputs @ (weights - truth) / len(inputs)
-        soap.step([gradient.astype(np.float32)], 0.1 * (1 - step / 600))
+    for step in range(2000):
+        inputs = rng.normal(size=(64, 12)) @ mixing
+        errors = inputs @ (weights - truth) + rng.normal(0, 0.01, (64, 4))
+        soap.step([(inputs.T @ errors / 64).astype(np.float32)], 0.1 * (1 - step / 2000))
     np.testing.assert_allclose(weights, truth, atol=0.02)
