@@ -12,12 +12,12 @@ import numpy as np
 from tdgame.core import store
 from tdgame.core.agent import Agent
 from tdgame.core.errors import InputError
-from tdgame.core.limits import LARGE, surely_exceeds
+from tdgame.core.exact.limits import LARGE, surely_exceeds
+from tdgame.core.exact.solver import Solver, move_values, solve_if_small
 from tdgame.core.model import Model
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.core.search import Scores
-from tdgame.core.solver import Solver, move_values, solve_if_small
 from tdgame.core.task import Task
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ import numpy as np
 import pyspiel
 
 import tdgame
-from tdgame.core.match import Match
-from tdgame.core.openings import fair_openings
+from tdgame.core.contest.match import Match
+from tdgame.core.contest.openings import fair_openings
 
 SIMULATIONS = 1000
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from tdgame.core.aec.foreign import Actor, ForeignGame, Sight
+from tdgame.core.aec.game_env import GameEnv
 from tdgame.core.arrays import Ints
 from tdgame.core.controls import Move, Turn
-from tdgame.core.foreign import Actor, ForeignGame, Sight
 from tdgame.core.game import Game
-from tdgame.core.game_env import GameEnv
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.core.task import Task

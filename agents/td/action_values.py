@@ -13,10 +13,10 @@ from typing import Any, ClassVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from tdgame.core.aec.foreign import ForeignGame, RandomActor, Sight
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.arrays import Floats, States, Tensors
 from tdgame.core.errors import InputError
-from tdgame.core.foreign import ForeignGame, RandomActor, Sight
 from tdgame.core.game import Game
 from tdgame.core.model import Model
 from tdgame.core.run import Budget, Run

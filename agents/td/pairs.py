@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from gymnasium.spaces import flatdim
 
+from tdgame.core.aec.foreign import ForeignGame, Sight
 from tdgame.core.arrays import Floats, States, Tensors
 from tdgame.core.errors import InputError
-from tdgame.core.foreign import ForeignGame, Sight
 from tdgame.core.model import Model
 
 from .network import Network

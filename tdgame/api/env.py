@@ -3,10 +3,10 @@
 from typing import Any
 
 from tdgame.api.tasks import find_task
+from tdgame.core.aec.foreign import ForeignGame, make
+from tdgame.core.aec.game_env import GameEnv
 from tdgame.core.errors import InputError
-from tdgame.core.foreign import ForeignGame, make
 from tdgame.core.game import Game
-from tdgame.core.game_env import GameEnv
 
 
 def env(game: Any, render_mode: str | None = None, **options: Any) -> Any:

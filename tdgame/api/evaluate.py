@@ -7,11 +7,11 @@ from tdgame.api.agents import AgentLike, default_agent, load
 from tdgame.api.matches import RoundRobin
 from tdgame.api.results import BEST_RESPONSE, DIGITS, Evaluation
 from tdgame.api.tasks import find_task
+from tdgame.core.contest.match import Match
 from tdgame.core.errors import InputError
-from tdgame.core.match import Match
+from tdgame.core.exact.response import exact_value
+from tdgame.core.exact.solver import solve_if_small
 from tdgame.core.player import Player
-from tdgame.core.response import exact_value
-from tdgame.core.solver import solve_if_small
 
 
 def evaluate(

@@ -7,9 +7,9 @@ from tdgame.api.agents import load
 from tdgame.api.evaluate import evaluate
 from tdgame.api.results import Evaluation
 from tdgame.core.agent import Agent, Learner
+from tdgame.core.contest.match import play_match
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
-from tdgame.core.match import play_match
 from tdgame.core.player import Player
 from tdgame.core.run import Point
 from tdgame.core.task import Task

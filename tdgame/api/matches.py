@@ -15,10 +15,10 @@ import numpy as np
 from tdgame.api.agents import AgentLike, from_model, load
 from tdgame.core.agent import Agent
 from tdgame.core.arrays import Ints
+from tdgame.core.contest.match import BATCH, Match, Play, play_match
+from tdgame.core.contest.openings import fair_openings
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
-from tdgame.core.match import BATCH, Match, Play, play_match
-from tdgame.core.openings import fair_openings
 from tdgame.core.player import Player
 from tdgame.core.registry import GAMES, blame, installed
 from tdgame.core.settings import checked, whole

@@ -10,9 +10,9 @@ import numpy as np
 from tdgame.api.agents import from_model
 from tdgame.api.results import DIGITS, Solution
 from tdgame.api.tasks import find_game, find_task
-from tdgame.core import solver
+from tdgame.core.exact import solver
+from tdgame.core.exact.limits import LARGE
 from tdgame.core.game import Game
-from tdgame.core.limits import LARGE
 from tdgame.core.store import Destination
 
 

@@ -15,7 +15,7 @@ def find_task(task: Any, options: Mapping[str, Any] | None = None) -> Task:
     ):
         task = registry.find_game(task)
     elif isinstance(task, Game) and not type(task).__module__.startswith("tdgame."):
-        from tdgame.core.vetting import vet_game
+        from tdgame.core.checking.vetting import vet_game
 
         point = registry.installed(registry.GAMES).get(task.name)
         task.known_by_name = point is not None and point.module == type(task).__module__

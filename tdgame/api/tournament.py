@@ -14,10 +14,10 @@ import numpy as np
 from tdgame.api.agents import AgentLike
 from tdgame.api.matches import RoundRobin
 from tdgame.api.tasks import find_task
+from tdgame.core.contest.match import Match
+from tdgame.core.contest.ratings import rate
 from tdgame.core.errors import InputError, TdgameError
-from tdgame.core.match import Match
 from tdgame.core.paths import typed_path
-from tdgame.core.ratings import rate
 
 MAX_AGENTS = 50
 

@@ -46,7 +46,7 @@ def find_game(name: str, *, vetted: bool = True) -> Game:
     else:
         game.name = name.lower()
     if vetted and _is_plugin(kind.__module__):
-        from tdgame.core.vetting import vet_game
+        from tdgame.core.checking.vetting import vet_game
 
         vet_game(game)
     return game
@@ -57,7 +57,7 @@ def find_agent(name: str) -> type[Agent] | type[Learner]:
     if inspect.isabstract(kind) and issubclass(kind, Agent) and _is_plugin(kind.__module__):
         raise InputError(f"The agent {name} must define act, or be a tdgame.Player.")
     if issubclass(kind, Agent) and _is_plugin(kind.__module__):
-        from tdgame.core.vetting import guarded
+        from tdgame.core.checking.vetting import guarded
 
         return guarded(kind)
     return kind

@@ -5,7 +5,7 @@ import logging
 import pettingzoo
 from pettingzoo.env_registry.exceptions import PettingZooRegistryError
 
-from tdgame.core.game_env import GameEnv, environment_id
+from tdgame.core.aec.game_env import GameEnv, environment_id
 from tdgame.core.registry import GAMES, installed
 
 ENVIRONMENTS = "tdgame.environments"

@@ -7,9 +7,9 @@ import pettingzoo
 from pettingzoo import AECEnv, ParallelEnv
 
 from tdgame.core import registry
+from tdgame.core.aec.foreign import ForeignGame
+from tdgame.core.aec.game_env import GameEnv, is_plain
 from tdgame.core.errors import InputError, unknown
-from tdgame.core.foreign import ForeignGame
-from tdgame.core.game_env import GameEnv, is_plain
 from tdgame.core.gym.task import GymTask, import_module
 from tdgame.core.task import Task
 

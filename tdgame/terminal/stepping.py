@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from rich.text import Text
 
+from tdgame.core.aec.foreign import ForeignGame, Sight, chooser
 from tdgame.core.agent import Agent
-from tdgame.core.foreign import ForeignGame, Sight, chooser
 from tdgame.table.table import Score
 
 from .screen import Screen, describe_score

@@ -13,11 +13,11 @@ from pettingzoo.utils.wrappers import BaseWrapper
 import tdgame
 import tdgame.envs
 from tdgame.api.tasks import find_task
+from tdgame.core.aec.foreign import ForeignGame
+from tdgame.core.aec.game_env import GameEnv
+from tdgame.core.contest.match import play_match
 from tdgame.core.controls import Turn
 from tdgame.core.errors import IllegalMoveError, InputError
-from tdgame.core.foreign import ForeignGame
-from tdgame.core.game_env import GameEnv
-from tdgame.core.match import play_match
 from tdgame.core.registry import find_game
 
 GAMES = ["tictactoe", "connect-four", "nannon", "backgammon", "nackgammon", "hypergammon-1"]

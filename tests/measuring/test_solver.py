@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tdgame
-from tdgame.core import limits, solver
+from tdgame.core.exact import limits, solver
 from tdgame.core.index import MISSING, StateIndex
 from tdgame.core.model import Model
 from tdgame.core.registry import find_game

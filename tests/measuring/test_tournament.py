@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import tdgame
-from tdgame.core.match import Match, play_match
-from tdgame.core.openings import fair_openings
-from tdgame.core.ratings import rate
+from tdgame.core.contest.match import Match, play_match
+from tdgame.core.contest.openings import fair_openings
+from tdgame.core.contest.ratings import rate
 from tdgame.core.registry import find_game
 
 

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from tdgame.core.checking.inspection import Fault, Inspector
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
-from tdgame.core.inspection import Fault, Inspector
 from tdgame.core.moves import Moves
 
 A = TypeVar("A")

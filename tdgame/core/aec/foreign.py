@@ -15,9 +15,9 @@ import numpy as np
 from gymnasium import spaces
 
 from tdgame.core.agent import Agent
+from tdgame.core.contest.match import Match
 from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.gym.task import describe, import_module
-from tdgame.core.match import Match
 from tdgame.core.registry import one_line
 from tdgame.core.task import Task
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from tdgame.core.arrays import Floats
-from tdgame.core.match import Match
+from tdgame.core.contest.match import Match
 
 MEAN = 1500
 _ELO = 400 / np.log(10)  # 400 points are odds of 10 to 1

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, States
+from tdgame.core.exact.solver import move_values, solve_if_small
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.index import fingerprints
 from tdgame.core.playouts import random_play
-from tdgame.core.solver import move_values, solve_if_small
 
 _MOST = 5_000  # different openings
 _LINES = 400  # searched from each opening of a game that is too large to solve

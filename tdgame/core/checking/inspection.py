@@ -11,7 +11,7 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from tdgame.core.arrays import Bools, State, States
-from tdgame.core.declarations import declaration_faults
+from tdgame.core.checking.declarations import declaration_faults
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.jit import is_compiled, uncompiled
 from tdgame.core.registry import blame, one_line

@@ -9,16 +9,16 @@ from functools import cache
 
 import numpy as np
 
-from tdgame.core import sweeps
 from tdgame.core.arrays import Floats, Ints, States, Tensors
 from tdgame.core.errors import InputError, TdgameError
+from tdgame.core.exact import sweeps
+from tdgame.core.exact.limits import LARGE, SMALL, Limit, TooLargeError, surely_exceeds
+from tdgame.core.exact.sweeps import Block
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.index import MISSING, StateIndex
-from tdgame.core.limits import LARGE, SMALL, Limit, TooLargeError, surely_exceeds
 from tdgame.core.model import Model
 from tdgame.core.moves import Moves
 from tdgame.core.playouts import random_play
-from tdgame.core.sweeps import Block
 from tdgame.core.workers import count_workers, spread
 
 TOLERANCE = 1e-7  # solved, once no value changes by more in a sweep over all moves

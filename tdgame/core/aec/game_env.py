@@ -106,7 +106,7 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
         if self.render_mode == "ansi":
             return self._picture().plain
         if self.render_mode == "rgb_array":
-            from tdgame.core.raster import rasterise
+            from tdgame.core.aec.raster import rasterise
 
             # Every frame has the size of the first, as a video needs.
             lines = self.game.notation.draw(self.game.start).split("\n")

@@ -5,12 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from tdgame.core.arrays import Floats, States
+from tdgame.core.exact.limits import SMALL, Limit
+from tdgame.core.exact.solver import Solver, solve_if_small
+from tdgame.core.exact.sweeps import FREE
 from tdgame.core.index import StateIndex
-from tdgame.core.limits import SMALL, Limit
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
-from tdgame.core.solver import Solver, solve_if_small
-from tdgame.core.sweeps import FREE
 
 
 class _UnknownOddsError(Exception):

@@ -1,0 +1,1 @@
+"""Checks on plugins, before compiled code trusts them."""

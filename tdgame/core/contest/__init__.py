@@ -1,0 +1,1 @@
+"""Matches between players, their openings, and ratings."""

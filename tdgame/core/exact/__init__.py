@@ -1,0 +1,1 @@
+"""Exact values for small games: the solver, its limits, and best responses."""
