@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from tdgame.core.census import is_tiny
 from tdgame.core.game import Game
 from tdgame.core.run import Budget
 from tdgame.core.settings import Settings, configure, number, setting, whole
-
-from .survey import fits_a_table
 
 TABLE = "table"
 MAX_LAYERS, MAX_WIDTH = 6, 1024
@@ -62,7 +61,7 @@ def plan(
     usual = Budget.of(*(suggested.pop(key, None) for key in ("episodes", "steps", "time")))
     chosen = configure(TdSettings, "td", suggested, given)
     layers = given.get("layers") or suggested.get("layers")
-    in_a_table = chosen.layers == TABLE if layers else fits_a_table(game)
+    in_a_table = chosen.layers == TABLE if layers else is_tiny(game)
     if "layers" in suggested and in_a_table != (suggested["layers"] == TABLE):
         suggested = {}  # it was advice for the other kind
     budget = budget or usual or Budget(5 if in_a_table else 45, "seconds")

@@ -5,10 +5,12 @@ from collections.abc import Callable
 
 from tdgame.api.agents import load
 from tdgame.api.evaluate import evaluate
-from tdgame.api.results import Evaluation
+from tdgame.api.results import BEST_RESPONSE, Evaluation
 from tdgame.core.agent import Agent, Learner
+from tdgame.core.census import is_tiny
 from tdgame.core.contest.match import play_match
 from tdgame.core.errors import InputError
+from tdgame.core.exact.response import exact_value
 from tdgame.core.game import Game
 from tdgame.core.player import Player
 from tdgame.core.run import Point
@@ -39,11 +41,14 @@ class Gauge:
     def __init__(self, learner: Learner, snapshot: Callable[[], Agent]) -> None:
         self._learner, self._snapshot, self._run = learner, snapshot, learner.run
         self._due = self._run.fraction
-        task = learner.task
-        self._opponent = load(yardstick(task), task) if isinstance(task, Game) else None
-        self._run.measure = (
-            f"points a game against {self._opponent.name}" if self._opponent else "return"
-        )
+        task, self._opponent = learner.task, None
+        if not isinstance(task, Game):
+            self._run.measure = "return"
+        elif task.rules.compiled and is_tiny(task):
+            self._run.measure = f"points a game against {BEST_RESPONSE}"
+        else:
+            self._opponent = load(yardstick(task), task)
+            self._run.measure = f"points a game against {self._opponent.name}"
 
     def measure_if_due(self) -> None:
         run = self._run
@@ -52,16 +57,19 @@ class Gauge:
         strength = self._learner.recent_return()
         # A mean return costs nothing. Matches do, so they are dense only early, while it matters.
         gap = 0.005 if strength is not None else min(0.05, max(0.005, run.fraction))
-        if strength is None and isinstance(self._opponent, Player):
-            strength = self._match(self._opponent)
+        if strength is None and isinstance(self._learner.task, Game):
+            strength = self._points_a_game(self._snapshot())
         if strength is not None:
             run.curve.append(Point(run.episodes, run.steps, run.seconds, strength))
             self._due = run.fraction + gap
 
-    def _match(self, opponent: Player) -> float | None:
-        player, game = self._snapshot(), opponent.game
+    def _points_a_game(self, player: Agent) -> float | None:
         if not isinstance(player, Player):
             return None
+        if not isinstance(self._opponent, Player):
+            return exact_value(player)
         # A small fraction of the games learned from, so that measuring never dominates.
-        games = min(2000, max(100 if game.rules.compiled else 20, self._run.episodes // 500))
-        return float(play_match(game, player, opponent, games, self._run.seed).points_per_game)
+        game, run = player.game, self._run
+        games = min(4000, max(200 if game.rules.compiled else 20, run.episodes // 300))
+        dice = run.seed, run.episodes
+        return play_match(game, player, self._opponent, games, dice).points_per_game
