@@ -56,7 +56,7 @@ class Gauge:
             return
         strength = self._learner.recent_return()
         # A mean return costs nothing. Matches do, so they are dense only early, while it matters.
-        gap = 0.005 if strength is not None else min(0.05, max(0.005, run.fraction))
+        gap = 0.005 if strength is not None else min(0.05, max(0.0002, run.fraction))
         if strength is None and isinstance(self._learner.task, Game):
             strength = self._points_a_game(self._snapshot())
         if strength is not None:

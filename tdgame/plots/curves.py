@@ -21,8 +21,9 @@ def draw_run(model: Model, file: str | os.PathLike[str]) -> None:
             [point.strength for point in run.curve],
             marker="." if len(run.curve) < 60 else "",
         )
-        if "against" in run.measure:
+        if "against" in run.measure:  # self-play gains most of its strength at the very start
+            axes.set_xscale("log")
             axes.axhline(0, color="0.4", linewidth=0.8, linestyle="--")
         axes.set_title(f"{model.agent} learning {model.task} in {run.seconds:.3g} s")
-        axes.set(xlabel="episodes" if by_episodes else "steps", ylabel=run.measure, xlim=(0, None))
+        axes.set(xlabel="episodes" if by_episodes else "steps", ylabel=run.measure)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
