@@ -10,6 +10,7 @@ from unittest.mock import patch
 _ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # or Ray swaps 127.0.0.1 for the outward address
     "RAY_worker_niceness": "0",  # the priority of the local workers that these are compared with
+    "RAY_ENABLE_AUTO_CONNECT": "0",  # or a stray call starts a cluster without these settings
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "nowhere",  # not a URL, or Ray reports that reporting is off
 }

@@ -82,6 +82,8 @@ def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
     names = ["trained", *registry.installed(registry.AGENTS)]
     if name.lower() not in names and not registry.is_file(name):
         path = typed_path(name)
+        if not path.is_file():
+            path = store.find_saved(name) or path
         if not (path.suffix or path.parent.name or path.is_file()):
             raise unknown("agent", name, names)
         return _from_file(path, task, options)

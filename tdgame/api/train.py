@@ -25,7 +25,7 @@ from tdgame.core.model import Model
 from tdgame.core.paths import typed_path
 from tdgame.core.run import Budget, Run, read_duration
 from tdgame.core.settings import Spec, checked, whole
-from tdgame.core.store import Destination
+from tdgame.core.store import Destination, find_saved
 from tdgame.core.task import Task
 from tdgame.core.workers import count_workers
 
@@ -67,7 +67,9 @@ def train(
     """
     task = find_task(task, options)
     budget, interval = Budget.of(episodes, steps, time), read_duration(checkpoint)
-    earlier = None if resume is None else _resumable(typed_path(resume), task)
+    if resume is not None and not (resume := typed_path(resume)).is_file():
+        resume = find_saved(str(resume)) or resume
+    earlier = None if resume is None else _resumable(resume, task)
     name, given = _learner_and_settings(task, agent, settings, earlier)
     kind, crew = find_learner(name, task), count_workers(workers, cluster)
     chosen, planned = kind.plan(task, given, budget, crew)

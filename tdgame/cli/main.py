@@ -1,5 +1,7 @@
 """The `tdgame` command. It imports only the subcommand that runs."""
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -89,6 +91,8 @@ def main() -> None:
     Start with:  tdgame train tictactoe
     or:          tdgame play backgammon --web
     """
+    gc.set_threshold(100_000)  # Numba's import makes many objects and no garbage
+    atexit.register(gc.freeze)  # so that the exit does not walk them all again
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe's encoding may lack the checkers
     logger = logging.getLogger("tdgame")

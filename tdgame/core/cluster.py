@@ -142,12 +142,14 @@ def _packed(*call: Any) -> bytes:
 
 def _connect(address: str) -> Any:
     """Return Ray, connected. A program that has called `ray.init` itself keeps its connection."""
-    if "ray" in sys.modules and sys.modules["ray"] and sys.modules["ray"].is_initialized():
-        return sys.modules["ray"]
+    if (imported := sys.modules.get("ray")) and imported.is_initialized():
+        return imported
     if not find_spec("ray"):
         raise InputError("A cluster needs Ray. Install it on each machine with: pip install ray")
     address = address.strip().lower()
     _knock(address)
+    # Otherwise a call that is late for the disconnection would start a cluster of its own.
+    os.environ.setdefault("RAY_ENABLE_AUTO_CONNECT", "0")
     import ray
 
     try:

@@ -29,6 +29,12 @@ def saved_models() -> Iterator[tuple[Path, Model]]:
             yield path, Model.read(path, tensors=False)
 
 
+def find_saved(name: str) -> Path | None:
+    """Find one of the user's models by the name that `tdgame list` gives it, or its file's."""
+    files = (home() / "models").glob("*.safetensors")
+    return next((p for p in files if name.lower() in (p.stem.lower(), p.name.lower())), None)
+
+
 def latest_trained(task: Task) -> Path | None:
     for path, model in saved_models():
         if model.run and (model.task, model.options) == (task.name, task.options):

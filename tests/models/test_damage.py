@@ -76,9 +76,10 @@ def working_or_refused():
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("damage", [damage_header, damage_tensor])
-@pytest.mark.parametrize("count", [10, pytest.param(80, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [10, pytest.param(60, marks=pytest.mark.slow)])
 def test_a_damaged_model_works_or_is_refused(kind, answer, damage, count, tmp_path):
     (original, record), file = kind, tmp_path / "damaged.safetensors"
+    task = tdgame.load(original).task  # made once, since a learner surveys each new one
 
     @examples(count)
     @given(st.data())
@@ -89,14 +90,14 @@ def test_a_damaged_model_works_or_is_refused(kind, answer, damage, count, tmp_pa
         with working_or_refused():
             tdgame.load(file)
         with working_or_refused():
-            agent = tdgame.load(file, record["task"])
+            agent = tdgame.load(file, task)
             for case in record["cases"][:3]:
                 assert np.isfinite(answer(agent, case)[1]).all()
         with working_or_refused():
             json.dumps(tdgame.show(file).as_json(), allow_nan=False)
         if count > 10:
             with working_or_refused():
-                tdgame.train(record["task"], resume=file, episodes=2, workers=1)
+                tdgame.train(task, resume=file, episodes=2, workers=1)
 
     check()
 

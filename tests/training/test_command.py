@@ -61,6 +61,12 @@ def test_a_model_holds_its_task_settings_seed_and_curve(train):
     assert model.run.curve[-1].episodes == 200
 
 
+def test_a_model_in_the_users_folder_is_known_by_its_name(train):
+    file = Path(train("--episodes", 20)["file"])
+    assert tdgame.load(file.stem.upper()).file == tdgame.load(file.name).file == file
+    assert train("--resume", file.stem, "--episodes", 5)["episodes"] == 25
+
+
 def test_force_lets_out_replace_a_file(train, finished):
     assert train("--episodes", 20, "--out", finished, "--force")["file"] == "done"
     assert Model.read(finished).run.episodes == 20

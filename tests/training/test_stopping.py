@@ -76,7 +76,7 @@ def test_the_command_saves_and_exits_when_it_is_told_to_stop(task, learner, tmp_
 _KILLABLE = """
 import os, sys, tdgame
 task, learner, file = sys.argv[1:]
-tdgame.train(task, learner, episodes=20, workers=1)
+task = tdgame.train(task, learner, episodes=20, workers=1).task
 while sys.stdin.readline():
     if child := os.fork():
         os.waitpid(child, 0)
