@@ -84,7 +84,7 @@ class Hypergammon2(Backgammon):
     name = "hypergammon-2"
     start = starting_position({24: 1, 23: 1})
     knots = ()
-    suggested = MappingProxyType({"td": {"layers": "table", "time": "45s"}})
+    suggested = MappingProxyType({"td": {"epsilon": 0.03}})  # a best response finds rare positions
 
 
 class Hypergammon1(Backgammon):
