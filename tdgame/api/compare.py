@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
 from threading import Event
 from time import perf_counter
@@ -14,10 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdgame.api.runs import Estimate, Repeats, margin, marks
+from tdgame.api.comparison import Comparison, Entry
+from tdgame.api.runs import Repeats, Work, marks
 from tdgame.api.tasks import find_task
 from tdgame.api.train import find_learner, train
-from tdgame.core.agent import Agent
+from tdgame.core.agent import Agent, Learner
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.gym import planning
@@ -28,83 +27,26 @@ from tdgame.core.gym.task import GymTask
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import Settings, Spec
 from tdgame.core.task import Task
-from tdgame.plots.chart import Chart, Line, as_list
 
 RETURN, REWARD, LENGTH = "return", "reward a step", "steps an episode"
 _POINTS = 100  # on a curve, unless it can have one for each episode of a short run
 _SHORT = 500
 
 
-@dataclass
-class Entry:
-    """One learner's runs."""
+class _Plan(NamedTuple):
+    label: str  # as it was typed
+    name: str
+    kind: type[Learner]
+    given: dict[str, Any]
+    settings: Settings  # with the defaults filled in
 
-    name: str  # as it was given
-    settings: dict[str, Any]
-    curves: Floats  # the measure, by run and point
-    lengths: Floats | None  # the steps in an episode, likewise
-    finals: Floats  # by run: the greedy policy's return, or in a game the curve's last point
-    seconds: float  # of learning in a run
-    route: str
+    def can_restart(self, budget: Budget) -> bool:
+        return issubclass(self.kind, TaskLearner) and budget.unit != "seconds"
 
-    @property
-    def learning(self) -> Estimate:
-        """The measure over the whole run: the area under its curve."""
-        return Estimate.of(self.curves.mean(axis=1))
-
-    @property
-    def late(self) -> Estimate:
-        """The measure over the last tenth."""
-        return Estimate.of(self.curves[:, -max(1, self.curves.shape[1] // 10) :].mean(axis=1))
-
-    @property
-    def final(self) -> Estimate:
-        return Estimate.of(self.finals)
-
-    def as_json(self) -> dict[str, Any]:
-        means = {
-            key: dataclasses.asdict(getattr(self, key)) for key in ("learning", "late", "final")
-        }
-        return {
-            **{"name": self.name, "settings": self.settings, "seconds": self.seconds, **means},
-            "route": self.route,
-            "finals": as_list(self.finals),
-            "curve": as_list(self.curves.mean(axis=0, dtype=np.float64)),
-            "margin": as_list(margin(self.curves)),
-        }
-
-
-@dataclass
-class Comparison:
-    task: Task
-    runs: int
-    seed: int  # of the first run
-    budget: Budget
-    measure: str
-    x: Floats | Ints  # the budget spent at each point of a curve
-    learners: list[Entry]
-
-    def chart(self) -> Chart:
-        lines = [
-            Line(entry.name, self.x, entry.curves.mean(axis=0), margin(entry.curves))
-            for entry in self.learners
-        ]
-        title = f"Mean of {self.runs:,} runs, with 95% bands" if self.runs > 1 else "One run"
-        chart = Chart(title, self.budget.unit, self.measure, lines)
-        # The first episodes can be so bad that they would flatten all that follows.
-        means = np.array([line.y for line in lines])
-        low, high = means[:, len(self.x) // 8 :].min(), means.max()
-        if means.min() < low - 3 * (high - low) < low:
-            chart.limits = (low - (high - low), high + 0.15 * (high - low))
-        return chart
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "task": self.task.name,
-            **{"runs": self.runs, "seed": self.seed, self.budget.unit: self.budget.amount},
-            **{"measure": self.measure, "unit": self.budget.unit, "x": as_list(self.x)},
-            "learners": [entry.as_json() for entry in self.learners],
-        }
+    def work(self, task: Task, budget: Budget) -> Work[_Batch]:
+        if self.can_restart(budget):
+            return partial(_study, task, self.kind, self.settings, budget)
+        return partial(_train, task, self.name, self.given, budget)
 
 
 class _Batch(NamedTuple):
@@ -139,25 +81,10 @@ def compare(
     if not names:
         raise InputError(f"Name the learners to compare, such as {task.default_learner}.")
     repeats, budget = Repeats.of(runs, seed, workers, cluster), Budget.of(episodes, steps, time)
-    shared = {key.rstrip("_"): value for key, value in settings.items() if value is not None}
-    works, chosen, compiled = [], [], isinstance(task, GymTask) and task.transitions is not None
-    specs = list(map(Spec.parse, names))
-    kinds = [find_learner(spec.name, task) for spec in specs]
-    known = {key for kind in kinds for key in kind.Options().as_dict()}
-    for (name, own), kind in zip(specs, kinds, strict=True):
-        # λ goes to the learners that have one. A setting that none has is left in, to be refused.
-        skipped = known - kind.Options().as_dict().keys()
-        given = {key: value for key, value in shared.items() if key not in skipped} | own
-        planned, usual = kind.plan(task, given, budget, 1)
-        tenth = usual.amount / 10 if usual.unit == "seconds" else max(1, int(usual.amount) // 10)
-        budget = budget or Budget(tenth, usual.unit)
-        chosen.append(planned.as_dict())
-        if issubclass(kind, TaskLearner) and budget.unit != "seconds":
-            works.append(partial(_study, task, kind, planned, budget))
-        else:
-            works.append(partial(_train, task, name, given, budget))
-            compiled = False
-    assert budget is not None
+    plans, budget = _plan(task, names, settings, budget)
+    works = [plan.work(task, budget) for plan in plans]
+    compiled = isinstance(task, GymTask) and task.transitions is not None
+    compiled = compiled and all(plan.can_restart(budget) for plan in plans)
     if plot is not None:
         from tdgame.plots.figure import check_file
 
@@ -165,7 +92,7 @@ def compare(
 
     batches: list[list[_Batch]] = [[] for _ in names]
     done = 0
-    for number, batch in repeats.do(works, task, compiled=compiled):
+    for number, batch in repeats.do(works, task, budget, compiled=compiled):
         batches[number].append(batch)
         done += len(batch.finals)
         if on_progress:
@@ -173,7 +100,7 @@ def compare(
     everywhere = [m for m in batches[0][0].curves if all(m in b.curves for e in batches for b in e)]
     if not everywhere:
         raise InputError("These runs have no measure in common. Give them a larger budget.")
-    entries = [_entry(*parts, everywhere) for parts in zip(names, chosen, batches, strict=True)]
+    entries = [_entry(plan, its, everywhere) for plan, its in zip(plans, batches, strict=True)]
     seeds = repeats.seeds
     result = Comparison(task, len(seeds), seeds[0], budget, everywhere[0], _grid(budget), entries)
     if plot is not None:
@@ -183,16 +110,36 @@ def compare(
     return result
 
 
-def _entry(
-    name: str, settings: dict[str, Any], batches: list[_Batch], measures: list[str]
-) -> Entry:
+def _plan(
+    task: Task, names: list[str], shared: Mapping[str, Any], budget: Budget | None
+) -> tuple[list[_Plan], Budget]:
+    """Check every learner and its settings before any runs, and settle the budget."""
+    shared = {key.rstrip("_"): value for key, value in shared.items() if value is not None}
+    specs = [Spec.parse(name) for name in names]
+    kinds = [find_learner(spec.name, task) for spec in specs]
+    known = {key for kind in kinds for key in kind.Options().as_dict()}
+    plans = []
+    for name, spec, kind in zip(names, specs, kinds, strict=True):
+        # λ goes to the learners that have one. A setting that none has is left in, to be refused.
+        skipped = known - kind.Options().as_dict().keys()
+        given = {key: value for key, value in shared.items() if key not in skipped} | spec.settings
+        settings, usual = kind.plan(task, given, budget, 1)
+        tenth = usual.amount / 10 if usual.unit == "seconds" else max(1, int(usual.amount) // 10)
+        budget = budget or Budget(tenth, usual.unit)
+        plans.append(_Plan(name, spec.name, kind, given, settings))
+    assert budget is not None
+    return plans, budget
+
+
+def _entry(plan: _Plan, batches: list[_Batch], measures: list[str]) -> Entry:
     def joined(measure: str) -> Floats:
         return np.concatenate([batch.curves[measure] for batch in batches])
 
     finals = np.concatenate([batch.finals for batch in batches])
     lengths = joined(LENGTH) if LENGTH in measures else None
     seconds = sum(batch.seconds for batch in batches) / len(finals)
-    return Entry(name, settings, joined(measures[0]), lengths, finals, seconds, batches[0].route)
+    settings, route = plan.settings.as_dict(), batches[0].route
+    return Entry(plan.label, settings, joined(measures[0]), lengths, finals, seconds, route)
 
 
 def _grid(budget: Budget) -> Any:

@@ -6,7 +6,6 @@ import math
 import os
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
 from functools import partial
 from threading import Event
 from typing import Any, NamedTuple, cast
@@ -15,20 +14,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdgame.api.agents import AgentLike, load
-from tdgame.api.runs import Estimate, Repeats, margin, marks
+from tdgame.api.prediction import Prediction
+from tdgame.api.runs import Repeats, marks
 from tdgame.api.tasks import find_task
 from tdgame.api.train import find_learner
 from tdgame.core.agent import Agent
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.gym import planning
-from tdgame.core.gym.features import Features, Table
-from tdgame.core.gym.maps import Map, maps
+from tdgame.core.gym.features import Features, dimensions
+from tdgame.core.gym.maps import maps
 from tdgame.core.gym.policy import Exploring, Greedy, action_odds
 from tdgame.core.gym.task import GymTask
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import Settings, Spec, checked, number, one_of
-from tdgame.plots.chart import Chart, Line, as_list
 
 # Each method is the on-policy learner with its choices made for it.
 METHODS = {
@@ -38,95 +37,10 @@ METHODS = {
     "td-lambda": "sarsa-lambda",
 }
 _POINTS = 100
-
-
-@dataclass
-class Prediction:
-    task: GymTask
-    policy: str
-    method: str
-    kind: str  # "v" or "q"
-    settings: dict[str, Any]
-    seed: int
-    runs: int
-    episodes: int  # in all the runs
-    steps: int
-    route: str
-    unit: str
-    x: Ints = field(repr=False)  # the budget spent when each error was measured, from 0
-    errors: Floats | None = field(repr=False)  # root mean square, by run and point
-    history: list[NDArray[Any]] = field(repr=False)  # each run's steps, if they were recorded
-    _estimate: Greedy = field(repr=False)  # the mean of the runs
-    _exact: Floats | None = field(repr=False)
-
-    @property
-    def values(self) -> Floats | None:
-        """V[observation], or Q[observation][action], each counted from 0. A Box has no table."""
-        return self._shaped(self._estimate.weights)
-
-    @property
-    def exact(self) -> Floats | None:
-        """The true values where the model is known, and NaN where the policy never goes."""
-        return None if self._exact is None else self._shaped(self._exact)
-
-    @property
-    def error(self) -> Estimate | None:
-        """The root mean square error at the end, over all that the policy can reach."""
-        return None if self.errors is None else Estimate.of(self.errors[:, -1])
-
-    @property
-    def td_errors(self) -> Floats:
-        """The one-step TD error δ at every step of the first run."""
-        if not self.history:
-            raise InputError("The steps were not kept. Call predict with record=True.")
-        return self.history[0]["td_error"]
-
-    def value(self, observation: Any) -> Any:
-        """Return V(s), or the array Q(s, ·)."""
-        found = self._estimate.values(observation)
-        return float(found[0]) if self.kind == "v" else found
-
-    def rows(self) -> list[tuple[tuple[int, ...], Floats, Floats | None]]:
-        """List the observations that were reached, with their estimates and exact values."""
-        features, weights, exact = self._estimate.features, self._reached(), self._exact
-        return [
-            (observation, weights[row], None if exact is None else exact[row])
-            for row, observation in enumerate(
-                features.observations() if isinstance(features, Table) else ()
-            )
-            if not np.isnan(weights[row]).all()
-        ]
-
-    def maps(self) -> list[Map]:
-        return maps(self.task, Greedy(self.task, self._estimate.features, self._reached()).values)
-
-    def charts(self) -> list[Chart]:
-        if self.errors is None:
-            return []
-        line = Line("", self.x, self.errors.mean(axis=0), margin(self.errors))
-        return [Chart("Error against the exact values", self.unit, "RMS error", [line], (0, None))]
-
-    def as_json(self) -> dict[str, Any]:
-        keys = "policy method kind settings seed runs episodes steps route".split()  # noqa: SIM905
-        return {
-            **{"task": self.task.name, **{key: getattr(self, key) for key in keys}},
-            **{"values": as_list(self.values), "exact": as_list(self.exact)},
-            "error": self.error and self.error.mean,
-            "interval": self.error and self.error.interval,
-        }
-
-    def _shaped(self, table: Floats) -> Floats | None:
-        if not isinstance(features := self._estimate.features, Table):
-            return None
-        return table.reshape(features.shape + table.shape[1:] * (self.kind == "q"))
-
-    def _reached(self) -> Floats:
-        """Return the estimates, with NaN for those that nothing could be learned about."""
-        weights = self._estimate.weights
-        if self._exact is not None:
-            return np.where(np.isnan(self._exact), np.nan, weights)
-        untouched = np.isclose(weights, self.settings["initial"], rtol=1e-12, atol=0)
-        return np.where(untouched & isinstance(self._estimate.features, Table), np.nan, weights)
+_RECORDED = 1_000_000  # steps, by default, when each is kept: 32 MB
+# A fixed policy's values stand still, so the step size can fall with the visits. A rare state then
+# loses its initial value at once, and Monte Carlo's estimate is the plain mean of the returns.
+_ALPHA_FOR_MEANS, _ALPHA_FOR_TD = "1/n", "1..0/n^0.3"
 
 
 class _Batch(NamedTuple):
@@ -174,17 +88,14 @@ def predict(
     by_action = checked("values", values, one_of("v", "q")) == "q"
     repeats, asked = Repeats.of(runs, seed, workers, None), Budget.of(episodes, steps)
     agent = load(policy, task)
-    epsilon = checked("epsilon", epsilon or 0, number(0, 1))
+    epsilon = checked("epsilon", given.pop("epsilon", epsilon or 0), number(0, 1))
     actor = Exploring(task, agent, epsilon) if epsilon else agent
 
     kind: Any = find_learner(METHODS[method], task)
-    usual = {"gamma": (task.transitions and getattr(task.env.unwrapped, "gamma", None)) or 0.99}
     given |= {key.rstrip("_"): value for key, value in settings.items() if value is not None}
-    for key, owner in ("lambda", "td-lambda"), ("n", "n-step"):
-        if key in given and method != owner:
-            raise InputError(f"{method} has no {key}. Leave it out, or use --method {owner}.")
-    chosen, budget = kind.plan(task, usual | given, asked, 1)
-    budget = asked or Budget(max(1, budget.amount // len(repeats.seeds)), budget.unit)
+    chosen, planned = kind.plan(task, _with_defaults(given, task, method), asked, 1)
+    in_all = min(planned.amount, _RECORDED) if record else planned.amount
+    budget = asked or Budget(max(1, in_all // len(repeats.seeds)), planned.unit)
     exact = _exact(task, actor, chosen.gamma, by_action)
     if plot is not None:
         from tdgame.plots.figure import check_file
@@ -195,13 +106,16 @@ def predict(
 
     grid, batches = marks(budget, 1 if exact is None else _POINTS), []
     work = partial(_follow, task, kind, chosen, budget, actor, by_action, exact, grid, record)
-    for _, batch in repeats.do([work], task, compiled=exact is not None):
+    for _, batch in repeats.do([work], task, budget, compiled=exact is not None):
         batches.append(batch)
         if on_progress:
             on_progress(sum(len(batch.errors) for batch in batches) / len(repeats.seeds))
     mean = cast(Floats, sum(batch.weights for batch in batches)) / len(repeats.seeds)
     result = Prediction(
-        *(task, agent.name, method, "q" if by_action else "v"),
+        task=task,
+        policy=agent.name,
+        method=method,
+        kind="q" if by_action else "v",
         settings=chosen.as_dict() | {"epsilon": epsilon},
         seed=repeats.seeds[0],
         runs=len(repeats.seeds),
@@ -221,6 +135,17 @@ def predict(
         title = f"{method}: the values of {agent.name} on {task.name}"
         draw(plot, title, result.charts(), result.maps())
     return result
+
+
+def _with_defaults(given: dict[str, Any], task: GymTask, method: str) -> dict[str, Any]:
+    for key, owner in ("lambda", "td-lambda"), ("n", "n-step"):
+        if key in given and method != owner:
+            raise InputError(f"{method} has no {key}. Leave it out, or use --method {owner}.")
+    quoted = getattr(task.env.unwrapped, "gamma", None) if task.transitions else None
+    usual: dict[str, Any] = {"gamma": quoted or 0.99}
+    if not dimensions(task):
+        usual["alpha"] = _ALPHA_FOR_MEANS if method == "monte-carlo" else _ALPHA_FOR_TD
+    return usual | given
 
 
 def _exact(task: GymTask, policy: Agent, gamma: float, by_action: bool) -> Floats | None:

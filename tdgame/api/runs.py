@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from tdgame.core.workers import count_workers, spread
 
 R = TypeVar("R")
 Work = Callable[[Event | None, range], R]  # runs these seeds, and gives up if the event is set
+# Episodes or steps in a batch. With fewer, starting it costs more than its compiled learning.
+_WORTH_A_THREAD = 10_000
 
 
 @dataclass
@@ -36,9 +39,13 @@ class Repeats:
         first = checked("seed", seed, whole(0, 2**63 - count))
         return cls(range(first, first + count), count_workers(workers, cluster), cluster)
 
-    def do(self, works: Sequence[Work[R]], task: Any, *, compiled: bool) -> Iterator[tuple[int, R]]:
+    def do(
+        self, works: Sequence[Work[R]], task: Any, budget: Budget, *, compiled: bool
+    ) -> Iterator[tuple[int, R]]:
         """Yield each work's number with its result, for one batch of seeds after another."""
-        size = -(-len(self.seeds) // (4 * self.workers))
+        size = math.ceil(len(self.seeds) / (4 * self.workers))
+        if compiled:
+            size = max(size, _WORTH_A_THREAD // int(budget.amount))
         jobs = [
             (number, work, self.seeds[first : first + size])
             for number, work in enumerate(works)

@@ -5,7 +5,8 @@ from typing import Any
 import click
 import numpy as np
 
-from tdgame.api.predict import METHODS, Prediction, predict
+from tdgame.api.predict import METHODS, predict
+from tdgame.api.prediction import Prediction
 from tdgame.cli import options
 from tdgame.cli.output import print_json, print_table, results, table
 from tdgame.cli.sketches import progress
@@ -67,7 +68,7 @@ def _print_values(found: Prediction) -> None:
     actions = range(found.task.first_action, found.task.first_action + found.task.actions)
     entries = [
         [" ".join(map(str, observation)), *([str(action)] if found.kind == "q" else [])]
-        + [f"{numbers[column]:.4f}" for numbers in (estimates, exact) if numbers is not None]
+        + [f"{numbers[column]:z.4f}" for numbers in (estimates, exact) if numbers is not None]
         for observation, estimates, exact in found.rows()
         for column, action in enumerate(actions[: len(estimates)])
         if not np.isnan(estimates[column])

@@ -31,6 +31,28 @@ def test_action_values_of_the_random_walk_are_its_neighbours_values():
     assert found.values == pytest.approx(truth, abs=0.02)
 
 
+def test_monte_carlo_by_default_is_the_mean_of_the_returns():
+    found = tdgame.predict(WALK, method="monte-carlo", episodes=20, record=True, seed=0)
+    steps = found.history[0]
+    returns = np.bincount(steps["episode"], steps["reward"])[steps["episode"]]
+    assert found.values == pytest.approx([returns[steps["state"] == s].mean() for s in range(5)])
+
+
+@pytest.mark.parametrize("method", ["monte-carlo", "td0"])
+def test_a_rarely_met_state_is_not_left_near_its_initial_value(method):
+    found = tdgame.predict("Blackjack-v1", method=method, values="q", steps=5000, seed=0)
+    assert np.mean([found.value((21, card, 0))[1] for card in range(2, 11)]) < -0.8  # always bust
+
+
+def test_recording_without_a_budget_stays_small():
+    assert tdgame.predict(WALK, record=True).history[0].nbytes <= 32_000_000
+
+
+def test_epsilon_may_follow_the_methods_name():
+    found = tdgame.predict("CliffWalking-v1", "perfect", method="td0:epsilon=0.5", steps=10)
+    assert np.count_nonzero(~np.isnan(found.exact)) == 37
+
+
 def test_an_action_with_several_names_has_one_value():
     found = tdgame.predict("tdgame/MaximizationBias-v0", values="q", steps=10**6, seed=0)
     assert found.values[0] == pytest.approx([-0.1, 0] * 5, abs=0.02)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tdgame.api.compare import Comparison, Entry, compare
+from tdgame.api.compare import compare
+from tdgame.api.comparison import Comparison, Entry
 from tdgame.api.experiment.finding import Finding
 from tdgame.api.runs import margin
 from tdgame.api.train import train

@@ -29,6 +29,11 @@ class Finding:
             for c in self.charts
         ]
         return {
-            **{"name": self.name, "title": self.title, "runs": self.runs, "seed": self.seed},
-            **{"finding": self.sentence, "figures": self.figures, "charts": charts},
+            "name": self.name,
+            "title": self.title,
+            "runs": self.runs,
+            "seed": self.seed,
+            "finding": self.sentence,
+            "figures": self.figures,
+            "charts": charts,
         }
