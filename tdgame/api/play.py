@@ -5,7 +5,7 @@ from typing import Any
 
 from tdgame.api.agents import AgentLike, default_agent, load
 from tdgame.api.tasks import find_task
-from tdgame.core import store
+from tdgame.core import registry, store
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.game import Game
 from tdgame.core.player import Evaluator, Player
@@ -57,6 +57,8 @@ def find_opponent(game: Game, agent: AgentLike | None = None, level: str | None 
         if agent is not None:
             raise InputError("Give an agent or a level, not both.")
         return _at_level(game, level)
+    if (name := str(agent).strip().lower()) in LEVELS.keys() - registry.installed(registry.AGENTS):
+        raise InputError(f"{name} is a level, not an agent. Write: --level {name}")
     if agent is None and (agent := _if_present(game, default_agent(game))) is None:
         agent = "mcts"
         logging.getLogger("tdgame").info(

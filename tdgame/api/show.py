@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tdgame.api.agents import from_model, load
+from tdgame.api.agents import default_agent, from_model, load
 from tdgame.api.tasks import find_task
 from tdgame.core import registry, store
 from tdgame.core.agent import Agent
 from tdgame.core.errors import InputError
 from tdgame.core.model import Model
 from tdgame.core.paths import typed_path
+from tdgame.core.task import Task
 from tdgame.plots.chart import Chart, Line, as_list
 
 if TYPE_CHECKING:
@@ -55,8 +56,11 @@ def summary(file: Path | None, model: Model) -> dict[str, Any]:
     """Return what a model's header says, in brief."""
     counts = ("seed", "episodes", "steps", "seconds", "finished")
     return {
-        **{"file": file and str(file), "task": model.task, "options": model.options},
-        **{"agent": model.agent, **{key: getattr(model.run, key, None) for key in counts}},
+        "file": file and str(file),
+        "task": model.task,
+        "options": model.options,
+        "agent": model.agent,
+        **{key: getattr(model.run, key, None) for key in counts},
     }
 
 
@@ -69,8 +73,13 @@ def show(
 ) -> Description:
     """Describe a model file or an agent. `plot` draws its policy and its learning curve.
 
+    A task's name stands for the model that `play` would use there.
     `task` is needed only for a name such as `pretrained`, or to draw a task of your own code.
     """
+    if task is None and not isinstance(file, Agent) and (task := _task_named(file, options)):
+        file = default_agent(task)
+    if options and task is None:
+        raise InputError("A model has its options already. Give --task too, or leave them out.")
     task = None if task is None else find_task(task, options)
     if isinstance(file, Agent) or (task is not None and _is_name(file)):
         agent = load(file, task)
@@ -99,16 +108,31 @@ def _is_name(file: str | os.PathLike[str]) -> bool:
     return str(file).strip().lower() in ["trained", *registry.installed(registry.AGENTS)]
 
 
+def _task_named(file: str | os.PathLike[str], options: Mapping[str, Any] | None) -> Task | None:
+    """Find the built-in game of this name, or the task of a saved model."""
+    name = str(file).strip().lower()
+    saved = (model.task.lower() for _, model in store.saved_models() if model.known_by_name)
+    if typed_path(file).is_file() or ":" in name or registry.is_file(name):
+        return None
+    known = name in registry.installed(registry.GAMES) or name in saved
+    return find_task(name, options) if known else None
+
+
 def _find_file(file: str | os.PathLike[str]) -> Path:
     """Also find a file by the name that `list` gives it, and take `trained` for the latest."""
     if (path := typed_path(file)).is_file():
         return path
     name = str(file).strip().lower()
-    for saved, model in store.saved_models():
-        if name in (saved.name.lower(), saved.stem.lower()) or (name == "trained" and model.run):
-            return saved
+    if saved := store.find_saved(name):
+        return saved
+    if name == "trained":
+        if latest := next((saved for saved, model in store.saved_models() if model.run), None):
+            return latest
+        raise InputError("You have no model yet. Make one with: tdgame train tictactoe")
+    if name == "pretrained":
+        raise InputError("Say which game's, as in: tdgame show pretrained --task backgammon")
     if name in registry.installed(registry.AGENTS):
-        raise InputError(f"Say which task's, as in: tdgame show {name} --task tictactoe")
+        raise InputError(f"{name} is not a model file. See what it is with: tdgame list --settings")
     return path
 
 

@@ -3,11 +3,13 @@
 from typing import Any
 
 import click
+import numpy as np
 
 from tdgame.api.compare import compare
 from tdgame.cli import options
 from tdgame.cli.output import print_json, print_table, results, table
-from tdgame.cli.sketches import progress, sparkline
+from tdgame.cli.sketches import progress
+from tdgame.terminal.sparkline import sparkline
 
 _WIDTH = 12  # of a curve
 
@@ -52,12 +54,15 @@ def command(task: str, learners: tuple[str, ...], as_json: bool, **arguments: An
     last = "at the end" if found.task.two_player else "greedy policy"
     rows = table("learner", "curve", "whole run", "last tenth", last, left=2)
     curves = [entry.curves.mean(axis=0) for entry in found.learners]
-    low, high = found.chart().limits
-    span = low or min(c.min() for c in curves), high or max(c.max() for c in curves)
+    low, _ = found.chart().limits
+    span = np.min(curves) if low is None else low, np.max(curves)
     for entry, curve in zip(found.learners, curves, strict=True):
         estimates = map(str, (entry.learning, entry.late, entry.final))
         rows.add_row(entry.name, sparkline(curve, _WIDTH, span), *estimates)
     print_table(rows)
-    greedy = "" if found.task.two_player else " while learning, and return without exploring"
     intervals = ", with 95% intervals" * (found.runs > 1)
-    results.print(f"{found.measure.capitalize()}{greedy}{intervals}.")
+    if found.task.two_player:
+        results.print(f"{found.measure.capitalize()}{intervals}.")
+    else:
+        results.print(f"Mean {found.measure} while exploring{intervals}.")
+        results.print("The last column is the final policy's return, without exploring.")

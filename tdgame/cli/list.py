@@ -24,8 +24,12 @@ def command(settings: bool, as_json: bool) -> None:
     _print_items("Games", found.games, settings)
     results.print("Tasks", style="bold")
     _print_wrapped("  ", f"Gymnasium's ids, such as Taxi-v4, and {', '.join(found.tasks)}.")
+    _print_wrapped("  ", "PettingZoo's ids for two players, such as classic/tictactoe-v3.")
     results.print()
-    _print_items("Players", [agent for agent in found.agents if not agent.learns], settings)
+    players = [agent for agent in found.agents if not agent.learns]
+    _print_items(
+        "Players", [*players, Item("trained", "Your latest model for the task.")], settings
+    )
     _print_items("Learners", [agent for agent in found.agents if agent.learns], settings)
     results.print(f"Your models, in {found.folder}", style="bold")
     if found.models:

@@ -7,7 +7,8 @@ import click
 from tdgame.api.show import Description, show
 from tdgame.cli import options
 from tdgame.cli.output import print_json, results
-from tdgame.cli.sketches import print_maps, sparkline
+from tdgame.cli.sketches import print_maps
+from tdgame.terminal.sparkline import sparkline
 
 
 @click.command()
@@ -19,7 +20,8 @@ from tdgame.cli.sketches import print_maps, sparkline
 def command(file: str, as_json: bool, **arguments: Any) -> None:
     """Describe a model, and draw its policy if the task is a grid or Blackjack.
 
-    FILE may also be a name from `tdgame list`, or `trained` for the latest model.
+    FILE may also be a name from `tdgame list`, `trained` for the latest model, or a task's name
+    for the model that plays it.
     """
     found = show(file, **arguments)
     if as_json:

@@ -1,4 +1,4 @@
-"""Curves, maps and progress, drawn in text."""
+"""Maps and progress, drawn in text."""
 
 from __future__ import annotations
 
@@ -7,24 +7,17 @@ from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
 from rich.columns import Columns
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 from rich.text import Text
 
 from tdgame.cli.output import messages, results
+from tdgame.terminal.sparkline import eighth
 
 if TYPE_CHECKING:
     from tdgame.core.gym.maps import Map
 
-_BARS = "▁▂▃▄▅▆▇█"
 _HEAT = (53, 60, 24, 30, 36, 71, 149, 220)  # the terminal's colours nearest to viridis
-
-
-def sparkline(values: ArrayLike, width: int, span: tuple[float, float] | None = None) -> str:
-    numbers = np.asarray(values, np.float64)
-    means = np.array([part.mean() for part in np.array_split(numbers, min(width, len(numbers)))])
-    return "".join(_BARS[_level(mean, *(span or (means.min(), means.max())))] for mean in means)
 
 
 def print_maps(maps: Sequence[Map]) -> None:
@@ -68,14 +61,10 @@ def _block(chart: Map, low: float, high: float) -> Text:
         for c, symbol in enumerate(symbols):
             style = "dim"
             if not np.isnan(value := chart.values[r, c]):
-                level = (7 if symbol == "S" else 2) if chart.strategy else _level(value, low, high)
-                style = f"color({16 if level > 4 else 231}) on color({_HEAT[level]})"
+                heat = (7 if symbol == "S" else 2) if chart.strategy else eighth(value, low, high)
+                style = f"color({16 if heat > 4 else 231}) on color({_HEAT[heat]})"
             lines[-1].append(f" {symbol or '·'}{'│' if (r, c) in chart.walls else ' '}", style)
     if chart.columns:
         labels = "".join(f"{label:>2} " if label else "   " for label in chart.columns)
         lines.append(Text(" " * (margin + 1) + labels.rstrip()))
     return Text("\n").join(lines)
-
-
-def _level(value: float, low: float, high: float) -> int:
-    return int(np.clip((value - low) / (high - low) * 8, 0, 7)) if high > low else 3

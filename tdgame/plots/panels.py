@@ -83,11 +83,8 @@ def _draw_maps(part: Any, maps: Sequence[Map], across: int) -> None:
         for (row, column), value in np.ndenumerate(chart.values):
             dark = not by_action and np.less(scale(value), 0.55)
             text = letters[row, column] or ("" if np.isnan(value) else f"{value:z.{places}f}")
-            axes.text(
-                *(column, row, text),
-                **{"ha": "center", "va": "center", "color": "white" if dark else "0.1"},
-                fontsize=size if letters[row, column] else 0.6 * size,
-            )
+            colour, points = "white" if dark else "0.1", size * (1 if letters[row, column] else 0.6)
+            axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=points)
         for row, column in chart.walls:
             axes.vlines(column + 0.5, row - 0.5, row + 0.5, "white", linewidth=4)
         axes.set_xticks(range(len(chart.columns)), chart.columns)
@@ -96,5 +93,7 @@ def _draw_maps(part: Any, maps: Sequence[Map], across: int) -> None:
         axes.set_title(chart.title + " (S stick, H hit)" * bool(by_action), fontsize="medium")
         axes.grid(False)
         axes.spines[:].set_visible(False)
+        # All maps have the first one's scale, so a shorter one needs its labels moved up.
+        axes.spines.bottom.set_position(("data", len(chart.values) - 0.5))
     if not by_action:
         part.colorbar(image, ax=grid, label="value", shrink=0.8, aspect=14)

@@ -20,6 +20,10 @@ class Decision:
     roll: int
     yours: bool  # whether the person is on roll
 
+    def __str__(self) -> str:
+        """`POSITION [ROLL]`, as `position` and `hint` read it."""
+        return f"{self.game.notation.write_position(self.state)} {self.dice}".strip()
+
     @cached_property
     def moves(self) -> Moves:
         # A copy, because the rules' own buffers have room for thousands of moves.

@@ -6,8 +6,10 @@ from rich.text import Text
 
 from tdgame.table.tutor import Rated, Review, Verdict
 
+from .sparkline import sparkline
+
 _COLOURS = {"best": "green", "inaccuracy": "cyan", "mistake": "yellow", "blunder": "bold red"}
-_BARS = "▁▂▃▄▅▆▇█"
+_WIDTH = 48  # of the graph, so that it fits on one line
 
 
 def chances(best: Rated) -> Text:
@@ -38,9 +40,9 @@ def verdict(judged: Verdict) -> Text:
 def review(summary: Review) -> Text:
     if summary.error_rate is None:
         return Text("You have made no choice to review.")
-    played = [judged.played for judged in summary.verdicts.values()]
-    top = max(1, *(abs(move.value) for move in played))
-    graph = "".join(_BARS[round((move.value / top + 1) / 2 * (len(_BARS) - 1))] for move in played)
+    values = [judged.played.value for judged in summary.verdicts.values()]
+    top = max(1, *map(abs, values))
+    graph = sparkline(values, _WIDTH, (-top, top))
     lines = [
         Text.assemble("Your prospects, move by move: ", (graph, "cyan")),
         Text(f"Your error rate: {summary.error_rate:.1f} thousandths of a point for each choice."),
@@ -48,10 +50,7 @@ def review(summary: Review) -> Text:
     numbers = {place: number for number, place in enumerate(summary.verdicts, 1)}
     for place in summary.worst():
         judged = summary.verdicts[place]
-        ply, decision = judged.played.ply, judged.played.ply.decision
-        position = (
-            f"{decision.game.notation.write_position(decision.state)} {decision.dice}".strip()
-        )
-        move = f"  Move {numbers[place]}: ", (ply.name, "bold"), " in "
-        lines.append(Text.assemble(*move, position, "\n    ", verdict(judged)))
+        ply = judged.played.ply
+        move = f"  Move {numbers[place]}: ", (ply.name, "bold"), f" in {ply.decision}"
+        lines.append(Text.assemble(*move, "\n    ", verdict(judged)))
     return Text("\n").join(lines)

@@ -12,7 +12,7 @@ from tdgame.table.table import Score, Table
 from tdgame.table.tutor import Tutor
 
 from . import advice
-from .screen import Screen, describe_score
+from .screen import NO, QUIT, YES, Screen, describe_score
 
 
 class Dialogue:
@@ -78,8 +78,7 @@ class Dialogue:
 
     def position(self) -> None:
         """Print this position. With POSITION [ROLL] after it, play on from that one."""
-        decision = self.table.decision
-        self.screen.say(f"{self.notation.write_position(decision.state)} {decision.dice}".strip())
+        self.screen.say(str(self.table.decision))
 
     def review(self) -> None:
         """Sum up your play in this game."""
@@ -111,7 +110,7 @@ class Dialogue:
         return f"You roll {dice}. Your move: " if dice else "Your move: "
 
     def _obey(self, line: str) -> None:
-        word, *rest = line.split(maxsplit=1) or [""]
+        word, *rest = line.split(maxsplit=1)
         word, over = word.lower(), self.table.outcome is not None
         if word == "position" and rest:
             for note in self.table.set_up(rest[0]):
@@ -119,13 +118,15 @@ class Dialogue:
             self._go_on([])
         elif word in self.commands and not rest:
             self.commands[word]()
-        elif word in ("quit", "exit", "q") or (over and word in ("n", "no")):
+        elif word in QUIT or (over and word in NO):
             raise EOFError
-        elif over and word in ("y", "yes", "rematch"):
+        elif over and word in YES:
             self.new()
         elif word == "?":
             self.help()
-        elif word:
+        elif over:
+            raise InputError("The game is over. Type yes, no or undo.")
+        else:
             self._move(self.table.decision.read(line))
 
     def _move(self, ply: Ply) -> None:

@@ -8,6 +8,8 @@ from rich.text import Text
 
 from tdgame.table.table import Score
 
+YES, NO, QUIT = ("y", "yes", "rematch"), ("n", "no"), ("q", "quit", "exit")
+
 
 class Screen:
     def __init__(self) -> None:
@@ -24,13 +26,16 @@ class Screen:
         self.say(describe_score(score))
 
     def ask(self, prompt: str) -> str:
-        """Return the next line, or raise EOFError."""
+        """Return the next line that is not blank, or raise EOFError."""
+        typing, line = sys.stdin.isatty(), ""
         try:
-            line = input(prompt).removeprefix("\ufeff").strip()
+            while not line:
+                line = input(prompt).removeprefix("\ufeff").strip()
+                prompt = prompt if typing else ""
         except (EOFError, KeyboardInterrupt):
             self.say()
             raise
-        if not sys.stdin.isatty():
+        if not typing:
             self.say(line)  # as a terminal would have, so that the output reads as a dialogue
         return line
 

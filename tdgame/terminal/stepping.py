@@ -11,7 +11,7 @@ from tdgame.core.aec.foreign import ForeignGame, Sight, chooser
 from tdgame.core.agent import Agent
 from tdgame.table.table import Score
 
-from .screen import Screen, describe_score
+from .screen import NO, QUIT, YES, Screen, describe_score
 
 _HELP = "Type the number of an action. Or type undo, help or quit."
 _MARKS = ".XO"  # for no plane, the first and the second
@@ -37,8 +37,9 @@ def play_environment(
             score = score.after(points)
             word = "win" if points > 0 else "lose" if points < 0 else "draw"
             screen.say_result(f"You {word}: {points:+zg}.", points, score)
-            if screen.ask("Play again? (yes or no) ").lower() not in ("", "y", "yes"):
-                break
+            while (answer := screen.ask("Play again? (yes or no) ").lower()) not in YES:
+                if answer in NO + QUIT:
+                    raise EOFError
     screen.say(describe_score(score))
     return score
 
@@ -88,13 +89,13 @@ class _Sitting:
     def _ask(self, legal: list[str]) -> int:
         self.screen.say(f"Legal actions: {', '.join(legal)}")
         while (typed := self.screen.ask("Your move: ").lower()) not in legal:
-            if typed in ("quit", "exit", "q"):
+            if typed in QUIT:
                 raise EOFError
             if typed == "undo" and self.choices:
                 raise _UndoError
             if typed in ("help", "?"):
                 self.screen.say(_HELP)
-            elif typed:
+            else:
                 why = {
                     "undo": "You have no move to take back.",
                     "hint": "A hint needs the rules, and this environment can only be stepped.",

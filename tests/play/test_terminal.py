@@ -39,11 +39,20 @@ def test_an_illegal_move_says_why_and_asks_again(cli):
 def test_commands_are_read_in_any_case_after_a_byte_order_mark_and_with_any_line_ends(cli):
     clean = play(cli, "tictactoe", "--first", typed="5\nhint\nundo\nhelp\nquit\n1\n")
     messy = play(
-        cli, "tictactoe", "--first", typed="\ufeff 5\r\nHINT\t\r\nUndo\r\nHelp \r\nQUIT\r\n1"
+        cli, "tictactoe", "--first", typed="\ufeff 5\r\n\r\nHINT\t\r\n \nUndo\r\nHelp \r\nQUIT\r\n1"
     )
     assert messy.lower() == clean.lower()
     assert "You take back 5." in clean
     assert "You play 1" not in clean
+
+
+def test_a_foreign_environment_is_played_by_action_and_only_yes_or_no_ends_the_question(cli):
+    every_action = "".join(f"{action}\n\n" for action in range(9))
+    typed = f"4\nundo\n{every_action}yes\n{every_action}no\n0\n"
+    output = play(cli, "classic/tictactoe-v3", "random", "--first", typed=typed)
+    assert output.count("You are player_1") == 2
+    assert output.count("Legal actions: 0, 1, 2, 3, 4, 5, 6, 7, 8") == 3
+    assert sum(map(int, re.findall(r"(\d+) (?:won|drawn|lost)", output.splitlines()[-1]))) == 2
 
 
 def test_a_forced_pass_is_shown(cli):
@@ -73,6 +82,7 @@ def test_a_game_without_a_model_is_played_against_mcts_and_says_how_to_get_a_tut
     ("arguments", "message"),
     [
         ("tictactoe --level casul", "Did you mean casual?"),
+        ("tictactoe Casual", "Write: --level casual"),
         ("tictactoe random --level best", "an agent or a level, not both"),
         ("tictactoe --first --second", "not both"),
         ("tictactoe --port 8000", "go with --web"),

@@ -19,6 +19,23 @@ def test_show_gives_the_task_the_settings_the_seed_the_counts_and_the_curve(cli)
     assert all(word in printed.stdout for word in ("alpha=0.3", "1,234 episodes", "Drop at R"))
 
 
+def test_show_takes_a_tasks_name_or_the_name_that_list_gives(cli):
+    file = tdgame.train("FrozenLake-v1", steps=10, save=True).file
+    tdgame.train("Taxi-v4", steps=10, save=True)
+    assert tdgame.show("frozenlake-v1").file == tdgame.show(file.stem).file == file
+    assert tdgame.show("tictactoe").model.task == "tictactoe"
+
+
+@pytest.mark.parametrize(
+    ("name", "way_out"),
+    [("trained", "tdgame train"), ("pretrained", "--task"), ("sarsa", "list --settings")],
+)
+def test_show_has_a_way_out_for_a_name_that_is_no_model(cli, name, way_out):
+    result = cli("show", name)
+    assert result.exit_code == 2
+    assert way_out in result.stderr
+
+
 def test_show_describes_a_games_model_and_draws_its_curve(cli, tmp_path):
     tdgame.train("tictactoe", episodes=500, workers=1, out=tmp_path / "m.safetensors")
     result = cli("show", tmp_path / "m.safetensors", "--plot", tmp_path / "m.svg")
