@@ -1,21 +1,18 @@
-"""TD(λ) on (observation, action) pairs, for games that can only be stepped.
-
-A seat may not see what the other sees, so each learns from its own decisions alone:
-Q(o, a) moves towards the rewards until its next decision, plus the best value there.
-"""
+"""TD(λ) on (observation, action) pairs, for games that can only be stepped."""
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass
+from itertools import count
 from typing import Any, ClassVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tdgame.core.aec.foreign import ForeignGame, RandomActor, Sight
+from tdgame.core.aec.foreign import Chooser, ForeignGame, RandomActor, Sight
 from tdgame.core.agent import Agent, Learner
-from tdgame.core.arrays import Floats, States, Tensors
+from tdgame.core.arrays import Tensors
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.model import Model
@@ -24,52 +21,15 @@ from tdgame.core.settings import Settings, configure
 from tdgame.core.task import Task
 
 from .action_players import ActionPlayer, GreedyActor, stepped
-from .pairs import EVEN, NetworkPairs, Pairs, TablePairs, read_pairs, survey
-from .returns import Steps, lambda_returns
+from .action_survey import survey
+from .experience import Diary, Experience
+from .pairs import NetworkPairs, Pairs, TablePairs, read_pairs
 from .settings import TABLE, TdSettings
 
-_TABLE_ROUND = 64  # steps between updates
+_TABLE_ROUND = 128  # steps between updates
+_REMEMBERED = 250_000  # steps that a table can replay
 _BATCHES = 8  # in a network's round, so that each mixes many games
 _MEASURE_EVERY, _MEASURE_SHARE = 0.04, 0.05  # of the run; of the games since the last measure
-
-
-@dataclass
-class _Decision:
-    pair: States
-    explored: bool
-    reward: float = 0.0
-    best_next: float | None = None  # the best value at the seat's next decision, once seen
-    spoiled: bool = False  # the other seat explored in reply, so this is not what the action earns
-
-
-class _Seat:
-    """Plays one side of one game, and keeps its decisions."""
-
-    rival: _Seat
-
-    def __init__(self, pairs: Pairs, epsilon: float, wander: int, rng: np.random.Generator):
-        """The first `wander` actions are random."""
-        self._pairs, self._epsilon, self._wander, self._rng = pairs, epsilon, wander, rng
-        self.decisions: list[_Decision] = []
-
-    def __call__(self, sight: Sight) -> int | None:
-        values: Floats = np.zeros(1)
-        if sight.legal and not sight.terminated:
-            candidates = self._pairs.of(sight)
-            values = self._pairs.values(candidates)
-        chosen = best = int(values.argmax())
-        if self.decisions:
-            self.decisions[-1].reward = sight.reward
-            self.decisions[-1].best_next = float(values[best])
-        if sight.over:
-            return None
-        if len(self.decisions) < self._wander or self._rng.random() < self._epsilon:
-            chosen = int(self._rng.random() * len(values))
-        explored = bool(values[chosen] < values[best])
-        if explored and self.rival.decisions:
-            self.rival.decisions[-1].spoiled = True
-        self.decisions.append(_Decision(candidates[chosen], explored))
-        return sight.legal[chosen]
 
 
 class ActionValues(Learner):
@@ -79,6 +39,7 @@ class ActionValues(Learner):
     settings: TdSettings
     route = "self-play through env.step, on action values"
     usual: ClassVar[Mapping[str, Any]] = {}
+    replays = 12  # earlier rounds that a table goes over after each: stepping costs far more
 
     @classmethod
     def plan(
@@ -92,9 +53,8 @@ class ActionValues(Learner):
         else:
             defaults = {"layers": "128-64", "alpha": 0.01, "epsilon": 0.15, "wander": 0.3}
             defaults |= {"batch": 64, "lambda": 0.7}
-        return configure(TdSettings, "td", defaults, cls.usual, given), budget or Budget(
-            45, "seconds"
-        )
+        settings = configure(TdSettings, "td", defaults, cls.usual, given)
+        return settings, budget or Budget(40, "seconds")
 
     @classmethod
     def load(cls, task: Task, model: Model, options: Mapping[str, Any]) -> Agent:
@@ -117,6 +77,10 @@ class ActionValues(Learner):
         self._rng = np.random.default_rng([run.seed, run.episodes])
         self._sample = survey(self._game)
         self._blas = threadpool_limits(1)
+        steps = _BATCHES * settings.batch if settings.hidden else _TABLE_ROUND
+        self._games_a_round = max(1, round(steps / self._sample.steps_per_game))
+        rounds = int(_REMEMBERED / self._games_a_round / self._sample.steps_per_game)
+        self._memory: deque[Experience] = deque(maxlen=0 if settings.hidden else rounds)
         self._pairs = self._new_pairs()
         self._round(1, rate=0)  # compiles every kernel before the clock runs
         self._pairs = self._new_pairs()
@@ -128,14 +92,12 @@ class ActionValues(Learner):
         self._pairs = read_pairs(self._game, model, self.settings.hidden)
 
     def learn(self) -> None:
-        run, settings = self.run, self.settings
-        steps = _BATCHES * settings.batch if settings.hidden else _TABLE_ROUND
-        games = max(1, round(steps / self._sample.steps_per_game))
+        run, games = self.run, self._games_a_round
         if run.budget.unit == "episodes":
             games = min(games, int(run.left))
         elif run.budget.unit == "steps":
             games = min(games, 1 + int(run.left / self._sample.steps_per_game))
-        run.steps += self._round(games, settings.alpha * (1 - run.fraction))
+        run.steps += self._round(games, self.settings.alpha * (1 - run.fraction))
         run.episodes += games
 
     def recent_return(self) -> float | None:
@@ -162,43 +124,52 @@ class ActionValues(Learner):
 
     def _round(self, games: int, rate: float) -> int:
         """Play, learn from what was played, and return the number of steps."""
-        s, rng, seats, steps = self.settings, self._rng, list[_Seat](), 0
+        rng, diary, steps = self._rng, Diary(), 0
         for game in range(games):
             # One seat at most wanders, so that the other meets every reply to its best lines.
             length, urge, side = rng.random(3).tolist()
-            wander = int(1 + length * self._sample.steps_per_game / 2) * (urge < s.wander)
-            wanders = (wander, 0) if side < 0.5 else (0, wander)
-            seats += [_Seat(self._pairs, s.epsilon, turns, rng) for turns in wanders]
-            seats[-1].rival, seats[-2].rival = seats[-2:]
+            turns = int(1 + length * self._sample.steps_per_game / 2)
+            turns *= urge < self.settings.wander
+            wanders = (turns, 0) if side < 0.5 else (0, turns)
+            seats = [self._seat(diary, 2 * game + n, wanders[n]) for n in range(2)]
             # Seeding is slow in some environments, so once a round is enough.
-            course = self._game.play(seats[-2:], None if game else int(rng.integers(2**31)))
-            steps += len(course.actions)
-        self._update(seats, rate)
+            steps += len(self._game.play(seats, None if game else int(rng.integers(2**31))).actions)
+        if experience := diary.close():
+            self._update(experience, rate)
+            self._memory.append(experience)
+        for draw in rng.random(min(self.replays, len(self._memory))).tolist():
+            self._update(self._memory[int(draw * len(self._memory))], rate)
         return steps
 
-    def _update(self, seats: list[_Seat], rate: float) -> None:
-        """Move towards the λ-returns. As in Watkins's Q(λ), they stop where anyone explores."""
-        made = [(n, d) for n, seat in enumerate(seats) for d in seat.decisions]
-        made = [(n, d) for n, d in made if d.best_next is not None]
-        if all(d.spoiled for _, d in made):
-            return
-        pairs, explored, rewards, best, spoiled = (
-            np.array(column) for column in zip(*(vars(d).values() for _, d in made), strict=True)
-        )
-        steps = Steps(
-            game=np.array([n for n, _ in made]),
-            best=(EVEN + best[:, np.newaxis]).astype(np.float32),
-            again=np.ones(len(made), bool),
-            cut=np.roll(explored | spoiled, -1),
-        )
+    def _seat(self, diary: Diary, seat: int, wander: int) -> Chooser:
+        """Play one side of one game. Its first `wander` actions explore."""
+        estimates, rng, epsilon, turns = self._pairs, self._rng, self.settings.epsilon, count()
+
+        def choose(sight: Sight) -> int | None:
+            diary.pay(seat, sight.reward)
+            if not sight.legal:
+                return None
+            pairs = estimates.of(sight)
+            values = estimates.values(pairs)
+            # A game that was cut off ends with one more decision, to take its value from.
+            explores = not sight.truncated and (next(turns) < wander or rng.random() < epsilon)
+            chosen = estimates.explore(values, rng) if explores else int(values.argmax())
+            diary.decide(seat, pairs, chosen)
+            return sight.legal[chosen]
+
+        return choose
+
+    def _update(self, experience: Experience, rate: float) -> None:
         s = self.settings
-        returns = lambda_returns(steps, s.lambda_, s.gamma, rewards.astype(np.float32)) - EVEN
-        rows = self._rng.permutation(np.flatnonzero(~spoiled))
-        for batch in np.array_split(rows, max(1, len(rows) // s.batch)):
-            self._pairs.update(pairs[batch], returns[batch], rate)
+        pairs, returns = experience.targets(self._pairs, s.lambda_, s.gamma)
+        order = self._rng.permutation(len(pairs))
+        if len(order):
+            for batch in np.array_split(order, max(1, len(order) // s.batch)):
+                self._pairs.update(pairs[batch], returns[batch], rate)
 
 
 class TwoPlayerQLearning(ActionValues):
-    """Q-learning by self-play: TD(0) on action values."""
+    """Q-learning by self-play: TD(0) on action values, learning from each game once."""
 
     usual: ClassVar[Mapping[str, Any]] = {"lambda": 0}
+    replays = 0

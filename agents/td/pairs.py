@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from abc import ABC, abstractmethod
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 from gymnasium.spaces import flatdim
@@ -15,6 +14,7 @@ from tdgame.core.arrays import Floats, States, Tensors
 from tdgame.core.errors import InputError
 from tdgame.core.model import Model
 
+from .action_survey import Survey
 from .network import Network
 from .scales import find_knots, mark_knots
 from .soap import Soap
@@ -25,40 +25,6 @@ MAX_INPUTS = 3000  # of a network; the optimiser's time grows with the cube
 # What a table expects of a new action. At 0, untried lines would look as good as proven draws.
 _UNTRIED = -0.05
 _DIGEST = 12  # bytes that stand for an observation in a table
-_SURVEY_STEPS, _SURVEY_CELLS = 5000, 2_000_000
-
-
-class Survey(NamedTuple):
-    """What random play shows of a game."""
-
-    observations: Floats
-    steps_per_game: float
-    stake: float  # the largest result
-
-    @property
-    def fits_a_table(self) -> bool:
-        """Whether a further observation would more likely than not be one already seen."""
-        _, counts = np.unique(
-            [hash(row.tobytes()) for row in self.observations], return_counts=True
-        )
-        return bool((counts == 1).sum() < len(self.observations) / 2)
-
-
-@lru_cache(maxsize=1)
-def survey(game: ForeignGame) -> Survey:
-    rng, seen, points = np.random.default_rng(0), [], list[float]()
-
-    def look(sight: Sight) -> int | None:
-        if sight.over:
-            return None
-        seen.append(game.flatten(sight.observation))
-        return sight.legal[int(rng.random() * len(sight.legal))]
-
-    while len(seen) < min(_SURVEY_STEPS, _SURVEY_CELLS / flatdim(game.space)):
-        points.append(abs(game.play([look, look], None if points else 0).points))
-        if len(points) > len(seen) + 100:
-            raise InputError(f"The games of {game.name} end before anyone acts.")
-    return Survey(np.array(seen, np.float32), len(seen) / len(points), max(points) or 1.0)
 
 
 class Pairs(ABC):
@@ -77,6 +43,10 @@ class Pairs(ABC):
 
     def best(self, sight: Sight) -> int:
         return sight.legal[int(self.values(self.of(sight)).argmax())]
+
+    def explore(self, values: Floats, rng: np.random.Generator) -> int:
+        """Pick one of a decision's actions, whatever it seems to be worth."""
+        return int(rng.random() * len(values))
 
     @abstractmethod
     def values(self, pairs: States) -> Floats: ...
@@ -98,6 +68,13 @@ class TablePairs(Pairs):
 
     def values(self, pairs: States) -> Floats:
         return self.table.chances(pairs)[:, 0] - (EVEN - _UNTRIED)
+
+    def explore(self, values: Floats, rng: np.random.Generator) -> int:
+        """Try each action once before any twice, which finds a refutation soonest."""
+        untried = np.flatnonzero(values == np.float32(EVEN) - (EVEN - _UNTRIED))
+        if not len(untried):
+            return super().explore(values, rng)
+        return int(untried[super().explore(values[untried], rng)])
 
     def update(self, pairs: States, targets: Floats, rate: float) -> None:
         self.table.update(pairs, targets + (EVEN - _UNTRIED), rate)

@@ -2,10 +2,11 @@ import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
-from gymnasium.spaces import Box, Discrete
+from gymnasium.spaces import Box, Discrete, MultiDiscrete
 from pettingzoo.utils.wrappers import BaseWrapper
 
 import tdgame
+from tdgame.agents.td.experience import Diary
 from tdgame.api.tasks import find_task
 from tdgame.core.errors import InputError
 
@@ -71,6 +72,39 @@ class Misere(BaseWrapper):
         return observation, -reward, *rest
 
 
+class Kuhn(Nim):
+    """Kuhn's poker: each sees only their own card of three, and passes (0) or bets (1)."""
+
+    HISTORIES = ("", "0", "1", "01")
+
+    def __init__(self):
+        super().__init__(actions=Discrete(2))
+
+    def observation_space(self, agent):
+        return MultiDiscrete([3, len(self.HISTORIES) + 1])
+
+    def reset(self, seed=None, options=None):
+        super().reset()
+        self.infos = {seat: {} for seat in "ab"}
+        if seed is not None or not hasattr(self, "rng"):
+            self.rng = np.random.default_rng(seed)
+        self.cards, self.bets = dict(zip("ab", self.rng.permutation(3), strict=False)), ""
+
+    def observe(self, agent):
+        return np.array([self.cards[agent], [*self.HISTORIES, self.bets].index(self.bets)])
+
+    def step(self, action):
+        if self.terminations[mover := self.agent_selection]:
+            return self._was_dead_step(action)
+        self.bets, self.agent_selection = self.bets + str(action), "ab"[mover == "a"]
+        higher = 1 if self.cards["a"] > self.cards["b"] else -1
+        results = {"00": higher, "11": 2 * higher, "011": 2 * higher, "10": 1, "010": -1}
+        points = results.get(self.bets, 0)
+        self.rewards = {"a": points, "b": -points}
+        self.terminations = dict.fromkeys("ab", bool(points))
+        return self._accumulate_rewards()
+
+
 def takes(agent, stones):
     return agent.act(stones, {"action_mask": np.arange(1, 4) <= stones})
 
@@ -95,6 +129,45 @@ def test_rewards_during_the_game_count():
 def test_a_wrapper_is_learned_as_it_is():
     agent = tdgame.train(Misere(Nim()), episodes=3000, seed=0)
     assert [takes(agent, stones) for stones in (2, 3, 4, 6, 7, 8)] == [1, 2, 3, 1, 2, 3]
+
+
+@pytest.mark.parametrize("learner", ["td", "q-learning"])
+def test_with_hidden_cards_it_calls_with_the_best_and_folds_the_worst(learner):
+    agent = tdgame.train(Kuhn(), learner, episodes=4000, seed=0)
+    for bets in map(Kuhn.HISTORIES.index, ["1", "01"]):
+        assert [agent.act(np.array([card, bets])) for card in (0, 2)] == [0, 1]
+    match = tdgame.tournament(Kuhn(), [agent, "random"], games=2000, seed=0).pairs[0]
+    assert match.points_per_game > 0.1
+
+
+def test_an_observation_too_large_for_a_network_is_refused_with_the_limit():
+    class Noisy(Nim):
+        rng = np.random.default_rng(0)
+
+        def observation_space(self, agent):
+            return Box(0, 1, (4000,))
+
+        def observe(self, agent):
+            return self.rng.random(4000, np.float32)
+
+    with pytest.raises(InputError, match="the limit is 3,000"):
+        tdgame.train(Noisy(), episodes=10)
+
+
+def test_returns_stop_at_exploration_and_a_game_that_was_cut_off_bootstraps():
+    class Fixed:
+        def values(self, pairs):
+            return pairs[:, 0] / np.float32(10)
+
+    diary = Diary()
+    turns = [(0, [1, 2], 1), (1, [3], 0), (0, [4], 0), (1, [5, 6], 0), (0, [7], 0), (1, [8], 0)]
+    for seat, values, chosen in turns:
+        diary.pay(seat, 1)
+        diary.decide(seat, np.array(values, np.int8)[:, None], chosen)
+    pairs, returns = diary.close().targets(Fixed(), lam=0.5, gamma=1)
+    # The 4 was answered by exploring, and nothing is known of what followed the 7 and the 8.
+    assert pairs[:, 0].tolist() == [2, 3, 5]
+    assert returns[:, 0] == pytest.approx([1.4, 1.6, 1.8])
 
 
 def test_the_same_seed_gives_the_same_model():

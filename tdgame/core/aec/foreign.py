@@ -135,7 +135,8 @@ class ForeignGame(Task):
             env.reset(seed=seed)
             for name in env.agent_iter():
                 observation, reward, terminated, truncated, info = env.last()
-                seat, legal = self.seats.index(name), self.legal(observation, info)
+                seat = self.seats.index(name)
+                legal = [] if terminated else self.legal(observation, info)
                 totals[seat] += float(reward)
                 capped = len(actions) >= MAX_STEPS
                 sight = Sight(observation, info, legal, reward, terminated, truncated or capped)
