@@ -18,6 +18,7 @@ from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING
 from tdgame.core.notation import Position
 from tdgame.core.player import Player
+from tdgame.core.registry import blame
 
 _BATCH = 256  # positions ranked at once
 
@@ -96,6 +97,17 @@ class Adviser:
             yield from self.answer(batch)
 
     def answer(self, lines: Sequence[str]) -> list[Hint | InputError]:
+        try:
+            return self._answer_together(lines)
+        except Exception as error:  # a plugin's rules can fail in any way at a typed position
+            if (fault := error if isinstance(error, InputError) else blame(error)) is None:
+                raise
+        if len(lines) == 1:
+            return [fault]
+        half = len(lines) // 2
+        return self.answer(lines[:half]) + self.answer(lines[half:])
+
+    def _answer_together(self, lines: Sequence[str]) -> list[Hint | InputError]:
         asked: list[Position | InputError] = []
         for line in lines:
             try:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import sys
 from collections.abc import Iterator
 from io import BufferedIOBase
@@ -17,9 +18,17 @@ from tdgame.core.game import Game
 
 _SHOWN = 10  # moves, unless all are asked for
 _CHUNK = 2**16  # bytes
+_DASHED_POSITION = re.compile(r"-(?!-?$|h$|-[a-z]{2,}(=|$))", re.IGNORECASE)
 
 
-@click.command()
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A space keeps a position such as -1,0,2 or -b----E-C… from being taken for an option."""
+        words = [f" {word}" if _DASHED_POSITION.match(word) else word for word in args]
+        return super().parse_args(ctx, words)
+
+
+@click.command(cls=_Command)
 @click.argument("game")
 @click.argument("position", nargs=-1, required=True)
 @click.option("--roll", metavar="31", help="The dice, if the game has any.")

@@ -26,13 +26,13 @@ class Position(NamedTuple):
 
 
 class Notation:
-    move_help = "Type the number of a move."
+    move_help = "Type a move, such as its number. Anything else lists the legal moves."
 
     def __init__(self, game: Game) -> None:
         self.game = game
 
     def write_position(self, state: State) -> str:
-        return ",".join(map(str, state))
+        return ",".join(map(str, state.tolist()))
 
     def write_positions(self, states: States) -> list[str]:
         return [self.write_position(state) for state in states]
@@ -44,6 +44,10 @@ class Notation:
         except (ValueError, OverflowError):
             example = self.write_position(self.game.start)
             raise InputError(f"{text!r} is not {size} small numbers, as in {example}.") from None
+        if self.game.rules.compiled and type(self).check is Notation.check:
+            from tdgame.core.checking.vetting import vet_position
+
+            vet_position(self.game, state)
         self.check(state)
         return Position(state)
 
@@ -84,7 +88,7 @@ class Notation:
     def write_move(self, state: State, roll: int, after: State) -> str:
         """Name the legal move that leads to `after`."""
         rows = self.game.rules.moves(state, roll).after
-        return str(1 + (rows == after).all(axis=1).argmax())
+        return f"{1 + (rows == after).all(axis=1).argmax()} (to {self.write_position(after)})"
 
     def write_moves(self, state: State, roll: int, after: States) -> list[str]:
         return [self.write_move(state, roll, row) for row in after]
@@ -94,9 +98,10 @@ class Notation:
         rows = self.game.rules.moves(state, roll).after
         names = [name.lower() for name in self.write_moves(state, roll, rows)]
         typed = " ".join(text.lower().split())
-        if typed not in names:
-            raise IllegalMoveError(f"{text!r} is not a move here. Choose from {', '.join(names)}.")
-        return names.index(typed)
+        for spellings in names, [name.partition(" (")[0] for name in names]:
+            if spellings.count(typed) == 1:
+                return spellings.index(typed)
+        raise IllegalMoveError(f"{text!r} is not a move here. Choose from {', '.join(names)}.")
 
     def draw(self, state: State, on_roll: bool = True) -> Text:
         """Picture the board for a viewer who is, or is not, the player on roll."""

@@ -78,6 +78,18 @@ def test_bad_input_gets_one_line(cli, arguments, why):
     assert why in result.stderr.splitlines()[-1]
 
 
+@pytest.mark.parametrize(
+    ("game", "typed", "clean"),
+    [
+        ("tictactoe", "----X----", "....X...."),
+        ("tictactoe", "--xo-----", "..XO....."),
+        ("backgammon", "-b----E-C---eE---c-e----B-:0:0:1:52:0:0:0:0:10", START),
+    ],
+)
+def test_a_position_that_starts_with_a_dash_is_not_an_option(cli, game, typed, clean):
+    assert json.loads(cli("hint", game, typed, "--json").stdout)["position"] == clean
+
+
 def test_a_stream_answers_each_line_in_order_and_goes_on_after_a_bad_one(cli, model):
     lines = f"\ufeff{START} 31\r\n\r\n  \nnonsense 31\n{START}\n{START}\t6-6".encode()
     result = cli("hint", "backgammon", "-", "--agent", model, input=b"\n".join([lines, b"\xff"]))

@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[2]
 GUIDE = (ROOT / "docs/plugins.md").read_text(encoding="utf-8")
 FILES = dict(re.findall(r"`(\w+\.py)`:\n\n```python\n(.*?)```", GUIDE, re.DOTALL))
 COMPILED = "@staticmethod\n", "@staticmethod\n    @tdgame.kernel\n"
+MOST = "class Sticks", "MOST = np.arange(22).clip(0, 3)\n\nclass Sticks"
 
 
 @pytest.fixture
@@ -165,6 +166,23 @@ def test_a_broken_agent_gets_one_line_in_every_command(cli, write, changes):
     assert_refused(cli("evaluate", game, agent))
     assert_refused(cli("hint", game, 21, "--agent", agent))
     assert_refused(cli("play", game, agent, "--second", input="quit\n"))
+
+
+def test_a_move_without_a_name_says_where_it_leads_and_is_typed_by_its_number(cli, write):
+    game = write("sticks.py")
+    assert tdgame.hint(game, "7", agent="perfect").moves[0].move == "3 (to 4)"
+    played = cli("play", game, "random", "--first", input="x\n2\nquit\n").stdout
+    assert "Choose from 1 (to 20), 2 (to 19), 3 (to 18)." in played
+    assert "You play 2 (to 19)." in played
+
+
+@pytest.mark.parametrize("changes", [[], [COMPILED]], ids=["plain", "compiled"])
+def test_a_position_that_breaks_the_rules_spoils_only_its_own_line(cli, write, changes):
+    game = write("sticks.py", ("min(int(state[0]), 3)", "MOST[state[0]]"), MOST, *changes)
+    result = cli("hint", game, "-", "--agent", write("fours.py"), input="7\n120\n6\n")
+    first, bad, last = map(json.loads, result.stdout.splitlines())
+    assert [answer["moves"][0]["after"] for answer in (first, last)] == ["4", "4"]
+    assert "IndexError" in bad["error"]
 
 
 def test_an_agent_cannot_play_a_move_of_another_decision(cli, write):

@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from tdgame.core.arrays import State
 from tdgame.core.checking.inspection import Fault, Inspector
 from tdgame.core.errors import InputError
-from tdgame.core.game import Game
+from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
+from tdgame.core.playouts import random_play
 
 A = TypeVar("A")
 
@@ -23,6 +25,27 @@ def vet_game(game: Game) -> None:
         Inspector(game).play(games=10, turns=300)
     except Fault as fault:
         raise InputError(f"{game.argument}: {fault} See: tdgame check {game.argument}") from fault
+
+
+def vet_position(game: Game, state: State) -> None:
+    """Try a position with an unheard-of cell in Python, which checks bounds, and refuse a fault."""
+    low, high = _usual_cells(game)
+    if ((low <= state) & (state <= high)).all():
+        return
+    try:
+        inspector = Inspector(game)
+        if inspector.outcome(state) == ONGOING:
+            for roll in range(len(game.rolls)):
+                for after in inspector.moves(state, roll).after:
+                    inspector.outcome(after)
+    except Fault as fault:
+        raise InputError(f"That is not a position of {game.name}: {fault}") from fault
+
+
+@cache
+def _usual_cells(game: Game) -> tuple[State, State]:
+    states = np.concatenate(list(random_play(game, 200)))
+    return states.min(axis=0), states.max(axis=0)
 
 
 def _is_finite(answer: Any, *shape: int) -> bool:
