@@ -41,6 +41,8 @@ class GreedyActor(Actor):
 class ActionPlayer(Player):
     """Meets the other players of a game whose rules are known, though it does not use them."""
 
+    holds_gil = True
+
     def __init__(self, game: Game, options: Any, pairs: Pairs) -> None:
         super().__init__(game, options)
         self._pairs = pairs

@@ -9,7 +9,7 @@ from tdgame.api.results import BEST_RESPONSE, DIGITS, Evaluation
 from tdgame.api.tasks import find_task
 from tdgame.core.contest.match import Match
 from tdgame.core.errors import InputError
-from tdgame.core.exact.response import exact_value
+from tdgame.core.exact.response import can_be_exact, exact_value
 from tdgame.core.exact.solver import solve_if_small
 from tdgame.core.player import Player
 
@@ -47,7 +47,8 @@ def evaluate(
             value = min(round(value, DIGITS), 0) + 0.0
             return Evaluation(value, 0.0, True, None, player.name, BEST_RESPONSE)
         event = RoundRobin(found, [agent, "perfect"], games, seed, workers)
-        notes.append("It chooses at random by unknown odds, so its best response is unknown too.")
+        why = "chooses at random by unknown odds" if can_be_exact(player) else "plays too slowly"
+        notes.append(f"It {why}, so its best response is unknown.")
     match = Match.join([part.match for part in event.play()])
     if match.distinct_games < match.games / 2:
         notes.append(f"The interval allows for only {match.distinct_games:,} being different.")

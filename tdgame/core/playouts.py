@@ -6,6 +6,7 @@ import numpy as np
 
 from tdgame.core.arrays import States
 from tdgame.core.game import ONGOING, Game
+from tdgame.core.index import fingerprints
 
 
 def random_play(game: Game, games: int) -> Iterator[States]:
@@ -14,8 +15,11 @@ def random_play(game: Game, games: int) -> Iterator[States]:
     states = np.tile(game.start, (games, 1))
     for turn in range(game.max_turns):
         yield states
-        moves = game.rules.expand(states, game.throw(rng.random(len(states)), opening=turn == 0))
-        rows = moves.random(rng)
+        rolls = game.throw(rng.random(len(states)), opening=turn == 0)
+        # Games that share a decision share the listing of its moves, which in Python is slow.
+        _, distinct, place = np.unique(fingerprints(states) + rolls, True, True)
+        moves = game.rules.expand(states[distinct], rolls[distinct])
+        rows = rng.integers(moves.first[place], moves.first[place + 1])
         states = moves.after.take(rows[moves.outcome[rows] == ONGOING], axis=0)
         if not len(states):
             return

@@ -72,6 +72,14 @@ def test_players_with_unknown_odds_are_sampled_and_never_called_exact():
         assert (evaluation.exact, evaluation.against) == (False, "perfect")
 
 
+def test_a_player_too_slow_to_ask_everywhere_is_sampled(monkeypatch):
+    monkeypatch.setattr("tdgame.core.exact.response._PYTHON_DECISIONS", 100)
+    agent = tdgame.train("tictactoe", "q-learning", episodes=10, seed=0)
+    evaluation = tdgame.evaluate("tictactoe", agent, games=10)
+    assert (evaluation.exact, evaluation.against) == (False, "perfect")
+    assert "too slowly" in evaluation.note
+
+
 def test_a_large_game_is_sampled_against_random(cli):
     result = json.loads(cli("evaluate", "backgammon", "random", "--seed", 1, "--json").stdout)
     assert (result["exact"], result["against"]) == (False, "random")

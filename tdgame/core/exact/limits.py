@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import islice
-from math import isqrt
+from math import isqrt, sqrt
 from typing import NamedTuple
 
 from tdgame.core.errors import InputError
@@ -13,6 +13,8 @@ from tdgame.core.playouts import random_play
 
 _PYTHON_SLOWDOWN = 50
 _PROBED_TURNS = 30
+# Expected at the limit. More of them take more random games, and expose smaller games.
+_REPEATS, _PYTHON_REPEATS = 150, 50
 
 
 class TooLargeError(InputError):
@@ -38,16 +40,18 @@ LARGE = Limit(10_000_000, 2_000_000_000)  # minutes and under 4 GiB: solved only
 
 
 def surely_exceeds(game: Game, positions: int) -> bool:
-    """Tell whether a game has more positions than this, from a few thousand random games.
+    """Tell whether a game has more positions than this, from some thousands of random games.
 
     This is the birthday problem: with only that many positions, n games would show about
-    n² / (2 · positions) repeats or more at any one turn. A quarter of 40 is a chance of 10⁻⁸.
+    n² / (2 · positions) repeats or more at any one turn. Five standard deviations fewer is a
+    chance below 10⁻⁶.
     """
-    for states in islice(random_play(game, isqrt(200 * positions)), _PROBED_TURNS):
+    games = isqrt(2 * positions * (_REPEATS if game.rules.compiled else _PYTHON_REPEATS))
+    for states in islice(random_play(game, games), _PROBED_TURNS):
         expected = len(states) ** 2 / (2 * positions)
-        if expected < 40:
+        if (too_few := expected - 5 * sqrt(expected)) < 0:
             break
         distinct = StateIndex(len(game.start), game.symmetries).add(states).max() + 1
-        if len(states) - distinct < expected / 4:
+        if len(states) - distinct < too_few:
             return True
     return False

@@ -12,14 +12,23 @@ from tdgame.core.index import StateIndex
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 
+_PYTHON_DECISIONS = 200_000  # the most to ask of a player that takes them one by one
+
 
 class _UnknownOddsError(Exception):
     """The player chooses at random, and cannot say how."""
 
 
+def can_be_exact(player: Player) -> bool:
+    """Say whether there is time to ask the player for its move in every position."""
+    if (solved := solve_if_small(player.game)) is None:
+        return False
+    return not player.holds_gil or len(solved.index) * len(player.game.rolls) <= _PYTHON_DECISIONS
+
+
 def exact_value(player: Player) -> float | None:
     """Return points a game over both seats; None for a large game or an unpredictable player."""
-    if solve_if_small(player.game) is None:
+    if not can_be_exact(player):
         return None
     seats = np.array([[*player.game.start, on_roll] for on_roll in (1, 0)], np.int8)
     try:
