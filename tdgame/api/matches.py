@@ -19,7 +19,7 @@ from tdgame.core.contest.match import BATCH, Match, Play, play_match
 from tdgame.core.contest.openings import fair_openings
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
-from tdgame.core.player import Player
+from tdgame.core.player import Evaluator, Player
 from tdgame.core.registry import GAMES, blame, installed
 from tdgame.core.settings import checked, whole
 from tdgame.core.task import Task
@@ -27,6 +27,7 @@ from tdgame.core.workers import count_workers, spread
 
 DEFAULT_GAMES = 1000
 _JOBS = 8  # at least, so that a short tournament of slow agents also keeps the workers busy
+_QUICK_JOB = 256  # pairs of games at least, if so quick that fewer would wait on Python
 _WORTH_PROCESSES = 6.0  # seconds of work
 
 
@@ -111,6 +112,8 @@ class RoundRobin:
     def _jobs(self, record: bool) -> Iterator[_Job]:
         pairs = self.games // 2
         size = min(-(-pairs * len(self.pairings) // _JOBS), BATCH)
+        if all(map(_is_quick, self.agents)):
+            size = max(size, _QUICK_JOB)
         unvarying = [_needs_openings(agent) for agent in self.agents]
         for a, b in self.pairings:
             book: Ints = np.empty((pairs, 0), int)
@@ -119,6 +122,12 @@ class RoundRobin:
             for at in range(0, pairs, size):
                 entrants, seed = (self._entrants[a], self._entrants[b]), (self.seed, a, b, 1 + at)
                 yield _Job((a, b), *entrants, book[at : at + size], seed, record)
+
+
+def _is_quick(agent: Agent) -> bool:
+    if not isinstance(agent, Evaluator) or agent.holds_gil:
+        return False
+    return agent.game.rules.compiled and not agent.options.depth
 
 
 def _needs_openings(agent: Agent) -> bool:

@@ -77,6 +77,7 @@ def _cross_table(result: Tournament) -> Table:
 
 def _pairs(result: Tournament) -> Table:
     pairs = table("Pair", "Won-drew-lost", "Distinct", "Points", "95% interval")
+    pairs.collapse_padding = True
     for pair in result.pairs:
         pairs.add_row(
             f"{pair.a} v {pair.b}",
