@@ -142,7 +142,8 @@ def read_pairs(game: ForeignGame, model: Model, hidden: tuple[int, ...]) -> Pair
         return pairs
     zoom = model.tensor("zoom", np.float32, flatdim(game.space))
     network = Network.read(model, "value", len(zoom) + _action_cells(game).shape[1], hidden, 1)
-    return NetworkPairs(game, network, zoom, float(model.tensor("stake", np.float32, 1)[0]))
+    (stake,) = model.tensor("stake", np.float32, 1, within=(1e-20, 1e20)).tolist()
+    return NetworkPairs(game, network, zoom, stake)
 
 
 def _action_cells(game: ForeignGame) -> States:
