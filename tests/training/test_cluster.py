@@ -166,12 +166,15 @@ class TestOnTwoNodes:
                 return lost[0]
             return each(crew, method, jobs, *common)
 
+        plan = {"layers": "16", "alpha": 0.05, "episodes": 3000, "seed": 1, "workers": 2}
+        undisturbed = tdgame.evaluate("nannon", tdgame.train("nannon", **plan)).value
         monkeypatch.setattr(Crew, "each", each_but_kill)
-        agent = tdgame.train("nannon", layers="16", episodes=3000, seed=1, cluster=cluster.address)
+        agent = tdgame.train("nannon", cluster=cluster.address, **plan)
         assert lost[0][1] is None
         assert caplog.text.count("A worker died") == 1
         assert agent.model.run.episodes == 3000
-        assert tdgame.evaluate("nannon", agent).value > -0.03
+        # Seeds differ by about 0.02, and an untrained network is 0.4 worse.
+        assert tdgame.evaluate("nannon", agent).value > undisturbed - 0.08
 
     # Last, because it leaves one node.
     def test_training_survives_the_loss_of_a_machine(self, cluster, caplog):

@@ -74,7 +74,7 @@ def test_the_command_saves_and_exits_when_it_is_told_to_stop(task, learner, tmp_
 
 # A fork for each kill spares 50 start-ups. Saving after every slice, the run is often mid-write.
 _KILLABLE = """
-import os, sys, tdgame
+import itertools, os, sys, tdgame
 task, learner, file = sys.argv[1:]
 task = tdgame.train(task, learner, episodes=20, workers=1).task
 while sys.stdin.readline():
@@ -83,11 +83,12 @@ while sys.stdin.readline():
         print("dead", flush=True)
         continue
     begin = {"resume": file} if os.path.exists(file) else {"time": "1h", "out": file}
-    said = []
+    slices = itertools.count()
     def report(learner):
-        if not said and os.path.exists(file):
-            said.append(print(os.getpid(), flush=True))
-    tdgame.train(task, learner, workers=1, save=True, checkpoint=0.001, on_progress=report, **begin)
+        if next(slices) == 2:  # by now it has saved some progress of its own
+            print(os.getpid(), flush=True)
+    begin |= {"workers": 1, "save": True, "checkpoint": "0.000001"}
+    tdgame.train(task, learner, on_progress=report, **begin)
 """
 
 
@@ -106,7 +107,6 @@ def test_after_a_kill_at_any_moment_the_checkpoint_loads_and_resumes(task, learn
             os.kill(run, signal.SIGKILL)
             assert parent.stdout.readline() == "dead\n"
             steps.append(tdgame.load(file).model.run.steps)
-    assert steps == sorted(steps)
-    assert steps[-1] > steps[1]
+    assert steps == sorted(set(steps))
     assert tdgame.train(task, resume=file, episodes=2, workers=1).model.run.steps > steps[-1]
     assert {path.name for path in tmp_path.glob("[!.]*")} <= {"model", "home"}
