@@ -44,7 +44,10 @@ class NetworkPlayer(Evaluator):
         return cls(game, options, network, Network.read(model, "scout", size, scout.HIDDEN, 1))
 
     def chances(self, states: States) -> Floats:
-        return self.network.predict(self.game.rules.summarised(states))
+        chances = self.network.predict(self.game.rules.summarised(states))
+        if not self.is_learning:
+            self.game.correct(states, chances)
+        return chances
 
     def candidates(self, moves: Moves) -> tuple[Moves, Ints] | None:
         if self.scout is None:

@@ -7,11 +7,11 @@ from types import MappingProxyType
 
 import numpy as np
 
-from tdgame.core.arrays import Floats, State
+from tdgame.core.arrays import Floats, State, States
 from tdgame.core.game import Game, Outcome, Roll
 from tdgame.core.moves import Moves
 
-from . import race, rules, summary
+from . import bearoff, race, rules, summary
 from .controls import BackgammonControls
 from .notation import BackgammonNotation
 
@@ -49,6 +49,9 @@ class Backgammon(Game):
     summary_size = summary.SUMMARY_SIZE
     knots = summary.KNOTS
     web_board = Path(__file__).with_name("board.js")
+
+    def correct(self, states: States, chances: Floats) -> None:
+        bearoff.correct(states, chances)
 
     def tidiness(self, moves: Moves) -> Floats:
         return race.tidiness(moves)

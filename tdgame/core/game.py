@@ -84,6 +84,9 @@ class Game(Task):
     def summarise(state: State, summary: State) -> None:
         """Write `summary_size` facts that follow from the state, to help a network learn."""
 
+    def correct(self, states: States, chances: Floats) -> None:
+        """Overwrite a finished network's estimates where the rules give them, as in an endgame."""
+
     def tidiness(self, moves: Moves) -> Floats | None:
         """Rate the moves by good form, in thousandths of a point, to settle a network's ties.
 

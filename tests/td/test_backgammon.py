@@ -1,4 +1,4 @@
-"""The compiled rules and the summary cells."""
+"""The compiled rules, the summary cells and the endgame."""
 
 import json
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import tdgame
 from tdgame.core.registry import find_game
 from tdgame.games.backgammon import rules
 
@@ -79,3 +80,45 @@ def test_a_checker_on_the_bar_must_enter_before_it_hits():
     # Only the 6 point is open, and the blot is one pip beyond it: 6-1 hits.
     state = position({25: 1}, {1: 2, 2: 2, 3: 2, 4: 2, 5: 2, 7: 1})
     assert GAME.rules.summarised(state[np.newaxis])[0, rules.SIZE] == 2
+
+
+@pytest.mark.parametrize(
+    ("own", "their", "wins"),
+    [
+        ({2: 2}, {1: 1}, 26 / 36),  # any 1 misses, except 1-1
+        ({6: 1}, {1: 1}, 27 / 36),
+        ({5: 1, 2: 1}, {1: 2}, 19 / 36),
+        ({1: 4}, {1: 4}, 31 / 36),  # lost only to a double that follows none
+        ({1: 10}, {1: 2}, 0),
+    ],
+)
+def test_the_last_rolls_have_the_chances_that_players_count(own, their, wins):
+    chances = np.full((1, 6), np.nan, np.float32)
+    GAME.correct(position(own, their)[np.newaxis], chances)
+    assert chances[0] == pytest.approx([0, 0, wins, 1 - wins, 0, 0], abs=1e-6)
+
+
+@pytest.mark.parametrize(("own", "their"), [({1: 11}, {1: 2}), ({1: 2}, {1: 11}), ({7: 1}, {1: 1})])
+def test_other_positions_keep_the_networks_estimate(own, their):
+    chances = np.full((1, 6), np.nan, np.float32)
+    GAME.correct(position(own, their)[np.newaxis], chances)
+    assert np.isnan(chances).all()
+
+
+# What a club player would play without thinking, where self-play rarely goes.
+@pytest.mark.parametrize(
+    ("own", "their", "roll", "play"),
+    [
+        ({3: 2, 2: 2, 1: 1}, {6: 6, 5: 6}, "21", "2/off 1/off"),  # the game is won
+        ({6: 5, 5: 4, 3: 3, 1: 1}, {1: 2}, "31", "3/off 1/off"),  # or lost
+        ({6: 1, 4: 1, 3: 1, 1: 1}, {4: 1, 3: 2}, "21", "4/2 1/off"),
+        ({7: 1, 6: 5, 5: 4, 4: 3, 2: 2}, {1: 2}, "41", "7/6 4/off"),  # saving the gammon
+        ({22: 1, 20: 1, 6: 5, 5: 4, 4: 4}, {1: 2}, "42", "22/18 20/18"),  # and the backgammon
+        ({6: 15}, {6: 15}, "66", "6/off(4)"),
+    ],
+)
+def test_the_shipped_player_makes_the_obvious_play(own, their, roll, play):
+    state, roll = position(own, their), GAME.notation.read_roll(roll)
+    moves = GAME.rules.moves(state, roll)
+    row = tdgame.load("pretrained", GAME).choose(moves, None)[0]
+    assert GAME.notation.write_move(state, roll, moves.after[row]) == play
