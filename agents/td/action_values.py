@@ -30,6 +30,7 @@ _TABLE_ROUND = 128  # steps between updates
 _REMEMBERED = 250_000  # steps that a table can replay
 _BATCHES = 8  # in a network's round, so that each mixes many games
 _MEASURE_EVERY, _MEASURE_SHARE = 0.04, 0.05  # of the run; of the games since the last measure
+_FEWEST = 10  # games in a measure
 
 
 class ActionValues(Learner):
@@ -103,12 +104,13 @@ class ActionValues(Learner):
     def recent_return(self) -> float | None:
         """Play `random`. On a game whose rules are known, the caller has better measures."""
         run, (fraction, episodes), game = self.run, self._measured, self._game
-        if game is not self.task or (run.fraction < fraction + _MEASURE_EVERY and not run.finished):
+        games = min(400, int(_MEASURE_SHARE * (run.episodes - episodes)))
+        is_due = run.fraction >= fraction + _MEASURE_EVERY and games >= _FEWEST // 2
+        if game is not self.task or not (is_due or run.finished):
             return None
         run.measure, self._measured = "points a game against random", (run.fraction, run.episodes)
-        games = min(400, max(10, int(_MEASURE_SHARE * (run.episodes - episodes))))
         players = GreedyActor(game, Settings(), self._pairs), RandomActor(game, Settings())
-        return game.play_match(*players, games, run.seed).points_per_game
+        return game.play_match(*players, max(games, _FEWEST), run.seed).points_per_game
 
     def tensors(self) -> Tensors:
         return self._pairs.tensors()

@@ -107,7 +107,8 @@ class NetworkPairs(Pairs):
         if (inputs := max(int(knots.sum()) - len(knots), len(knots))) > MAX_INPUTS:
             raise InputError(
                 f"A network for {game.name} needs {inputs:,} inputs, and the limit is "
-                f"{MAX_INPUTS:,}. Wrap it to observe less, or write its rules as a tdgame.Game."
+                f"{MAX_INPUTS:,}. Wrap it to observe less, write its rules as a tdgame.Game, "
+                "or use --agent td:layers=table."
             )
         network = Network(knots, hidden, 1)
         network.randomise(rng)

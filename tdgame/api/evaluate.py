@@ -7,7 +7,6 @@ from tdgame.api.agents import AgentLike, default_agent, load
 from tdgame.api.matches import RoundRobin
 from tdgame.api.results import BEST_RESPONSE, DIGITS, Evaluation
 from tdgame.api.tasks import find_task
-from tdgame.core.contest.match import Match
 from tdgame.core.errors import InputError
 from tdgame.core.exact.response import can_be_exact, exact_value
 from tdgame.core.exact.solver import solve_if_small
@@ -27,7 +26,8 @@ def evaluate(
     """Return an agent's points a game over both seats, or its return in a Gymnasium task.
 
     In a small game the value is exact, against a best response, unless `against` names an
-    opponent. `games` is the size of the sample, where one is needed.
+    opponent. `games` is the size of the sample, where one is needed: by default 1,000,
+    or fewer if they are slow.
     """
     found = find_task(task, options)
     agent = default_agent(found) if agent is None else agent
@@ -49,7 +49,7 @@ def evaluate(
         event = RoundRobin(found, [agent, "perfect"], games, seed, workers)
         why = "chooses at random by unknown odds" if can_be_exact(player) else "plays too slowly"
         notes.append(f"It {why}, so its best response is unknown.")
-    match = Match.join([part.match for part in event.play()])
+    match = event.sample() if games is None else event.match()
     if match.distinct_games < match.games / 2:
         notes.append(f"The interval allows for only {match.distinct_games:,} being different.")
     if match.cut_off:

@@ -7,7 +7,7 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +29,8 @@ DEFAULT_GAMES = 1000
 _JOBS = 8  # at least, so that a short tournament of slow agents also keeps the workers busy
 _QUICK_JOB = 256  # pairs of games at least, if so quick that fewer would wait on Python
 _WORTH_PROCESSES = 6.0  # seconds of work
+_TRIALS = 2, 10, 40, 200  # games, to time a sample by; the first may be slowed by compiling
+_SAMPLE_SECONDS = 6.0  # so that a bare `train`, which ends with a sample, takes under a minute
 
 
 class Part(NamedTuple):
@@ -103,6 +105,22 @@ class RoundRobin:
                 yield from spread(_play, jobs[done:], self.workers, processes=True)
                 return
 
+    def sample(self) -> Match:
+        """Play a single match of `games`, or of as many as take a few seconds if that is fewer."""
+        most, quick = self.games, all(map(_is_quick, self.agents))
+        trials = [] if quick else [games for games in _TRIALS if games < most]
+        for self.games, more in pairwise([*trials, most, 0]):
+            began = time.process_time()
+            match = self.match()
+            seconds_for_more = (time.process_time() - began) * more / self.games
+            if seconds_for_more > _SAMPLE_SECONDS and self.games > _TRIALS[0]:
+                break
+        return match
+
+    def match(self) -> Match:
+        """Play the games between two agents."""
+        return Match.join([part.match for part in self.play()])
+
     def _is_portable(self) -> bool:
         """Tell whether another process can rebuild the task and the agents."""
         task = self.task
@@ -125,16 +143,18 @@ class RoundRobin:
 
 
 def _is_quick(agent: Agent) -> bool:
-    if not isinstance(agent, Evaluator) or agent.holds_gil:
+    if not isinstance(agent, Player) or agent.holds_gil or not agent.game.rules.compiled:
         return False
-    return agent.game.rules.compiled and not agent.options.depth
+    return not agent.options.depth if isinstance(agent, Evaluator) else _is_mixed(agent)
+
+
+def _is_mixed(player: Player) -> bool:
+    return player.policy(player.game.rules.moves(player.game.start, 0)) is not None
 
 
 def _needs_openings(agent: Agent) -> bool:
     """Dice vary games, and so does a mixed policy. Even a random search mostly repeats itself."""
-    if not isinstance(agent, Player) or agent.game.has_dice:
-        return False
-    return agent.policy(agent.game.rules.moves(agent.game.start, 0)) is None
+    return isinstance(agent, Player) and not (agent.game.has_dice or _is_mixed(agent))
 
 
 def _play(job: _Job) -> Part:

@@ -80,6 +80,14 @@ def test_a_player_too_slow_to_ask_everywhere_is_sampled(monkeypatch):
     assert "too slowly" in evaluation.note
 
 
+def test_a_slow_sample_is_smaller_unless_its_size_is_given(monkeypatch):
+    match = {"task": "tictactoe", "agent": "mcts:simulations=10", "against": "random"}
+    assert tdgame.evaluate(**match).games == 1000
+    monkeypatch.setattr("tdgame.api.matches._SAMPLE_SECONDS", -1)
+    assert tdgame.evaluate(**match).games == 10
+    assert tdgame.evaluate(**match, games=50).games == 50
+
+
 def test_a_large_game_is_sampled_against_random(cli):
     result = json.loads(cli("evaluate", "backgammon", "random", "--seed", 1, "--json").stdout)
     assert (result["exact"], result["against"]) == (False, "random")
