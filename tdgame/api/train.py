@@ -67,8 +67,7 @@ def train(
     """
     task = find_task(task, options)
     budget, interval = Budget.of(episodes, steps, time), read_duration(checkpoint)
-    if resume is not None and not (resume := typed_path(resume)).is_file():
-        resume = find_saved(str(resume)) or resume
+    resume = None if resume is None else _model_file(resume)
     earlier = None if resume is None else _resumable(resume, task)
     name, given = _learner_and_settings(task, agent, settings, earlier)
     kind, crew = find_learner(name, task), count_workers(workers, cluster)
@@ -163,6 +162,11 @@ def _save_or_rescue(destination: Destination, model: Model) -> Path:
         except TdgameError:
             raise error from None
         raise TdgameError(f"{error} The new model is in {spare} instead. Move it.") from error
+
+
+def _model_file(name: FilePath) -> Path:
+    path = typed_path(name)
+    return path if path.is_file() else find_saved(str(name)) or path
 
 
 def _resumable(path: Path, task: Task) -> Model:
