@@ -5,6 +5,7 @@ import operator
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -55,7 +56,7 @@ def spread(
         with ThreadPool(workers) as threads:
             yield from threads.imap(function, jobs)
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _ignore_ctrl_c)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
         with _main_hidden():
             results = pool.map(function, jobs)
@@ -90,8 +91,15 @@ def _spread_remotely(
             remote.dismiss()
 
 
-def _ignore_ctrl_c() -> None:
+def _follow_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its children
+
+    def end_with_it() -> None:  # unless it is killed first
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_it, daemon=True).start()
 
 
 @contextmanager

@@ -110,3 +110,15 @@ def test_after_a_kill_at_any_moment_the_checkpoint_loads_and_resumes(task, learn
     assert steps == sorted(set(steps))
     assert tdgame.train(task, resume=file, episodes=2, workers=1).model.run.steps > steps[-1]
     assert {path.name for path in tmp_path.glob("[!.]*")} <= {"model", "home"}
+
+
+@needs_signals
+def test_worker_processes_end_when_their_parent_is_killed():
+    script = (
+        "import time; from tdgame.core.workers import spread\n"
+        "for _ in spread(time.sleep, [0, 90, 90], 2, processes=True): print(flush=True)"
+    )
+    with python("-c", script) as process:
+        assert process.stdout.readline() == "\n"
+        process.kill()
+        process.communicate(timeout=60)  # its output closes only once the workers are gone
