@@ -31,5 +31,5 @@ class Pretrained(Player):
                 agent.model = model
                 return agent
         raise InputError(
-            f"No pretrained agent plays {task.name}. Make your own: tdgame train {task.argument}"
+            f"No pretrained agent plays {task.name}. Make your own: {task.command('train')}"
         )

@@ -66,14 +66,15 @@ def plan(
         suggested = {}  # it was advice for the other kind
     budget = budget or usual or Budget(5 if in_a_table else 45, "seconds")
 
-    # Dice explore by themselves.
+    # Dice explore by themselves. Without them, self-play would keep to a few lines.
+    defaults: dict[str, Any]
     if in_a_table:
         defaults = {"epsilon": 0.1 if game.has_dice else 0.5, "wander": 0.0, "lambda": 0.2}
     else:
         effort = budget.amount / _PER_CORE_SECOND[budget.unit]
         effort *= workers if budget.unit == "seconds" else 1
         _, sizes, batch, alpha = next(row for row in _NETWORKS if effort >= row[0])
-        defaults = {"layers": sizes, "batch": batch, "alpha": alpha}  # type: ignore[dict-item]
+        defaults = {"layers": sizes, "batch": batch, "alpha": alpha}
         defaults |= {"early_lambda": 0 if given.get("lambda") is not None else 0.8}
-        defaults |= {"epsilon": 0.005 if game.has_dice else 0.08}
+        defaults |= {"epsilon": 0.005} if game.has_dice else {"epsilon": 0.1, "wander": 0.6}
     return configure(TdSettings, "td", defaults, suggested, given), budget

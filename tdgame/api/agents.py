@@ -66,7 +66,7 @@ def task_of(model: Model, given: Task | None) -> Task:
     if given.name != model.task:
         raise InputError(
             f"That model plays {model.task}, not {given.name}. "
-            f"Make one with: tdgame train {given.argument}"
+            f"Make one with: {given.command('train')}"
         )
     return given
 
@@ -92,13 +92,13 @@ def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
     if name.lower() == "trained":
         if (latest := store.latest_trained(task)) is None:
             raise InputError(
-                f"No model plays {task.name} yet. Make one with: tdgame train {task.argument}"
+                f"No model plays {task.name} yet. Make one with: {task.command('train')}"
             )
         return _from_file(latest, task, options)
     kind = registry.find_agent(name)
     if issubclass(kind, Learner):
         raise InputError(
-            f"{name} is a learner. Run `tdgame train {task.argument} --agent {name}`, "
+            f"{name} is a learner. Run `{task.command('train', '--agent', name)}`, "
             "then use the agent `trained`."
         )
     return kind.create(task, options)

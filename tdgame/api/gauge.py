@@ -3,18 +3,24 @@
 import dataclasses
 from collections.abc import Callable
 
+import numpy as np
+
 from tdgame.api.agents import load
 from tdgame.api.evaluate import evaluate
 from tdgame.api.results import BEST_RESPONSE, Evaluation
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.census import is_tiny
 from tdgame.core.contest.match import play_match
+from tdgame.core.contest.openings import fair_openings
 from tdgame.core.errors import InputError
 from tdgame.core.exact.response import exact_value
 from tdgame.core.game import Game
 from tdgame.core.player import Player
 from tdgame.core.run import Point
 from tdgame.core.task import Task
+
+# A briefer run would lose every game to a strong opponent, which shows nothing.
+_BRIEF = {"seconds": 10, "episodes": 30_000, "steps": 1_000_000}
 
 
 def yardstick(task: Task) -> str:
@@ -44,10 +50,11 @@ class Gauge:
         task, self._opponent = learner.task, None
         if not isinstance(task, Game):
             self._run.measure = "return"
-        elif task.rules.compiled and is_tiny(task):
+        elif task.rules.compiled and is_tiny(task) and not snapshot().holds_gil:
             self._run.measure = f"points a game against {BEST_RESPONSE}"
         else:
-            self._opponent = load(yardstick(task), task)
+            amount, unit = self._run.budget
+            self._opponent = load("random" if amount < _BRIEF[unit] else yardstick(task), task)
             self._run.measure = f"points a game against {self._opponent.name}"
 
     def measure_if_due(self) -> None:
@@ -71,5 +78,7 @@ class Gauge:
         # A small fraction of the games learned from, so that measuring never dominates.
         game, run = player.game, self._run
         games = min(4000, max(200 if game.rules.compiled else 20, run.episodes // 300))
-        dice = run.seed, run.episodes
-        return play_match(game, player, self._opponent, games, dice).points_per_game
+        dice, book = (run.seed, run.episodes), None
+        if not game.has_dice and self._opponent.name != "random":  # or one game would repeat
+            book = fair_openings(game, games // 2, np.random.default_rng(dice))
+        return play_match(game, player, self._opponent, games, dice, openings=book).points_per_game

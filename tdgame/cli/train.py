@@ -1,6 +1,5 @@
 """`tdgame train`."""
 
-import shlex
 import sys
 from typing import Any
 
@@ -57,7 +56,7 @@ def command(task: str, as_json: bool, **arguments: Any) -> None:
     results.print(f"Saved as {agent.file}")
     named = [str(agent.file)] if arguments["out"] or arguments["resume"] else []
     verb = "Play it" if agent.task.two_player else "Watch it"
-    results.print(f"{verb}:  {_command('play', agent, *named)}", style="bold")
+    results.print(f"{verb}:  {agent.task.command('play', *named)}", style="bold")
 
 
 def _report_interruption(agent: Agent, as_json: bool) -> None:
@@ -65,7 +64,7 @@ def _report_interruption(agent: Agent, as_json: bool) -> None:
         print_json(_summary(agent))
         return
     results.print(f"Interrupted. {_effort(agent)}\nSaved as {agent.file}")
-    results.print(f"Finish it:  {_command('train', agent, '--resume', str(agent.file))}")
+    results.print(f"Finish it:  {agent.task.command('train', '--resume', str(agent.file))}")
 
 
 def _effort(agent: Agent) -> str:
@@ -75,13 +74,6 @@ def _effort(agent: Agent) -> str:
     return (
         f"Learned from {run.episodes:,} {episodes} ({run.steps:,} {steps}) in {run.seconds:.1f} s."
     )
-
-
-def _command(verb: str, agent: Agent, *rest: str) -> str:
-    given = [
-        word for key, value in agent.task.options.items() for word in ("--option", f"{key}={value}")
-    ]
-    return shlex.join(["tdgame", verb, agent.task.argument, *rest, *given])
 
 
 def _summary(agent: Agent) -> dict[str, Any]:

@@ -126,15 +126,13 @@ class Game(Task):
 
     @cached_property
     def odds(self) -> Floats:
-        weights = np.array([roll.weight for roll in self.rolls], np.float64)
-        return np.divide(weights, weights.sum())
+        return _shares([roll.weight for roll in self.rolls])
 
     @cached_property
     def opening_odds(self) -> Floats:
-        weights = np.array(
-            [r.weight if r.opening_weight is None else r.opening_weight for r in self.rolls], float
+        return _shares(
+            [r.weight if r.opening_weight is None else r.opening_weight for r in self.rolls]
         )
-        return np.divide(weights, weights.sum())
 
     def throw(self, uniform: Floats, opening: bool = False) -> Ints:
         """Turn random numbers from [0, 1) into rolls."""
@@ -148,3 +146,8 @@ class Game(Task):
         if self.source or (self.known_by_name and self.name in registry.installed(registry.GAMES)):
             return registry.find_game, (self.argument,)
         return type(self), ()
+
+
+def _shares(weights: Sequence[float]) -> Floats:
+    total = sum(weights)
+    return np.array([weight / total for weight in weights])

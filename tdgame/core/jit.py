@@ -25,7 +25,8 @@ def kernel(function: F) -> F:
     array. It may slice arrays and fill a slice with a number, but not assign an array to one.
     """
     fastmath = {"reassoc", "contract", "nsz", "arcp"}  # sums may vectorise; NaN and ∞ stay real
-    return cast(F, numba.njit(**_OPTIONS | {"_nrt": False, "fastmath": fastmath})(function))
+    options: dict[str, Any] = {**_OPTIONS, "_nrt": False, "fastmath": fastmath}
+    return cast(F, numba.njit(**options)(function))
 
 
 def is_compiled(function: Callable[..., Any]) -> bool:

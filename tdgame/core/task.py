@@ -1,5 +1,6 @@
 """What every kind of task has: a game, a Gymnasium environment, or someone's PettingZoo one."""
 
+import shlex
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
@@ -21,3 +22,10 @@ class Task:
     @property
     def argument(self) -> str:
         return self.source or self.name
+
+    def command(self, verb: str, *rest: str) -> str:
+        """Write a command line for this task, ready to paste."""
+        given = [
+            word for pair in self.options.items() for word in ("--option", "{}={}".format(*pair))
+        ]
+        return shlex.join(["tdgame", verb, self.argument, *rest, *given])

@@ -15,10 +15,19 @@ BUILT_IN = [
 ]
 
 
-@pytest.mark.parametrize("game", BUILT_IN)
-def test_every_built_in_game_has_a_player_that_beats_random(game):
-    result = tdgame.evaluate(game, "pretrained", against="random", games=400, seed=0)
-    assert (result.value if result.exact else result.interval[0]) > 0.1
+SOLVED = ["tictactoe", "nannon", "hypergammon-1"]
+
+
+@pytest.mark.parametrize("game", [*SOLVED, pytest.param("hypergammon-2", marks=pytest.mark.slow)])
+def test_a_small_games_player_is_close_to_perfect(game):
+    result = tdgame.evaluate(game, "pretrained")
+    assert result.exact
+    assert result.value > (-0.001 if game in SOLVED else -0.02)
+
+
+@pytest.mark.parametrize("game", sorted({*BUILT_IN} - {*SOLVED}))
+def test_every_other_built_in_game_has_a_player_that_beats_random(game):
+    assert tdgame.evaluate(game, "pretrained", against="random", games=400, seed=0).value > 0.5
 
 
 def test_the_models_take_ten_megabytes_at_most():
