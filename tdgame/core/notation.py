@@ -98,9 +98,10 @@ class Notation:
         rows = self.game.rules.moves(state, roll).after
         names = [name.lower() for name in self.write_moves(state, roll, rows)]
         typed = " ".join(text.lower().split())
-        for spellings in names, [name.partition(" (")[0] for name in names]:
-            if spellings.count(typed) == 1:
-                return spellings.index(typed)
+        if typed in names:
+            return names.index(typed)
+        if (short := [name.partition(" (")[0] for name in names]).count(typed) == 1:
+            return short.index(typed)
         raise IllegalMoveError(f"{text!r} is not a move here. Choose from {', '.join(names)}.")
 
     def draw(self, state: State, on_roll: bool = True) -> Text:
