@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tdgame.core.aec.foreign import Actor, ForeignGame, Sight
+from tdgame.core.aec.actors import Actor
+from tdgame.core.aec.foreign import ForeignGame, Sight
 from tdgame.core.aec.game_env import GameEnv
 from tdgame.core.arrays import Ints
 from tdgame.core.controls import Move, Turn

@@ -10,7 +10,8 @@ from typing import Any, ClassVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tdgame.core.aec.foreign import Chooser, ForeignGame, RandomActor, Sight
+from tdgame.core.aec.actors import RandomActor, play_pairs
+from tdgame.core.aec.foreign import Chooser, ForeignGame, Sight
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.arrays import Tensors
 from tdgame.core.errors import InputError
@@ -110,7 +111,7 @@ class ActionValues(Learner):
             return None
         run.measure, self._measured = "points a game against random", (run.fraction, run.episodes)
         players = GreedyActor(game, Settings(), self._pairs), RandomActor(game, Settings())
-        return game.play_match(*players, max(games, _FEWEST), run.seed).points_per_game
+        return play_pairs(game, *players, max(games, _FEWEST), run.seed).points_per_game
 
     def tensors(self) -> Tensors:
         return self._pairs.tensors()

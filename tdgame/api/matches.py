@@ -167,7 +167,9 @@ def _play(job: _Job) -> Part:
                 task, *players, games, job.seed, openings=job.openings, record=job.record
             )
         else:
-            match = task.play_match(a, b, games, job.seed, record=job.record)
+            from tdgame.core.aec.actors import play_pairs  # Gymnasium is slow to import
+
+            match = play_pairs(task, a, b, games, job.seed, record=job.record)
         lines = "".join(_record(a, b, match, number) for number in range(len(match.plays)))
     except Exception as error:  # its traceback would not leave a worker's process
         if fault := blame(error):

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from rich.text import Text
 
-from tdgame.core.aec.foreign import ForeignGame, Sight, chooser
+from tdgame.core.aec.actors import chooser
+from tdgame.core.aec.foreign import ForeignGame, Sight
 from tdgame.core.agent import Agent
 from tdgame.table.table import Score
 

@@ -8,6 +8,7 @@ from pettingzoo.utils.wrappers import BaseWrapper
 import tdgame
 from tdgame.agents.td.experience import Diary
 from tdgame.api.tasks import find_task
+from tdgame.core.aec.actors import play_pairs
 from tdgame.core.errors import InputError
 
 THEIRS = "classic/tictactoe-v3"
@@ -193,12 +194,12 @@ def test_a_game_that_never_ends_is_cut_off():
 
     game = find_task(Endless())
     random = tdgame.load("random", game)
-    assert game.play_match(random, random, 2).cut_off == 2
+    assert play_pairs(game, random, random, 2).cut_off == 2
 
 
 def test_agents_that_replay_one_game_are_not_credited_with_many():
     agent = tdgame.train(Nim(), episodes=50, seed=0)
-    match = agent.task.play_match(agent, agent, 100)
+    match = play_pairs(agent.task, agent, agent, 100)
     assert (match.games, match.distinct_games) == (100, 1)
 
 
@@ -260,5 +261,5 @@ def test_action_values_meet_afterstates_in_one_game():
 @pytest.mark.slow
 def test_by_default_it_loses_no_game_of_pettingzoos_tictactoe_to_random():
     agent = tdgame.train(THEIRS, seed=0)
-    match = agent.task.play_match(agent, tdgame.load("random", THEIRS), 1000, seed=0)
+    match = play_pairs(agent.task, agent, tdgame.load("random", THEIRS), 1000, seed=0)
     assert match.points.min() == 0
