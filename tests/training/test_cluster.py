@@ -6,6 +6,7 @@ import os
 import socket
 import sys
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -180,7 +181,14 @@ class TestOnTwoNodes:
     def test_training_survives_the_loss_of_a_machine(self, cluster, caplog):
         def unplug(learner):
             if learner.run.episodes > 100 and cluster.worker_nodes:
+                import ray
+
                 cluster.remove_node(*cluster.worker_nodes, allow_graceful=False)
+                # Its worker lingers for a moment, in which so short a run could end.
+                with pytest.raises(ray.exceptions.RayActorError):
+                    for worker in learner._crew._workers * 600:
+                        worker._call(id)
+                        time.sleep(0.05)
 
         plan = {"layers": "16", "episodes": 1000, "cluster": cluster.address}
         assert tdgame.train("nannon", on_progress=unplug, **plan).model.run.episodes == 1000
