@@ -31,12 +31,9 @@ def small_games():
 
 
 def scaling():
-    agents = [
-        tdgame.train("backgammon", time=20, workers=workers, seed=0, layers="128-64-32", batch=2048)
-        for workers in (1, 2)
-    ]
+    agents = [tdgame.train("backgammon", time=60, workers=workers, seed=0) for workers in (1, 2)]
     one, two = (agent.model.run.episodes / agent.model.run.seconds for agent in agents)
-    yield "Backgammon games a second, 128-64-32", f"{one:,.0f} on one worker, {two:,.0f} on two"
+    yield "Backgammon games a second, over 60 s", f"{one:,.0f} on one worker, {two:,.0f} on two"
     yield "Two workers against one", f"{two / one:.2f} times"
     began = time.perf_counter()
     tdgame.tournament("backgammon", agents, games=40_000, seed=0, workers=2)

@@ -117,7 +117,7 @@ class Td(Learner):
         """Start small, while the agent changes fast. Large rounds run faster."""
         run = self.run
         most = self._teacher.most_games if self.game.rules.compiled else 64
-        games = min(16 + run.episodes // 40, most * run.workers)
+        games = min((16 + run.episodes // 40) * min(run.workers, 4), most * run.workers)
         if run.budget.unit == "episodes":
             return min(games, int(run.left))
         spent = getattr(run, run.budget.unit)
