@@ -89,8 +89,7 @@ class ActionValues(Learner):
         self._measured = run.fraction - 1, run.episodes
 
     def restore(self, model: Model) -> None:
-        if (layers := model.settings.get("layers")) != self.settings.layers:
-            raise InputError(f"That model has layers={layers}, which resuming cannot change.")
+        self.settings.check_resumes(model)
         self._pairs = read_pairs(self._game, model, self.settings.hidden)
 
     def learn(self) -> None:

@@ -86,8 +86,7 @@ class Td(Learner):
         self._teacher = self._teach(self._new_player(), self._crew)
 
     def restore(self, model: Model) -> None:
-        if (layers := model.settings.get("layers")) != self.settings.layers:
-            raise InputError(f"That model has layers={layers}, which resuming cannot change.")
+        self.settings.check_resumes(model)
         self._teacher = self._teach(self.load(self.game, model, {}), self._crew)
 
     def learn(self) -> None:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tdgame.core.census import is_tiny
+from tdgame.core.errors import InputError
 from tdgame.core.game import Game
+from tdgame.core.model import Model
 from tdgame.core.run import Budget
 from tdgame.core.settings import Settings, configure, number, setting, whole
 
@@ -51,6 +53,10 @@ class TdSettings(Settings):
     def hidden(self) -> tuple[int, ...]:
         """The sizes of the hidden layers; none for a table."""
         return () if self.layers == TABLE else tuple(map(int, self.layers.split("-")))
+
+    def check_resumes(self, model: Model) -> None:
+        if (layers := model.settings.get("layers")) != self.layers:
+            raise InputError(f"That model has layers={layers}, which resuming cannot change.")
 
 
 def plan(

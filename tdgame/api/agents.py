@@ -40,11 +40,16 @@ def default_agent(task: Task, *, advice: bool = False) -> str:
     has_trained = store.latest_trained(task) is not None
     if has_trained and not advice:
         return "trained"
+    # If there is neither, loading `trained` says how to make one.
+    return "pretrained" if has_pretrained(task) else "trained"
+
+
+def has_pretrained(task: Task) -> bool:
     try:
         load("pretrained", task)
     except InputError:
-        return "trained"  # if there is none either, loading it says how to make one
-    return "pretrained"
+        return False
+    return True
 
 
 def from_model(model: Model, task: Task | None, options: Mapping[str, Any]) -> Agent:

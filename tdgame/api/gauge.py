@@ -5,38 +5,27 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tdgame.api.agents import load
+from tdgame.api.agents import has_pretrained, load
 from tdgame.api.evaluate import evaluate
 from tdgame.api.results import BEST_RESPONSE, Evaluation
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.census import is_tiny
 from tdgame.core.contest.match import play_match
 from tdgame.core.contest.openings import fair_openings
-from tdgame.core.errors import InputError
 from tdgame.core.exact.response import exact_value
 from tdgame.core.game import Game
 from tdgame.core.player import Player
 from tdgame.core.run import Point
-from tdgame.core.task import Task
 
 # A briefer run would lose every game to a strong opponent, which shows nothing.
 _BRIEF = {"seconds": 10, "episodes": 30_000, "steps": 1_000_000}
-
-
-def yardstick(task: Task) -> str:
-    """Name the most telling opponent. Every decent agent beats `random` by about as much."""
-    try:
-        load("pretrained", task)
-    except InputError:
-        return "random"
-    return "pretrained"
 
 
 def assess(agent: Agent) -> list[Evaluation]:
     """Say how good a newly trained agent is: exactly if possible, else against the baselines."""
     task, seed = agent.task, agent.model.run.seed if agent.model and agent.model.run else 0
     found = [evaluate(task, agent, seed=seed)]
-    if task.two_player and not found[0].exact and yardstick(task) == "pretrained":
+    if task.two_player and not found[0].exact and has_pretrained(task):
         found.append(evaluate(task, agent, against="pretrained", seed=seed))
     return [dataclasses.replace(evaluation, agent="It") for evaluation in found]
 
@@ -54,7 +43,9 @@ class Gauge:
             self._run.measure = f"points a game against {BEST_RESPONSE}"
         else:
             amount, unit = self._run.budget
-            self._opponent = load("random" if amount < _BRIEF[unit] else yardstick(task), task)
+            # Every decent agent beats `random` by about as much, so `pretrained` tells more.
+            is_ready = amount >= _BRIEF[unit] and has_pretrained(task)
+            self._opponent = load("pretrained" if is_ready else "random", task)
             self._run.measure = f"points a game against {self._opponent.name}"
 
     def measure_if_due(self) -> None:
