@@ -11,7 +11,7 @@ from tdgame.api.results import BEST_RESPONSE, Evaluation
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.census import is_tiny
 from tdgame.core.contest.match import play_match
-from tdgame.core.contest.openings import fair_openings
+from tdgame.core.contest.openings import fair_openings, needs_openings
 from tdgame.core.exact.response import exact_value
 from tdgame.core.game import Game
 from tdgame.core.player import Player
@@ -70,6 +70,6 @@ class Gauge:
         game, run = player.game, self._run
         games = min(4000, max(200 if game.rules.compiled else 20, run.episodes // 300))
         dice, book = (run.seed, run.episodes), None
-        if not game.has_dice and self._opponent.name != "random":  # or one game would repeat
+        if needs_openings(player) and needs_openings(self._opponent):
             book = fair_openings(game, games // 2, np.random.default_rng(dice))
         return play_match(game, player, self._opponent, games, dice, openings=book).points_per_game

@@ -16,7 +16,7 @@ from tdgame.api.agents import AgentLike, from_model, load
 from tdgame.core.agent import Agent
 from tdgame.core.arrays import Ints
 from tdgame.core.contest.match import BATCH, Match, Play, play_match
-from tdgame.core.contest.openings import fair_openings
+from tdgame.core.contest.openings import fair_openings, is_mixed, needs_openings
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.player import Evaluator, Player
@@ -132,7 +132,7 @@ class RoundRobin:
         size = min(-(-pairs * len(self.pairings) // _JOBS), BATCH)
         if all(map(_is_quick, self.agents)):
             size = max(size, _QUICK_JOB)
-        unvarying = [_needs_openings(agent) for agent in self.agents]
+        unvarying = [needs_openings(agent) for agent in self.agents]
         for a, b in self.pairings:
             book: Ints = np.empty((pairs, 0), int)
             if unvarying[a] and unvarying[b] and isinstance(self.task, Game):
@@ -145,16 +145,7 @@ class RoundRobin:
 def _is_quick(agent: Agent) -> bool:
     if not isinstance(agent, Player) or agent.holds_gil or not agent.game.rules.compiled:
         return False
-    return not agent.options.depth if isinstance(agent, Evaluator) else _is_mixed(agent)
-
-
-def _is_mixed(player: Player) -> bool:
-    return player.policy(player.game.rules.moves(player.game.start, 0)) is not None
-
-
-def _needs_openings(agent: Agent) -> bool:
-    """Dice vary games, and so does a mixed policy. Even a random search mostly repeats itself."""
-    return isinstance(agent, Player) and not (agent.game.has_dice or _is_mixed(agent))
+    return not agent.options.depth if isinstance(agent, Evaluator) else is_mixed(agent)
 
 
 def _play(job: _Job) -> Part:

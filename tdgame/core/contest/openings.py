@@ -5,14 +5,25 @@ from functools import partial
 
 import numpy as np
 
+from tdgame.core.agent import Agent
 from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.exact.solver import move_values, solve_if_small
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.index import fingerprints
+from tdgame.core.player import Player
 from tdgame.core.playouts import random_play
 
 _MOST = 5_000  # different openings
 _LINES = 400  # searched from each opening of a game that is too large to solve
+
+
+def is_mixed(player: Player) -> bool:
+    return player.policy(player.game.rules.moves(player.game.start, 0)) is not None
+
+
+def needs_openings(agent: Agent) -> bool:
+    """Dice vary games, and so does a mixed policy. Even a random search mostly repeats itself."""
+    return isinstance(agent, Player) and not (agent.game.has_dice or is_mixed(agent))
 
 
 def fair_openings(game: Game, count: int, rng: np.random.Generator) -> Ints:
