@@ -50,6 +50,10 @@ class ActionValues(Learner):
         chosen, sample = configure(TdSettings, "td", given), survey(stepped(task))
         if chosen.early_lambda:
             raise InputError("Action values keep one λ throughout. Leave out early_lambda.")
+        if chosen.practice or chosen.all_rolls:
+            raise InputError(
+                "Action values do not use the rules. Leave out practice and all_rolls."
+            )
         if chosen.layers == TABLE if given.get("layers") else sample.fits_a_table:
             defaults = {"layers": TABLE, "alpha": 0.8, "lambda": 0.5, "epsilon": 0.5, "wander": 0.5}
         else:

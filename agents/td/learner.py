@@ -32,6 +32,7 @@ from .teachers import NetworkTeacher, TableTeacher
 from .worker import Worker
 
 _EARLY_GAMES = 50_000
+_MOST_SQUARED = 2  # layers; each doubles the power to which an input is raised
 
 
 class Td(Learner):
@@ -110,12 +111,20 @@ class Td(Learner):
         s = self.settings
         # Long returns carry the results back quickly. Short ones are less noisy, once that is done.
         boost = max(0, s.early_lambda - s.lambda_) / (1 + self.run.episodes / _EARLY_GAMES) ** 2
-        return Style(s.lambda_ + boost, s.gamma, s.epsilon, s.wander)
+        return Style(s.lambda_ + boost, s.gamma, s.epsilon, s.wander, s.practice, self._all_rolls)
+
+    @property
+    def _all_rolls(self) -> bool:
+        """Many rough returns teach a beginner most. Later, and on resuming, few exact ones do."""
+        share = self.settings.all_rolls
+        return share > 0 and (self.run.begun > 0 or self.run.fraction >= 1 - share)
 
     def _games_this_round(self) -> int:
         """Start small, while the agent changes fast. Large rounds run faster."""
         run = self.run
         most = self._teacher.most_games if self.game.rules.compiled else 64
+        if self._all_rolls:
+            most = math.ceil(2 * most / len(self.game.rolls))  # to keep a round about as long
         games = min((16 + run.episodes // 40) * min(run.workers, 4), most * run.workers)
         if run.budget.unit == "episodes":
             return min(games, int(run.left))
@@ -131,7 +140,8 @@ class Td(Learner):
             knots = mark_knots(game.knots)
         else:
             knots = find_knots(game.rules.summarised(sample.states))
-        network, scouting = Network(knots, hidden, len(game.outcomes)), None
+        squared = min(_MOST_SQUARED, len(hidden) - 1)
+        network, scouting = Network(knots, hidden, len(game.outcomes), squared), None
         network.randomise(rng)
         if sample.moves_per_decision >= scout.WORTHWHILE:
             scouting = Network(knots[: len(game.start)], scout.HIDDEN, 1)

@@ -18,10 +18,14 @@ from .scales import build_scales
 
 
 class Network:
-    """`layers[i]` has a row for each input, and a last row of biases."""
+    """`layers[i]` has a row for each input, and a last row of biases.
 
-    def __init__(self, knots: Ints, hidden: Sequence[int], outputs: int) -> None:
-        self.knots, self.hidden, self.outputs = knots, tuple(hidden), outputs
+    The first `squared` hidden layers, never the last, square their units. A square multiplies
+    inputs, such as the chance of a hit and its cost, which plain ReLU units do badly.
+    """
+
+    def __init__(self, knots: Ints, hidden: Sequence[int], outputs: int, squared: int = 0) -> None:
+        self.knots, self.hidden, self.outputs, self.squared = knots, tuple(hidden), outputs, squared
         self._scales, self._places = build_scales(knots)
         sizes = list(pairwise([len(self._places), *hidden, outputs]))
         # The kernels work on whole cache lines; the padding stays zero, and so does nothing.
@@ -66,6 +70,8 @@ class Network:
 
     def tensors(self, name: str) -> Tensors:
         tensors: Tensors = {f"{name}.knots": self.knots}
+        if self.squared:
+            tensors[f"{name}.squared"] = np.array([self.squared], np.uint8)
         for i, (layer, (rows, width)) in enumerate(zip(self._layers, self._sizes, strict=True)):
             tensors[f"{name}.{i}"] = layer[np.r_[:rows, -1], :width]
         return tensors
@@ -75,6 +81,8 @@ class Network:
         cls, model: Model, name: str, cells: int, hidden: Sequence[int], outputs: int
     ) -> Network:
         network = cls(model.tensor(f"{name}.knots", np.uint8, cells, 256), hidden, outputs)
+        if (key := f"{name}.squared") in model.tensors:
+            network.squared = model.tensor(key, np.uint8, 1, within=(0, len(hidden) - 1)).item()
         for i, (layer, (rows, width)) in enumerate(
             zip(network.layers, network._sizes, strict=True)
         ):
@@ -86,7 +94,7 @@ class Network:
         return network
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network, (self.knots, self.hidden, self.outputs), self._layers
+        return Network, (self.knots, self.hidden, self.outputs, self.squared), self._layers
 
     def __setstate__(self, layers: tuple[Floats, ...]) -> None:
         for mine, given in zip(self._layers, layers, strict=True):
@@ -96,7 +104,7 @@ class Network:
     def _weights(self, cells: States) -> passes.Weights:
         if cells.shape[1] != len(self.knots):
             raise ValueError(f"the network reads {len(self.knots)} cells, not {cells.shape[1]}")
-        return passes.Weights(self._scales, self._layers, self._transposed)
+        return passes.Weights(self._scales, self._layers, self._transposed, self.squared)
 
     def _scratch(self) -> passes.Scratch:
         if not hasattr(self._local, "scratch"):

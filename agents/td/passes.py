@@ -32,6 +32,7 @@ class Weights(NamedTuple):
     scales: Scales
     layers: tuple[Floats, ...]
     transposed: tuple[Floats, ...]  # of every layer but the first
+    squared: int  # how many hidden layers, from the first on, square their units after the ReLU
 
 
 class Scratch(NamedTuple):
@@ -72,9 +73,9 @@ def add_gradient(
             for k in range(outputs):
                 errors[i, k] -= targets[at + i, k]  # for both losses, prediction − target
         for layer in range(len(sums) - 1, -1, -1):
-            _add_layer_gradient(net.scales, chunk, scratch, layer, sums[layer])
+            _add_layer_gradient(net, chunk, scratch, layer, sums[layer])
             if layer:
-                _pass_back(net.transposed[layer - 1], scratch, layer, len(chunk), outputs)
+                _pass_back(net, scratch, layer, len(chunk), outputs)
 
 
 @kernel
@@ -84,7 +85,7 @@ def _forward(net: Weights, cells: States, scratch: Scratch, out: Floats, outputs
     for layer in range(1, len(net.layers) - 1):
         matrix, below, units = net.layers[layer], scratch.units[layer - 1], scratch.units[layer]
         for i in range(len(cells)):
-            on = list_positives(below[i], rows, amounts)
+            on = _activate(below[i], layer <= net.squared, rows, amounts)
             add_rows(units[i], matrix[-1], matrix, rows[:on], amounts)
     _read_out(scratch.units[-2][: len(cells)], net.transposed[-1], net.layers[-1][-1], out, outputs)
 
@@ -107,6 +108,15 @@ def _first_layer(
 
 
 @kernel
+def _activate(units: Floats, is_squared: bool, rows: Ints, amounts: Floats) -> int:
+    """List the units that are on and what they pass up, and return how many there are."""
+    on: int = list_positives(units, rows, amounts)
+    for k in range(on if is_squared else 0):
+        amounts[k] *= amounts[k]
+    return on
+
+
+@kernel
 def _read_out(units: Floats, weights: Floats, biases: Floats, out: Floats, outputs: int) -> None:
     """The last layer is too narrow to gain from skipping zeros."""
     for i in range(len(units)):
@@ -125,15 +135,15 @@ def _read_out(units: Floats, weights: Floats, biases: Floats, out: Floats, outpu
 
 @kernel
 def _add_layer_gradient(
-    scales: Scales, cells: States, scratch: Scratch, layer: int, sums: Floats
+    net: Weights, cells: States, scratch: Scratch, layer: int, sums: Floats
 ) -> None:
     """sums[input] += Σ amount · error, over the samples in which that input is on."""
-    rows, amounts, counts = scratch.rows, scratch.amounts, scratch.counts
+    scales, rows, amounts, counts = net.scales, scratch.rows, scratch.amounts, scratch.counts
     below, errors = scratch.units[layer - 1], scratch.errors[layer]
     counts[: len(sums)] = 0
     for i in range(len(cells)):
         if layer:
-            on = list_positives(below[i], rows, amounts)
+            on = _activate(below[i], layer <= net.squared, rows, amounts)
         else:
             on = list_inputs(scales, cells[i], rows, amounts)
         rows[on], amounts[on] = len(sums) - 1, 1  # the bias is always on
@@ -147,12 +157,12 @@ def _add_layer_gradient(
 
 
 @kernel
-def _pass_back(transposed: Floats, scratch: Scratch, layer: int, count: int, outputs: int) -> None:
+def _pass_back(net: Weights, scratch: Scratch, layer: int, count: int, outputs: int) -> None:
     """Find the errors of the layer below. Only units that are on pass anything back."""
-    rows, amounts = scratch.rows, scratch.amounts
+    transposed, rows, amounts = net.transposed[layer - 1], scratch.rows, scratch.amounts
     units, errors = scratch.units[layer], scratch.errors[layer]
     units_below, errors_below = scratch.units[layer - 1], scratch.errors[layer - 1]
-    is_last = layer == len(scratch.units) - 1
+    is_last, is_squared = layer == len(scratch.units) - 1, layer <= net.squared
     for i in range(count):
         on = outputs if is_last else list_positives(units[i], rows, amounts)
         for k in range(on):
@@ -160,4 +170,5 @@ def _pass_back(transposed: Floats, scratch: Scratch, layer: int, count: int, out
             amounts[k] = errors[i, np.uint32(rows[k])]
         add_rows(errors_below[i], scratch.toll, transposed, rows[:on], amounts)
         for j in range(units_below.shape[1]):
-            errors_below[i, j] *= np.float32(units_below[i, j] > 0)
+            slope = np.float32(2) * units_below[i, j] if is_squared else np.float32(1)
+            errors_below[i, j] *= slope * np.float32(units_below[i, j] > 0)

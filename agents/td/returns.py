@@ -18,17 +18,23 @@ class Steps(NamedTuple):
 
 
 def lambda_returns(
-    steps: Steps, lam: float, gamma: float = 1.0, rewards: Floats | None = None
+    steps: Steps,
+    lam: float,
+    gamma: float = 1.0,
+    rewards: Floats | None = None,
+    luck: Floats | None = None,
 ) -> Floats:
-    """Blend all n-step returns: G[t] = r[t] + γ ((1 − λ) v[t] + λ G[t + 1]).
+    """Blend all n-step returns: G[t] = r[t] + γ ((1 − λ) v[t] + λ G[t + 1] − luck[t]).
 
     v is `steps.best`, and G[t + 1] is seen from the other side when the turn changes. At a cut,
-    and at a game's last decision, G[t] = r[t] + γ v[t]. A return is a distribution over the
+    and at a game's last decision, v[t] stands in for it. A return is a distribution over the
     outcomes, so γ draws it towards the uniform one, which is worth 0. A `Game` has no rewards.
     """
     returns = np.zeros_like(steps.best)
     if rewards is not None:
         returns += rewards[:, np.newaxis]
+    if luck is not None:
+        returns -= gamma * luck
     following = np.full(steps.game.max(initial=0) + 1, -1)
     _sweep_backwards(steps, lam, gamma, following, returns)
     return returns

@@ -21,6 +21,8 @@ class Style(NamedTuple):
     gamma: float
     epsilon: float  # the chance of a random move
     wander: float  # the share of games that open with a run of random moves
+    practice: float = 0.0  # the share that start from one of the game's practice positions
+    all_rolls: bool = False  # judge the rolls that did not come too, and take the luck out
 
 
 class Experience(NamedTuple):
@@ -32,7 +34,10 @@ class Experience(NamedTuple):
 def play_games(player: Evaluator, games: int, style: Style, rng: np.random.Generator) -> Experience:
     game = player.game
     states, live = np.tile(np.asarray(game.start, np.int8), (games, 1)), np.arange(games)
-    wander = rng.integers(1, _LONGEST_WANDER, games) * (rng.random(games) < style.wander)
+    urge = rng.random(games)
+    wander = rng.integers(1, _LONGEST_WANDER, games) * (urge < style.wander)
+    for number in np.flatnonzero(urge >= 1 - style.practice):
+        states[number] = game.practice(rng)
     seen, steps = [], []
     for turn in range(game.max_turns):
         dice, urge = rng.random((2, len(live)))
@@ -54,7 +59,10 @@ def play_games(player: Evaluator, games: int, style: Style, rng: np.random.Gener
         states, live = moves.after.take(played[going], axis=0), live[going]
         if not len(live):
             break
-    history = Steps(*map(np.concatenate, zip(*steps, strict=True)))
-    targets = lambda_returns(history, style.lam, style.gamma)
     # The opening roll may have odds of its own, so its returns are not the start's usual value.
-    return Experience(np.concatenate(seen)[games:], targets[games:], len(targets))
+    states = np.concatenate(seen)[games:]
+    history = Steps(*(np.concatenate(column)[games:] for column in zip(*steps, strict=True)))
+    # What a roll gained over the average roll is noise. It averages 0, so it can be taken away.
+    luck = history.best - search.look_ahead(player, states, 1) if style.all_rolls else None
+    targets = lambda_returns(history, style.lam, style.gamma, luck=luck)
+    return Experience(states, targets, games + len(states))

@@ -15,14 +15,17 @@ from tdgame.core.settings import Settings, configure, number, setting, whole
 TABLE = "table"
 MAX_LAYERS, MAX_WIDTH = 6, 1024
 
-# The best network for a run of at least so many core-seconds, with its batch and its step size.
+# The best network for a run of at least so many core-seconds, with its batch and its step size,
+# and in a game of dice the share of the time for all rolls.
 _NETWORKS = [
-    (2400, "384-128-64", 6144, 0.002),
-    (600, "256-128-64", 4096, 0.003),
-    (200, "256-64-32", 4096, 0.004),
-    (15, "128-64-32", 2048, 0.006),
-    (0, "64-32", 1024, 0.008),
+    (2400, "512-128-64", 6144, 0.003, 0.8),
+    (600, "256-128-64", 4096, 0.004, 0.75),
+    (200, "256-64-32", 4096, 0.005, 0.7),
+    (50, "128-64-32", 2048, 0.005, 0.5),
+    (15, "128-64-32", 2048, 0.005, 0.0),
+    (0, "64-32", 1024, 0.008, 0.0),
 ]
+_PRACTICE_FROM = 200  # core-seconds; a shorter run has enough to learn in ordinary games
 _PER_CORE_SECOND = {"seconds": 1, "episodes": 3000, "steps": 165_000}  # roughly, in backgammon
 
 
@@ -47,6 +50,8 @@ class TdSettings(Settings):
     gamma: float = setting(1.0, number(0, 1), "the discount for each move")
     epsilon: float = setting(0.1, number(0, 1), "the chance of a random move")
     wander: float = setting(0.1, number(0, 1), "the share of games that open with random moves")
+    practice: float = setting(0.0, number(0, 1), "the share that start from unusual positions")
+    all_rolls: float = setting(0.0, number(0, 1), "the last share of the run, learnt without luck")
     batch: int = setting(1024, whole(16, 65536), "a network's positions for each step and worker")
 
     @property
@@ -79,8 +84,14 @@ def plan(
     else:
         effort = budget.amount / _PER_CORE_SECOND[budget.unit]
         effort *= workers if budget.unit == "seconds" else 1
-        _, sizes, batch, alpha = next(row for row in _NETWORKS if effort >= row[0])
+        _, sizes, batch, alpha, all_rolls = next(row for row in _NETWORKS if effort >= row[0])
         defaults = {"layers": sizes, "batch": batch, "alpha": alpha}
         defaults |= {"early_lambda": 0 if given.get("lambda") is not None else 0.8}
         defaults |= {"epsilon": 0.005} if game.has_dice else {"epsilon": 0.1, "wander": 0.6}
-    return configure(TdSettings, "td", defaults, suggested, given), budget
+        defaults |= {"practice": 0.06 if effort >= _PRACTICE_FROM else 0}
+        if game.has_dice and budget.unit == "seconds":  # a number of games would take far longer
+            defaults |= {"all_rolls": all_rolls}
+    settings = configure(TdSettings, "td", defaults, suggested, given)
+    if settings.all_rolls and (in_a_table or not game.has_dice):
+        raise InputError("all_rolls is for a network in a game with dice. Leave it out.")
+    return settings, budget

@@ -17,6 +17,7 @@ from .worker import Worker, weights_of
 LARGEST_BATCH = 16384  # over all workers; beyond it, fewer steps cost more than less noise gains
 _DRILL_EVERY, _DRILL_SHARE = 4, 12  # the scout learns at every 4th step, from 1 position in 12
 _SCOUT_PACE = 3  # times the step size
+_CALM = 3  # without the noise of the dice, a batch this many times smaller will do
 _WEIGHT_DECAY = 0.04
 
 
@@ -54,13 +55,14 @@ class NetworkTeacher:
         """Have each worker play its share of games, learn, and return the games and moves."""
         jobs = [(games, style) for games in shares]
         played = self._crew.each(Worker.play_and_keep, jobs, self._weights)
-        steps = sum(steps for _, steps in played)
-        parts = max(1, steps // self._batch, min(4, steps // 256))
+        games, steps, positions = map(sum, zip(*played, strict=True))
+        batch = self._batch // _CALM if style.all_rolls else self._batch
+        parts = max(1, positions // batch, min(4, positions // 256))
         for part in range(parts):
-            self._lesson(part, parts, steps // parts // self._crew.size, rate)
+            self._lesson(part, parts, positions // parts // self._crew.size, rate)
         if not all(np.abs(layer).max() < 1e4 for layer in self.player.network.layers):
             raise InputError("The weights have diverged. Train with a smaller --alpha.")
-        return sum(games for games, _ in played), steps
+        return games, steps
 
     def _lesson(self, part: int, parts: int, share: int, rate: float) -> None:
         player = self.player

@@ -1,5 +1,6 @@
 """One core's share of training: it plays games, keeps them, and works out their gradients."""
 
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,9 @@ from .selfplay import Experience, Style, play_games
 
 Weights = tuple[tuple[Floats, ...], ...]  # by network and layer
 
+# Returns from all rolls cost so much that each is studied several times, over the next rounds.
+_REVISIONS, _ROUNDS_REMEMBERED = 8, 100
+
 
 def weights_of(player: NetworkPlayer) -> Weights:
     """Return all that learning changes, which is all that a distant worker must be sent again."""
@@ -23,6 +27,12 @@ def weights_of(player: NetworkPlayer) -> Weights:
 
 def _networks(player: NetworkPlayer) -> list[Network]:
     return [player.network, player.scout] if player.scout else [player.network]
+
+
+class Played(NamedTuple):
+    games: int
+    steps: int
+    to_study: int  # positions
 
 
 class Gradients(NamedTuple):
@@ -38,7 +48,8 @@ class Worker:
 
     def __init__(self, seed: tuple[int, ...], number: int) -> None:
         self._rng = np.random.default_rng([*seed, number])
-        self._games: Experience | None = None
+        self._memory: deque[Experience] = deque(maxlen=_ROUNDS_REMEMBERED)
+        self._states, self._targets = np.empty(0, np.int8), np.empty(0, np.float32)
         self._order = np.empty(0, int)
 
     def play(self, player: Evaluator, games: int, style: Style) -> Experience:
@@ -51,11 +62,17 @@ class Worker:
         understudy.play_and_keep(weights, 1, Style(lam=0.5, gamma=1.0, epsilon=0.1, wander=0.0))
         understudy.study(weights, 0, 1, drills=1)
 
-    def play_and_keep(self, weights: Weights, games: int, style: Style) -> tuple[int, int]:
-        """Keep the positions here, shuffled, and report the games and the moves played."""
-        self._games = self.play(self._playing_by(weights), games, style)
-        self._order = self._rng.permutation(len(self._games.states))
-        return games, self._games.steps
+    def play_and_keep(self, weights: Weights, games: int, style: Style) -> Played:
+        """Keep the positions here, and draw those to study in this round."""
+        fresh = self.play(self._playing_by(weights), games, style)
+        self._states, self._targets = fresh.states, fresh.targets
+        if style.all_rolls:
+            self._memory.append(fresh)
+            self._states = np.concatenate([kept.states for kept in self._memory])
+            self._targets = np.concatenate([kept.targets for kept in self._memory])
+        count = min(len(self._states), _REVISIONS * len(fresh.states))
+        self._order = self._rng.choice(len(self._states), count, replace=False)
+        return Played(games, fresh.steps, count)
 
     def study(self, weights: Weights, part: int, parts: int, drills: int) -> Gradients | None:
         """Find the gradient on a part of the kept positions, and the scout's on `drills` of them.
@@ -65,15 +82,15 @@ class Worker:
         rows = self._order[
             len(self._order) * part // parts : len(self._order) * (part + 1) // parts
         ]
-        if self._games is None or not len(rows):
+        if not len(rows):
             return None
         player = self._playing_by(weights)
-        game, states = player.game, self._games.states.take(rows, axis=0)
+        game, states = player.game, self._states.take(rows, axis=0)
         if game.symmetries:
             images = np.array([range(states.shape[1]), *game.symmetries])
             picks = self._rng.integers(len(images), size=len(states))
             states = np.take_along_axis(states, images[picks], axis=1)
-        targets = self._games.targets.take(rows, axis=0)
+        targets = self._targets.take(rows, axis=0)
         value = player.network.gradient(game.rules.summarised(states), targets)
         if not (player.scout and drills):
             return Gradients(len(rows), value, None)

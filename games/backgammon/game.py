@@ -11,7 +11,7 @@ from tdgame.core.arrays import Floats, State, States
 from tdgame.core.game import Game, Outcome, Roll
 from tdgame.core.moves import Moves
 
-from . import bearoff, race, rules, summary
+from . import bearoff, practice, race, rules, summary
 from .controls import BackgammonControls
 from .notation import BackgammonNotation
 
@@ -49,6 +49,10 @@ class Backgammon(Game):
     summary_size = summary.SUMMARY_SIZE
     knots = summary.KNOTS
     web_board = Path(__file__).with_name("board.js")
+
+    def practice(self, rng: np.random.Generator) -> State:
+        is_full_set = self.start.clip(0).sum() == practice.CHECKERS
+        return practice.position(rng) if is_full_set else self.start
 
     def correct(self, states: States, chances: Floats) -> None:
         bearoff.correct(states, chances)

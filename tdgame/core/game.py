@@ -84,6 +84,10 @@ class Game(Task):
     def summarise(state: State, summary: State) -> None:
         """Write `summary_size` facts that follow from the state, to help a network learn."""
 
+    def practice(self, rng: np.random.Generator) -> State:
+        """Draw an unfinished position of a kind that self-play seldom reaches, to start it from."""
+        return self.start
+
     def correct(self, states: States, chances: Floats) -> None:
         """Overwrite a finished network's estimates where the rules give them, as in an endgame."""
 

@@ -92,7 +92,7 @@ def _judged(judge: Evaluator, moves: Moves, depth: int) -> tuple[Floats, Floats]
     """Return the mover's value and chances after each move, looking `depth` turns ahead."""
     going = moves.outcome == ONGOING
     states = moves.after if going.all() else moves.after[going]
-    ahead = np.ascontiguousarray(_look_ahead(judge, states, depth), np.float32)
+    ahead = np.ascontiguousarray(look_ahead(judge, states, depth), np.float32)
     points = judge.game.points
     if ahead.shape != (len(states), len(points)):
         raise ValueError(f"{judge.name} must judge each of the states that it is given")
@@ -103,7 +103,7 @@ def _judged(judge: Evaluator, moves: Moves, depth: int) -> tuple[Floats, Floats]
     return values if nudges is None else values + nudges, chances
 
 
-def _look_ahead(judge: Evaluator, states: States, depth: int) -> Floats:
+def look_ahead(judge: Evaluator, states: States, depth: int) -> Floats:
     """Return the chances of the player about to roll."""
     game = judge.game
     if not len(states):
@@ -112,7 +112,7 @@ def _look_ahead(judge: Evaluator, states: States, depth: int) -> Floats:
         return judge.chances(states)
     if len(states) > _BATCH:
         parts = (states[at : at + _BATCH] for at in range(0, len(states), _BATCH))
-        return np.concatenate([_look_ahead(judge, part, depth) for part in parts])
+        return np.concatenate([look_ahead(judge, part, depth) for part in parts])
     replies = game.rules.expand_all_rolls(states)
     rows, chances = best_moves(judge, replies, 0 if game.has_dice else depth - 1)
     if game.has_dice and depth > 1:

@@ -20,15 +20,18 @@ def sample(count, seed=0):
     return cells
 
 
-def random_network(outputs):
-    network, rng = Network(mark_knots(KNOTS), (40, 24), outputs), np.random.default_rng(1)
+def random_network(outputs, squared=2):
+    network, rng = (
+        Network(mark_knots(KNOTS), (40, 20, 24), outputs, squared),
+        np.random.default_rng(1),
+    )
     network.randomise(rng)
     network.layers[-1][:24, :outputs] = rng.normal(size=(24, outputs))
     network.changed()
     return network
 
 
-def plain_logits(layers, cells):
+def plain_logits(layers, cells, squared):
     """The same network in NumPy."""
     inputs = [
         np.interp(column, knots, np.equal(knots, knot))
@@ -37,9 +40,9 @@ def plain_logits(layers, cells):
         if knot != min(knots, key=abs)
     ]
     units = np.transpose(inputs)
-    for layer in layers:
+    for number, layer in enumerate(layers):
         logits = units @ layer[:-1] + layer[-1]
-        units = np.maximum(logits, 0)
+        units = np.maximum(logits, 0) ** (2 if number < squared else 1)
     return logits
 
 
@@ -47,19 +50,21 @@ def log_softmax(logits):
     return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
 
 
-def test_predictions_equal_those_of_plain_numpy():
-    network, cells = random_network(3), sample(150)
-    expected = np.exp(log_softmax(plain_logits(network.layers, cells)[:, :3]))
+@pytest.mark.parametrize("squared", range(3))
+def test_predictions_equal_those_of_plain_numpy(squared):
+    network, cells = random_network(3, squared), sample(150)
+    expected = np.exp(log_softmax(plain_logits(network.layers, cells, squared)[:, :3]))
     np.testing.assert_allclose(network.predict(cells), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("outputs", [1, 3])
-def test_the_gradient_agrees_with_finite_differences(outputs):
-    network, cells, rng = random_network(outputs), sample(150), np.random.default_rng(2)
+@pytest.mark.parametrize("squared", range(3))
+def test_the_gradient_agrees_with_finite_differences(outputs, squared):
+    network, cells, rng = random_network(outputs, squared), sample(150), np.random.default_rng(2)
     targets = rng.dirichlet(np.ones(3), len(cells))[:, :outputs].astype(np.float32)
 
     def loss(layers):
-        logits = plain_logits(layers, cells)[:, :outputs]
+        logits = plain_logits(layers, cells, squared)[:, :outputs]
         terms = (logits - targets) ** 2 / 2 if outputs == 1 else -targets * log_softmax(logits)
         return terms.sum()
 

@@ -50,11 +50,20 @@ class Inspector:
         rng = np.random.default_rng(0)
         if self.outcome(self.game.start) != ONGOING:
             raise Fault("outcome must return tdgame.ONGOING for the start.")
+        self._practise(np.random.default_rng(0))
         finishes: list[Finish] = []
         while len(finishes) < games and turns > 0:
             finishes.append(self._play_one(rng, look))
             turns -= finishes[-1].turns
         return finishes
+
+    def _practise(self, rng: np.random.Generator) -> None:
+        start = self.game.start
+        with explained("practice"):
+            state = self.game.practice(rng)
+        is_state = isinstance(state, np.ndarray) and state.dtype == start.dtype
+        if not (is_state and state.shape == start.shape and self.outcome(state) == ONGOING):
+            raise Fault("practice must return an unfinished state: an int8 array like start.")
 
     def _play_one(self, rng: np.random.Generator, look: Callable[[Turn], None]) -> Finish:
         game, state, side = self.game, self.game.start, 1
