@@ -20,6 +20,7 @@ import numpy as np
 
 import tdgame
 from tdgame.agents.peers.sage import board_of
+from tdgame.core.contest.match import play_match
 from tdgame.core.registry import find_game
 from tdgame.plots.figure import figure
 
@@ -126,6 +127,19 @@ def players(decisions):
             row(f"`{name}`", str(depth), f"{error:.2f}", f"{ms:.3g} ms")
 
 
+def unusual(starts=500, games=16):
+    """Play from primes, back games, late hits and stacks, taking each side with the same dice."""
+    heading("From unusual positions, against", "Points a game", "95% interval", "Games")
+    ours, game = tdgame.load("pretrained", GAME), type(GAME)()
+    for name in "gnubg", "sage":
+        peer, rng, points = tdgame.load(name, GAME), np.random.default_rng(2027), []
+        for number in range(starts):
+            game.start = GAME.practice(rng)
+            points.append(play_match(game, ours, peer, games, number).points_per_game)
+        margin = 1.96 * np.std(points) / np.sqrt(starts)
+        row(f"`{name}`", f"{np.mean(points):+.3f}", f"±{margin:.3f}", f"{starts * games:,}")
+
+
 def learning(decisions):
     heading("Trainer, on one core", "Seconds", "Games", "Error rate")
     sage, ours = list(sage_curve(decisions)), [our_run(decisions, s)[1] for s in OUR_SECONDS]
@@ -155,14 +169,14 @@ def draw(curves, decisions, file):
         level = decisions.error_rate(gnubg)
         axes.axhline(level, color="0.3", linestyle="--", label="GNU Backgammon, depth 0")
         axes.set_xticks([1, 10, 60, 600, 3600], ["1 s", "10 s", "1 min", "10 min", "1 h"])
-        axes.set_yticks(ticks := [3, 5, 10, 20, 50], map(str, ticks))
+        axes.set_yticks(ticks := [2, 3, 5, 10, 20, 50], map(str, ticks))
         axes.minorticks_off()
         axes.set(xlabel="training time × cores", ylabel="error rate (lower is better)")
         axes.set_title("Backgammon from random weights, by self-play alone")
         axes.legend()
 
 
-PARTS = ("players", "match", "learning", "10m", "30m")
+PARTS = ("players", "match", "unusual", "learning", "10m", "30m")
 DEFAULT = Path(__file__).parents[1] / "tests" / "data" / "engine-moves.jsonl"
 
 
@@ -177,6 +191,8 @@ def main(file, parts, games, plot):
         players(decisions)
     if "match" in parts:
         print(f"\n`pretrained` against `gnubg`: {against_gnubg('pretrained', games)}", flush=True)
+    if "unusual" in parts:
+        unusual()
     curves = learning(decisions) if "learning" in parts else {}
     for minutes in (10, 30):
         if f"{minutes}m" in parts:

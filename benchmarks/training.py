@@ -40,7 +40,10 @@ def scaling():
     began = time.perf_counter()
     tdgame.tournament("backgammon", agents, games=40_000, seed=0, workers=2)
     rate = 40_000 / (time.perf_counter() - began)
-    yield "`tournament` between the first two networks", f"{rate:,.0f} games a second on two workers"
+    yield (
+        "`tournament` between the first two networks",
+        f"{rate:,.0f} games a second on two workers",
+    )
 
 
 def start_up():

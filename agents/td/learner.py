@@ -64,8 +64,12 @@ class Td(Learner):
     ) -> TablePlayer | NetworkPlayer:
         assert isinstance(task, Game)
         searching = configure(SearchOptions, "model", options)
-        if hidden := configure(TdSettings, "td", model.settings).hidden:
-            return NetworkPlayer.read(task, searching, model, hidden)
+        settings = configure(TdSettings, "td", model.settings)
+        if settings.hidden:
+            network = NetworkPlayer.read(task, searching, model, settings.hidden)
+            # A network that practised unusual positions without its scout knows them far better.
+            network.is_hasty = not (settings.practice and settings.all_rolls)
+            return network
         player = TablePlayer(task, searching)
         player.table.restore(model)
         return player

@@ -1,7 +1,8 @@
 """A tiny network that picks the few moves worth the main network's time.
 
 It reads the bare state, and learns to predict the main network's choice. Its output is a
-log-probability among the moves of one decision, and not a value.
+log-probability among the moves of one decision, and not a value. In an unusual position it can
+miss every good move.
 """
 
 import numpy as np
@@ -15,7 +16,7 @@ from .network import Network
 
 HIDDEN = (64,)
 WORTHWHILE = 10  # moves a decision, on average, from which a scout saves time
-FOR_LEARNING, FOR_PLAY = Filter(4, 2.5), Filter(8, 5.0)
+FOR_LEARNING, FOR_PLAY = Filter(4, 2.5), Filter(6, 4.0)
 _TEMPERATURE = 0.02  # points: a move that loses this much is taught to be e times less likely
 
 

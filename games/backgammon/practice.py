@@ -49,6 +49,7 @@ def _prime(table: _Table) -> None:
     table.make(range(front, back + 1))
     table.scatter(front, back + table.draw(2, 9))
     table.turn()
+    table.state[OWN_OFF] = max(0, table.draw(-12, 10))
     table.scatter(BAR - front + 1, BAR, table.draw(1, 3))
     table.scatter(1, table.draw(2, 13))
 

@@ -63,6 +63,7 @@ class Evaluator(Player):
     """A player that judges positions, and so can search. Write `chances` or `values`."""
 
     Options: ClassVar[type[Settings]] = SearchOptions
+    is_hasty = False  # whether `candidates` also serves for its own moves at depth 0
 
     @property
     def knows_chances(self) -> bool:
@@ -83,7 +84,7 @@ class Evaluator(Player):
         return self.chances(states) @ self.game.points
 
     def candidates(self, moves: Moves) -> tuple[Moves, Ints] | None:
-        """Drop hopeless moves faster than `chances` could, if there is a way: see `shortlist`."""
+        """Drop hopeless replies faster than `chances` could, if there is a way: see `shortlist`."""
         return None
 
     def nudges(self, moves: Moves) -> Floats | None:

@@ -41,7 +41,7 @@ class Filter(NamedTuple):
 
 # With dice, a level changes values little and costs a lot, and among the replies errors average
 # out. Without, one overlooked reply loses the game.
-_WITH_DICE = Filter(6, 0.12), Filter(3, 0.04)
+_WITH_DICE = Filter(5, 0.1), Filter(3, 0.04)
 _WITHOUT_DICE = Filter(9, np.inf)
 
 
@@ -65,12 +65,18 @@ def choose(judge: Evaluator, moves: Moves, depth: int) -> Ints:
     """Return the row of each decision's best move, without valuing what need not be."""
     if len(moves.after) == moves.decisions:
         return moves.first[:-1]
-    return best_moves(judge, moves, depth)[0]
+    return best_moves(judge, moves, depth, hasty=judge.is_hasty and not depth)[0]
 
 
-def best_moves(judge: Evaluator, moves: Moves, depth: int = 0) -> tuple[Ints, Floats]:
-    """Return the row of each decision's best move, and the mover's chances after it."""
-    moves, rows = judge.candidates(moves) or (moves, np.arange(len(moves.after)))
+def best_moves(
+    judge: Evaluator, moves: Moves, depth: int = 0, *, hasty: bool = False
+) -> tuple[Ints, Floats]:
+    """Return the row of each decision's best move, and the mover's chances after it.
+
+    In haste, only the judge's `candidates` are valued, and they may lack the best move.
+    """
+    shortlist = judge.candidates(moves) if hasty else None
+    moves, rows = shortlist or (moves, np.arange(len(moves.after)))
     values, chances = _judged(judge, moves, 0)
     for level in _levels(judge, depth):
         moves, survivors = moves.shortlist(values, *_filter(judge, level))
@@ -114,7 +120,7 @@ def look_ahead(judge: Evaluator, states: States, depth: int) -> Floats:
         parts = (states[at : at + _BATCH] for at in range(0, len(states), _BATCH))
         return np.concatenate([look_ahead(judge, part, depth) for part in parts])
     replies = game.rules.expand_all_rolls(states)
-    rows, chances = best_moves(judge, replies, 0 if game.has_dice else depth - 1)
+    rows, chances = best_moves(judge, replies, 0 if game.has_dice else depth - 1, hasty=True)
     if game.has_dice and depth > 1:
         _, chances = _judged(judge, replies.take(rows, np.arange(len(rows) + 1)), depth - 1)
     return game.odds @ chances.reshape(len(states), len(game.rolls), -1)
