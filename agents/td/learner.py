@@ -32,6 +32,7 @@ from .teachers import NetworkTeacher, TableTeacher
 from .worker import Worker
 
 _EARLY_GAMES = 50_000
+_PRACTICE_DRAWS = 500  # to find the range of each cell
 _MOST_SQUARED = 2  # layers; each doubles the power to which an input is raised
 
 
@@ -64,12 +65,8 @@ class Td(Learner):
     ) -> TablePlayer | NetworkPlayer:
         assert isinstance(task, Game)
         searching = configure(SearchOptions, "model", options)
-        settings = configure(TdSettings, "td", model.settings)
-        if settings.hidden:
-            network = NetworkPlayer.read(task, searching, model, settings.hidden)
-            # A network that practised unusual positions without its scout knows them far better.
-            network.is_hasty = not (settings.practice and settings.all_rolls)
-            return network
+        if hidden := configure(TdSettings, "td", model.settings).hidden:
+            return NetworkPlayer.read(task, searching, model, hidden)
         player = TablePlayer(task, searching)
         player.table.restore(model)
         return player
@@ -115,10 +112,12 @@ class Td(Learner):
         s = self.settings
         # Long returns carry the results back quickly. Short ones are less noisy, once that is done.
         boost = max(0, s.early_lambda - s.lambda_) / (1 + self.run.episodes / _EARLY_GAMES) ** 2
-        return Style(s.lambda_ + boost, s.gamma, s.epsilon, s.wander, s.practice, self._all_rolls)
+        return Style(
+            s.lambda_ + boost, s.gamma, s.epsilon, s.wander, s.practice, self._uses_all_rolls
+        )
 
     @property
-    def _all_rolls(self) -> bool:
+    def _uses_all_rolls(self) -> bool:
         """Many rough returns teach a beginner most. Later, and on resuming, few exact ones do."""
         share = self.settings.all_rolls
         return share > 0 and (self.run.begun > 0 or self.run.fraction >= 1 - share)
@@ -127,7 +126,7 @@ class Td(Learner):
         """Start small, while the agent changes fast. Large rounds run faster."""
         run = self.run
         most = self._teacher.most_games if self.game.rules.compiled else 64
-        if self._all_rolls:
+        if self._uses_all_rolls:
             most = math.ceil(2 * most / len(self.game.rolls))  # to keep a round about as long
         games = min((16 + run.episodes // 40) * min(run.workers, 4), most * run.workers)
         if run.budget.unit == "episodes":
@@ -143,7 +142,9 @@ class Td(Learner):
         if game.knots:
             knots = mark_knots(game.knots)
         else:
-            knots = find_knots(game.rules.summarised(sample.states))
+            draws = _PRACTICE_DRAWS if self.settings.practice else 0
+            seen = np.vstack([sample.states, *(game.practice(rng) for _ in range(draws))])
+            knots = find_knots(game.rules.summarised(seen))
         squared = min(_MOST_SQUARED, len(hidden) - 1)
         network, scouting = Network(knots, hidden, len(game.outcomes), squared), None
         network.randomise(rng)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from tdgame.core.arrays import Floats, Ints, States, Tensors
 from tdgame.core.game import Game
 from tdgame.core.model import Model
@@ -11,6 +13,8 @@ from tdgame.core.player import Evaluator, SearchOptions
 from . import scout
 from .network import Network
 from .table import Table
+
+_OUTGROWN = "scout.outgrown"  # marks a network that judges all its own moves
 
 
 class TablePlayer(Evaluator):
@@ -31,7 +35,7 @@ class NetworkPlayer(Evaluator):
     ) -> None:
         super().__init__(game, options)
         self.network, self.scout = network, scouting
-        self.is_learning = False
+        self.is_learning, self.is_hasty = False, True
 
     @classmethod
     def read(
@@ -41,7 +45,9 @@ class NetworkPlayer(Evaluator):
         network = Network.read(model, "value", size + game.summary_size, hidden, len(game.outcomes))
         if "scout.knots" not in model.tensors:
             return cls(game, options, network, None)
-        return cls(game, options, network, Network.read(model, "scout", size, scout.HIDDEN, 1))
+        player = cls(game, options, network, Network.read(model, "scout", size, scout.HIDDEN, 1))
+        player.is_hasty = _OUTGROWN not in model.tensors
+        return player
 
     def chances(self, states: States) -> Floats:
         chances = self.network.predict(self.game.rules.summarised(states))
@@ -61,4 +67,8 @@ class NetworkPlayer(Evaluator):
         return None if tidiness is None else tidiness / 1000
 
     def tensors(self) -> Tensors:
-        return self.network.tensors("value") | (self.scout.tensors("scout") if self.scout else {})
+        tensors = self.network.tensors("value")
+        if self.scout:
+            tensors |= self.scout.tensors("scout")
+            tensors |= {} if self.is_hasty else {_OUTGROWN: np.ones(1, np.uint8)}
+        return tensors

@@ -29,6 +29,7 @@ def lambda_returns(
     v is `steps.best`, and G[t + 1] is seen from the other side when the turn changes. At a cut,
     and at a game's last decision, v[t] stands in for it. A return is a distribution over the
     outcomes, so γ draws it towards the uniform one, which is worth 0. A `Game` has no rewards.
+    Without its luck, a return can stray a little outside 0 to 1.
     """
     returns = np.zeros_like(steps.best)
     if rewards is not None:

@@ -34,9 +34,9 @@ class Experience(NamedTuple):
 def play_games(player: Evaluator, games: int, style: Style, rng: np.random.Generator) -> Experience:
     game = player.game
     states, live = np.tile(np.asarray(game.start, np.int8), (games, 1)), np.arange(games)
-    urge = rng.random(games)
-    wander = rng.integers(1, _LONGEST_WANDER, games) * (urge < style.wander)
-    for number in np.flatnonzero(urge >= 1 - style.practice):
+    kind = rng.random(games)  # low draws wander and high ones practise, so that few games do both
+    wander = rng.integers(1, _LONGEST_WANDER, games) * (kind < style.wander)
+    for number in np.flatnonzero(kind >= 1 - style.practice):
         states[number] = game.practice(rng)
     seen, thrown, steps = [], [], []
     for turn in range(game.max_turns):
@@ -61,7 +61,7 @@ def play_games(player: Evaluator, games: int, style: Style, rng: np.random.Gener
         states, live = moves.after.take(played[going], axis=0), live[going]
         if not len(live):
             break
-    # The opening roll may have odds of its own, so its returns are not the start's usual value.
+    # The opening roll may have odds of its own, so no game's first position is learnt.
     states, rolls = np.concatenate(seen)[games:], np.concatenate(thrown)[games:]
     history = Steps(*(np.concatenate(column)[games:] for column in zip(*steps, strict=True)))
     luck = _luck(player, states, rolls) if style.all_rolls else None

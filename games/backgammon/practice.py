@@ -11,7 +11,7 @@ from .rules import BAR, OWN_BAR, OWN_OFF, SIZE
 CHECKERS = 15
 
 
-class _Table:
+class _Board:
     """Sets up one side's checkers, and after `turn` the other's."""
 
     def __init__(self, rng: np.random.Generator) -> None:
@@ -35,45 +35,45 @@ class _Table:
 
 
 def position(rng: np.random.Generator) -> State:
-    table = _Table(rng)
-    _KINDS[rng.integers(len(_KINDS))](table)
+    board = _Board(rng)
+    _KINDS[rng.integers(len(_KINDS))](board)
     if rng.random() < 0.5:
-        table.turn()
-    return table.state
+        board.turn()
+    return board.state
 
 
-def _prime(table: _Table) -> None:
+def _prime(board: _Board) -> None:
     """A wall anywhere up to the midpoint, with checkers trapped behind it."""
-    front = table.draw(1, 10)
-    back = front + min(6, table.draw(4, 8)) - 1
-    table.make(range(front, back + 1))
-    table.scatter(front, back + table.draw(2, 9))
-    table.turn()
-    table.state[OWN_OFF] = max(0, table.draw(-12, 10))
-    table.scatter(BAR - front + 1, BAR, table.draw(1, 3))
-    table.scatter(1, table.draw(2, 13))
+    front = board.draw(1, 10)
+    back = front + min(6, board.draw(4, 8)) - 1
+    board.make(range(front, back + 1))
+    board.scatter(front, back + board.draw(2, 9))
+    board.turn()
+    board.state[OWN_OFF] = max(0, board.draw(-12, 10))
+    board.scatter(BAR - front + 1, BAR, board.draw(1, 3))
+    board.scatter(1, board.draw(2, 13))
 
 
-def _back_game(table: _Table) -> None:
-    table.make(table.rng.choice(range(20, BAR), table.draw(2, 4), replace=False).tolist())
-    table.scatter(table.draw(1, 5), table.draw(8, 24))
-    table.turn()
-    table.scatter(table.draw(1, 4), table.draw(7, 13))
+def _back_game(board: _Board) -> None:
+    board.make(board.rng.choice(range(20, BAR), board.draw(2, 4), replace=False).tolist())
+    board.scatter(board.draw(1, 5), board.draw(8, 24))
+    board.turn()
+    board.scatter(board.draw(1, 4), board.draw(7, 13))
 
 
-def _late_hit(table: _Table) -> None:
+def _late_hit(board: _Board) -> None:
     """One side was bearing off, and has a checker or two sent back."""
-    table.state[OWN_OFF] = table.draw(1, 12)
-    table.scatter(BAR - 3, BAR, table.draw(1, 2))
-    table.scatter(1, table.draw(2, 6))
-    table.turn()
-    table.scatter(table.draw(1, 5), table.draw(8, 24))
+    board.state[OWN_OFF] = board.draw(1, 12)
+    board.scatter(BAR - 3, BAR, board.draw(1, 2))
+    board.scatter(1, board.draw(2, 6))
+    board.turn()
+    board.scatter(board.draw(1, 5), board.draw(8, 24))
 
 
-def _stacks(table: _Table) -> None:
+def _stacks(board: _Board) -> None:
     for _ in range(2):
-        table.scatter(1, table.draw(16, 24), evenness=0.15)
-        table.turn()
+        board.scatter(1, board.draw(16, 24), evenness=0.15)
+        board.turn()
 
 
 _KINDS = _prime, _prime, _back_game, _late_hit, _stacks

@@ -110,7 +110,7 @@ def _judged(judge: Evaluator, moves: Moves, depth: int) -> tuple[Floats, Floats]
 
 
 def look_ahead(judge: Evaluator, states: States, depth: int) -> Floats:
-    """Return the chances of the player about to roll."""
+    """Return the chances of the player about to roll, with the moves ahead chosen in haste."""
     game = judge.game
     if not len(states):
         return np.empty((0, len(game.points)), np.float32)

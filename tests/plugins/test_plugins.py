@@ -68,7 +68,10 @@ USES_NOTATION = declare("notation = property(Text)")
         ("symmetries", [declare("symmetries = [[1]]")]),
         ("ONGOING for the start", [("[21]", "[0]")]),
         ("practice must return", [declare("def practice(self, rng): return [5]")]),
-        ("practice must return", [declare("def practice(self, rng): return self.start * 0")]),
+        (
+            "practice must return",
+            [declare("def practice(self, rng): return self.start * (rng.random() < 0.9)")],
+        ),
         ("outcome returns None", [("tdgame.ONGOING", "None")]),
         ("outcome returns 7", [("return 2", "return 7")]),
         ("moves returns None", [("return count", "pass")]),

@@ -79,3 +79,34 @@ def test_the_given_share_of_games_starts_from_practice(share):
     after_one_move = played.states[:games]
     unusual = (after_one_move.clip(min=0) != BACKGAMMON.start.clip(min=0)).any(axis=1)
     assert unusual.mean() == pytest.approx(share, abs=0.1)
+
+
+def test_a_network_that_outgrew_its_scout_stays_so_when_trained_further(tmp_path):
+    file, brief = tmp_path / "model.safetensors", {"episodes": 4, "workers": 1}
+    assert tdgame.train("backgammon", practice=0.5, **brief).is_hasty
+    assert not tdgame.train("backgammon", practice=0.5, all_rolls=1, out=file, **brief).is_hasty
+    assert not tdgame.train("backgammon", resume=file, practice=0, all_rolls=0, **brief).is_hasty
+
+
+def test_a_network_tells_apart_the_positions_that_only_practice_reaches():
+    class Sticks(tdgame.Game):
+        start, max_moves = np.array([5], np.int8), 1
+
+        @staticmethod
+        def moves(state, roll, after, again):
+            after[0] = state - 1
+            return 1
+
+        @staticmethod
+        def outcome(state):
+            return tdgame.ONGOING if state[0] else 2
+
+        def practice(self, rng):
+            return np.array([10], np.int8)
+
+    agent = tdgame.train(
+        Sticks(), layers="16", practice=0.5, episodes=3000, batch=16, seed=0, workers=1
+    )
+    assert agent.values(np.arange(6, 10, dtype=np.int8)[:, None]) == pytest.approx(
+        [-1, 1, -1, 1], abs=0.2
+    )

@@ -50,7 +50,9 @@ class Inspector:
         rng = np.random.default_rng(0)
         if self.outcome(self.game.start) != ONGOING:
             raise Fault("outcome must return tdgame.ONGOING for the start.")
-        self._practise(np.random.default_rng(0))
+        if type(self.game).practice is not Game.practice:
+            for _ in range(games):
+                self._practise(rng)
         finishes: list[Finish] = []
         while len(finishes) < games and turns > 0:
             finishes.append(self._play_one(rng, look))
@@ -64,6 +66,7 @@ class Inspector:
         is_state = isinstance(state, np.ndarray) and state.dtype == start.dtype
         if not (is_state and state.shape == start.shape and self.outcome(state) == ONGOING):
             raise Fault("practice must return an unfinished state: an int8 array like start.")
+        self.moves(state, int(self.game.throw(rng.random(1))[0]))
 
     def _play_one(self, rng: np.random.Generator, look: Callable[[Turn], None]) -> Finish:
         game, state, side = self.game, self.game.start, 1
