@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdgame.core import search
-from tdgame.core.arrays import Floats, Ints, States
+from tdgame.core.arrays import Floats, States
 from tdgame.core.game import ONGOING
 from tdgame.core.player import Evaluator
 
@@ -38,12 +38,11 @@ def play_games(player: Evaluator, games: int, style: Style, rng: np.random.Gener
     wander = rng.integers(1, _LONGEST_WANDER, games) * (kind < style.wander)
     for number in np.flatnonzero(kind >= 1 - style.practice):
         states[number] = game.practice(rng)
-    seen, thrown, steps = [], [], []
+    seen, steps = [], []
     for turn in range(game.max_turns):
         dice, urge = rng.random((2, len(live)))
-        rolls = game.throw(dice, opening=turn == 0)
-        moves = game.rules.expand(states, rolls)
-        played, chances = search.best_moves(player, moves, hasty=not style.all_rolls)
+        moves = game.rules.expand(states, game.throw(dice, opening=turn == 0))
+        played, chances = search.best_moves(player, moves, hasty=True)
 
         cut = urge < style.epsilon
         if turn < _LONGEST_WANDER:
@@ -55,24 +54,15 @@ def play_games(player: Evaluator, games: int, style: Style, rng: np.random.Gener
             cut[exploring], played[exploring] = other != played[exploring], other
 
         seen.append(states)
-        thrown.append(rolls)
         steps.append(Steps(live, chances, moves.again[played], cut))
         going = moves.outcome[played] == ONGOING
         states, live = moves.after.take(played[going], axis=0), live[going]
         if not len(live):
             break
     # The opening roll may have odds of its own, so no game's first position is learnt.
-    states, rolls = np.concatenate(seen)[games:], np.concatenate(thrown)[games:]
+    states = np.concatenate(seen)[games:]
     history = Steps(*(np.concatenate(column)[games:] for column in zip(*steps, strict=True)))
-    luck = _luck(player, states, rolls) if style.all_rolls else None
+    # What a roll gained over the average roll is noise. It averages 0, so it can be taken away.
+    luck = history.best - search.look_ahead(player, states, 1) if style.all_rolls else None
     targets = lambda_returns(history, style.lam, style.gamma, luck=luck)
     return Experience(states, targets, games + len(states))
-
-
-def _luck(player: Evaluator, states: States, rolls: Ints) -> Floats:
-    """Return what each roll gained over the average roll, which is most of a return's noise.
-
-    Both are judged in the same haste. So luck averages 0, and taking it away adds no bias.
-    """
-    _, chances = search.best_moves(player, player.game.rules.expand(states, rolls), hasty=True)
-    return chances - search.look_ahead(player, states, 1)

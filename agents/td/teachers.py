@@ -53,7 +53,7 @@ class NetworkTeacher:
 
     def round(self, shares: Sequence[int], style: Style, rate: float) -> tuple[int, int]:
         """Have each worker play its share of games, learn, and return the games and moves."""
-        if style.all_rolls and style.practice:  # it will find moves that its scout would drop
+        if style.all_rolls and style.practice:  # it learns moves that its scout is too small for
             self.player.is_hasty = False
         jobs = [(games, style) for games in shares]
         played = self._crew.each(Worker.play_and_keep, jobs, self._weights)

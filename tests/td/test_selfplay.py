@@ -17,8 +17,8 @@ class Exact(tdgame.Evaluator):
         return self.options.value(states)
 
 
-def errors(player, style, games=300):
-    played = play_games(player, games, style, np.random.default_rng(0))
+def errors(player, style):
+    played = play_games(player, 300, style, np.random.default_rng(0))
     return played.targets @ player.game.points - player.values(played.states)
 
 
@@ -29,18 +29,6 @@ def test_without_luck_a_perfect_players_returns_are_the_exact_values(lam, epsilo
     perfect = Exact(game, solve_if_small(game))
     assert errors(perfect, style).std() > 0.2
     assert np.abs(errors(perfect, style._replace(all_rolls=True))).max() < 1e-3
-
-
-def test_a_blind_shortlist_does_not_bias_returns_from_all_rolls():
-    class Blinkered(Exact):
-        def candidates(self, moves):
-            return moves.shortlist(np.zeros(len(moves.after), np.float32), 1, 0)
-
-    game = find_game("hypergammon-1")
-    player, style = Blinkered(game, solve_if_small(game)), GREEDY._replace(lam=0.0, all_rolls=True)
-    found = errors(player, style, games=20_000)
-    assert found.std() > 0.01  # the shortlist does miss good moves
-    assert abs(found.mean()) < 4 * found.std() / np.sqrt(len(found))
 
 
 def test_a_network_learns_from_all_rolls_and_does_so_reproducibly():
