@@ -3,7 +3,7 @@
 python benchmarks/backgammon.py [DECISIONS] [--only PART]... [--plot FILE]
 
 DECISIONS is a file like tests/data/engine-moves.jsonl, the default. The error rate is 1,000 times
-the mean equity that an agent's choices lose. All parts together take about an hour.
+the mean equity that an agent's choices lose. All parts together take over an hour.
 """
 
 import contextlib

@@ -49,6 +49,7 @@ def _prime(board: _Board) -> None:
     board.make(range(front, back + 1))
     board.scatter(front, back + board.draw(2, 9))
     board.turn()
+    board.state[OWN_OFF] = max(0, board.draw(-8, 10))  # often hit late, while bearing off
     board.scatter(BAR - front + 1, BAR, board.draw(1, 3))
     board.scatter(1, board.draw(2, 13))
 

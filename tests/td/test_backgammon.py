@@ -122,3 +122,15 @@ def test_the_shipped_player_makes_the_obvious_play(own, their, roll, play):
     moves = GAME.rules.moves(state, roll)
     row = tdgame.load("pretrained", GAME).choose(moves, None)[0]
     assert GAME.notation.write_move(state, roll, moves.after[row]) == play
+
+
+@pytest.mark.parametrize("depth", [0, 1])
+@pytest.mark.parametrize("front", [2, 4, 6, 8])
+def test_the_shipped_player_keeps_a_full_prime_while_it_has_spare_checkers(front, depth):
+    prime = dict.fromkeys(range(front, front + 6), 2)
+    state = position(prime | {front + 12: 3}, {26 - front: 1, 2: 4, 1: 5})
+    moves = GAME.rules.expand_all_rolls(state[np.newaxis])
+    player = tdgame.load("pretrained", GAME, depth=depth)
+    own = -moves.after[player.choose(moves, None), ::-1]
+    pairs = np.lib.stride_tricks.sliding_window_view(own[:, 2:26] >= 2, 6, axis=1)
+    assert pairs.all(axis=2).any(axis=1).all()
