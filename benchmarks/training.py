@@ -31,19 +31,14 @@ def small_games():
 
 
 def scaling():
-    agents = [tdgame.train("backgammon", time=60, workers=n, seed=0) for n in (1, 2)]
+    agents = [tdgame.train("backgammon", time=60, workers=workers, seed=0) for workers in (1, 2)]
     one, two = (agent.model.run.episodes / agent.model.run.seconds for agent in agents)
     yield "Backgammon games a second, over 60 s", f"{one:,.0f} on one worker, {two:,.0f} on two"
     yield "Two workers against one", f"{two / one:.2f} times"
-    run = tdgame.train("backgammon", time=60, workers=2, seed=0, all_rolls=0).model.run
-    yield "The same with `all_rolls=0`", f"{run.episodes / run.seconds:,.0f} on two workers"
     began = time.perf_counter()
     tdgame.tournament("backgammon", agents, games=40_000, seed=0, workers=2)
     rate = 40_000 / (time.perf_counter() - began)
-    yield (
-        "`tournament` between the first two networks",
-        f"{rate:,.0f} games a second on two workers",
-    )
+    yield "`tournament` between those two networks", f"{rate:,.0f} games a second on two workers"
 
 
 def start_up():
