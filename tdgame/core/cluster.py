@@ -5,6 +5,7 @@ import os
 import pickle
 import socket
 import sys
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -29,9 +30,22 @@ def count_cores(address: str) -> int:
 
 
 def hire_remotely(hire: Callable[[int], W], size: int, address: str) -> list["Remote[W]"]:
-    """Start workers. Those that find no free core share one, rather than wait for ever."""
-    free = _connect(address).available_resources().get("CPU", 0)
-    return [Remote(hire, number, size, reserve=number + 1 <= free) for number in range(size)]
+    """Start workers on free cores. If too few are free they share, rather than wait for ever."""
+    ray = _connect(address)
+    if ray.available_resources().get("CPU", 0) >= size:
+        return [Remote(hire, number, size) for number in range(size)]
+    # With no cores to count, Ray could heap them on one machine.
+    machines = _share_out(ray.nodes(), size)
+    return [Remote(hire, number, size, machine) for number, machine in enumerate(machines)]
+
+
+def _share_out(nodes: list[dict[str, Any]], size: int) -> list[str]:
+    """Return a machine for each worker: the one that then has the most cores for each of them."""
+    cores = {node["NodeID"]: node["Resources"].get("CPU", 0) for node in nodes if node["Alive"]}
+    workers: Counter[str] = Counter()
+    for _ in range(size):
+        workers[max(cores, key=lambda machine: cores[machine] / (workers[machine] + 1))] += 1
+    return list(workers.elements())
 
 
 def publish(value: Any) -> Any:
@@ -44,12 +58,15 @@ def publish(value: Any) -> Any:
 class Remote(Generic[W]):
     """One worker in a process of its own, which is replaced if it dies."""
 
-    def __init__(self, hire: Callable[[int], W], number: int, size: int, *, reserve: bool) -> None:
+    def __init__(
+        self, hire: Callable[[int], W], number: int, size: int, machine: str | None = None
+    ) -> None:
+        """Share the cores of `machine`, or without one, reserve a core anywhere."""
         self._hire, self._number, self._size = hire, number, size
         self.briefing: tuple[Any, ...] = ()  # a call that each replacement gets first
         self._machine: str | None = None  # where it runs, once it has begun
         self._dismissed = False
-        self._start(num_cpus=int(reserve), scheduling_strategy="SPREAD")
+        self._start(machine, cores=0 if machine else 1)
 
     def call(self, method: Callable[..., R], *arguments: Any, common: Any = ()) -> R:
         """Return method(worker, *common, *arguments), from a new worker if this one dies."""
@@ -86,20 +103,23 @@ class Remote(Generic[W]):
             self._machine = ray.get(self._actor.begin.remote(os.getcwd(), hire))  # noqa: PTH109
         return ray.get(self._actor.call.remote(_packed(method, *arguments), common))
 
-    def _start(self, **options: Any) -> None:
-        self._actor = _host_class().options(**options).remote()
+    def _start(self, machine: str | None, cores: int) -> None:
+        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+        place = NodeAffinitySchedulingStrategy(machine, soft=True) if machine else "SPREAD"
+        # Ray places an actor that asks for nothing at random, so this asks for a byte.
+        host = _host_class().options(num_cpus=cores, memory=1, scheduling_strategy=place)
+        self._actor = host.remote()
         self._machine = None
 
     def _replace(self) -> None:
         import ray
-        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
         logging.getLogger("tdgame").warning("A worker died. Starting another.")
         ray.kill(self._actor)  # it may be only out of reach
         self._number += self._size  # so that it does not repeat its forerunner's dice
         # It takes the same place, or if that machine is gone, shares a core on another.
-        place = self._machine and NodeAffinitySchedulingStrategy(self._machine, soft=True)
-        self._start(num_cpus=0, scheduling_strategy=place or "SPREAD")
+        self._start(self._machine, cores=0)
         if self.briefing:
             self._call(*self.briefing)
 

@@ -7,6 +7,8 @@ import socket
 import sys
 import threading
 import time
+from collections import Counter
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
@@ -81,6 +83,15 @@ def test_a_web_servers_port_gets_one_line(cli, port):
     assert "something else is on that port" in refusal(cli, *TRAIN, "--cluster", port[1])
 
 
+def test_machines_get_workers_in_proportion_to_their_cores():
+    cores = {"head": {}, "small": {"CPU": 2.0}, "large": {"CPU": 6.0}, "dead": {"CPU": 8.0}}
+    nodes = [{"NodeID": n, "Resources": r, "Alive": n != "dead"} for n, r in cores.items()]
+    assert Counter(ray_workers._share_out(nodes, 4)) == {"small": 1, "large": 3}
+    assert Counter(ray_workers._share_out(nodes, 8)) == {"small": 2, "large": 6}
+    assert Counter(ray_workers._share_out(nodes, 16)) == {"small": 4, "large": 12}
+    assert ray_workers._share_out(nodes[:1], 2) == ["head", "head"]
+
+
 @needs_ray
 @pytest.mark.slow
 class TestOnTwoNodes:
@@ -115,7 +126,7 @@ class TestOnTwoNodes:
         monkeypatch.chdir(Path(__file__).parents[2] / "examples")
         assert result("--cluster", cluster.address) == result("--workers", 1)
 
-    def test_workers_fill_both_nodes_and_may_outnumber_the_cores(self, cluster):
+    def test_workers_fill_both_nodes_evenly_though_the_cores_are_taken(self, cluster):
         def whereabouts(worker):
             import ray
             from threadpoolctl import threadpool_info
@@ -123,11 +134,12 @@ class TestOnTwoNodes:
             threads = {pool["num_threads"] for pool in threadpool_info()}
             return ray.get_runtime_context().get_node_id(), threads
 
-        crew = Crew(np.zeros, 3, cluster.address)
-        nodes, threads = zip(*crew.each(whereabouts, [()] * 3), strict=True)
-        crew.close()
-        assert len(set(nodes)) == 2
-        assert threads == ({1},) * 3
+        with ExitStack() as crews:  # several, since a random choice is even half of the time
+            for size, shares in [(2, [1, 1])] * 5 + [(3, [1, 2])]:
+                crew = crews.enter_context(closing(Crew(np.zeros, size, cluster.address)))
+                nodes, threads = zip(*crew.each(whereabouts, [()] * size), strict=True)
+                assert sorted(Counter(nodes).values()) == shares
+                assert threads == ({1},) * size
 
     def test_a_job_is_done_again_if_its_worker_dies(self, cluster, tmp_path):
         def square(number):
