@@ -20,7 +20,7 @@ import numpy as np
 
 import tdgame
 from tdgame.agents.peers.sage import board_of
-from tdgame.core.contest.match import play_match
+from tdgame.core.contest.match import Z, play_match
 from tdgame.core.registry import find_game
 from tdgame.plots.figure import figure
 
@@ -136,7 +136,7 @@ def unusual(starts=500, games=16):
         for number in range(starts):
             game.start = GAME.practice(rng)
             points.append(play_match(game, ours, peer, games, number).points_per_game)
-        margin = 1.96 * np.std(points) / np.sqrt(starts)
+        margin = Z * np.std(points) / np.sqrt(starts)
         row(f"`{name}`", f"{np.mean(points):+.3f}", f"±{margin:.3f}", f"{starts * games:,}")
 
 

@@ -113,7 +113,12 @@ class Td(Learner):
         # Long returns carry the results back quickly. Short ones are less noisy, once that is done.
         boost = max(0, s.early_lambda - s.lambda_) / (1 + self.run.episodes / _EARLY_GAMES) ** 2
         return Style(
-            s.lambda_ + boost, s.gamma, s.epsilon, s.wander, s.practice, self._uses_all_rolls
+            lam=s.lambda_ + boost,
+            gamma=s.gamma,
+            epsilon=s.epsilon,
+            wander=s.wander,
+            practice=s.practice,
+            all_rolls=self._uses_all_rolls,
         )
 
     @property

@@ -82,14 +82,15 @@ def plan(
         defaults = {"epsilon": 0.1 if game.has_dice else 0.5, "wander": 0.0, "lambda": 0.2}
     else:
         effort = budget.amount / _PER_CORE_SECOND[budget.unit]
-        is_timed = budget.unit == "seconds" and game.rules.compiled  # plain Python has one core
-        effort *= workers if is_timed else 1
+        # Only there do more workers add effort: plain Python has one core.
+        in_core_seconds = budget.unit == "seconds" and game.rules.compiled
+        effort *= workers if in_core_seconds else 1
         _, sizes, batch, alpha, all_rolls = next(row for row in _NETWORKS if effort >= row[0])
         defaults = {"layers": sizes, "batch": batch, "alpha": alpha}
         defaults |= {"early_lambda": 0 if given.get("lambda") is not None else 0.8}
         defaults |= {"epsilon": 0.005} if game.has_dice else {"epsilon": 0.1, "wander": 0.6}
         defaults |= {"practice": 0.06 if effort >= _PRACTICE_FROM else 0}
-        if game.has_dice and is_timed:  # a number of games would take far longer
+        if game.has_dice and in_core_seconds:  # a number of games would take far longer
             defaults |= {"all_rolls": all_rolls}
     settings = configure(TdSettings, "td", defaults, suggested, given)
     if settings.all_rolls and (in_a_table or not game.has_dice):

@@ -1,6 +1,5 @@
 """One core's share of training: it plays games, keeps them, and works out their gradients."""
 
-from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +9,12 @@ from tdgame.core.arrays import Floats
 from tdgame.core.player import Evaluator
 
 from . import scout
+from .memory import Memory
 from .network import Network
 from .players import NetworkPlayer
 from .selfplay import Experience, Style, play_games
 
 Weights = tuple[tuple[Floats, ...], ...]  # by network and layer
-
-# Returns from all rolls cost so much that each is studied several times, over the next rounds.
-_REVISIONS, _ROUNDS_REMEMBERED = 8, 100
 
 
 def weights_of(player: NetworkPlayer) -> Weights:
@@ -48,7 +45,7 @@ class Worker:
 
     def __init__(self, seed: tuple[int, ...], number: int) -> None:
         self._rng = np.random.default_rng([*seed, number])
-        self._memory: deque[Experience] = deque(maxlen=_ROUNDS_REMEMBERED)
+        self._memory = Memory()
         self._states, self._targets = np.empty(0, np.int8), np.empty(0, np.float32)
         self._order = np.empty(0, int)
 
@@ -66,13 +63,10 @@ class Worker:
         """Keep the positions here, and draw those to study in this round."""
         fresh = self.play(self._playing_by(weights), games, style)
         self._states, self._targets = fresh.states, fresh.targets
-        if style.all_rolls:
-            self._memory.append(fresh)
-            self._states = np.concatenate([kept.states for kept in self._memory])
-            self._targets = np.concatenate([kept.targets for kept in self._memory])
-        count = min(len(self._states), _REVISIONS * len(fresh.states))
-        self._order = self._rng.choice(len(self._states), count, replace=False)
-        return Played(games, fresh.steps, count)
+        if style.all_rolls:  # such returns cost too much to study only once
+            self._states, self._targets = self._memory.revise(*fresh[:2], self._rng)
+        self._order = self._rng.permutation(len(self._states))
+        return Played(games, fresh.steps, len(self._order))
 
     def study(self, weights: Weights, part: int, parts: int, drills: int) -> Gradients | None:
         """Find the gradient on a part of the kept positions, and the scout's on `drills` of them.

@@ -84,7 +84,7 @@ class Evaluator(Player):
         return self.chances(states) @ self.game.points
 
     def candidates(self, moves: Moves) -> tuple[Moves, Ints] | None:
-        """Drop hopeless replies faster than `chances` could, if there is a way: see `shortlist`."""
+        """Drop hopeless moves faster than `chances` could, if there is a way: see `shortlist`."""
         return None
 
     def nudges(self, moves: Moves) -> Floats | None:
