@@ -2,14 +2,15 @@
 
 import importlib
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
 
 from tdgame.core.agent import Agent
-from tdgame.core.arrays import Ints, State
+from tdgame.core.arrays import Floats, Ints, State, States
 from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
@@ -58,14 +59,18 @@ class Peer(Player):
     def judge(self, after: State) -> Any:
         """Return the mover's chances to win, win a gammon, win a backgammon, and lose those two."""
 
+    def judge_plays(self, state: State, high: int, low: int, after: States) -> Iterable[Any]:
+        """Judge each of a roll's plays as the engine does when it chooses among them."""
+        return map(self.judge, after)
+
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
         if moves.states is None or moves.rolls is None:
             return super().choose(moves, rng)
         rows = moves.first[:-1].copy()
         for i in np.flatnonzero(np.diff(moves.first) > 1):
-            high, low = map(int, self.game.rolls[moves.rolls[i]].name)
             legal = moves.after[moves.first[i] : moves.first[i + 1], 1:-1]
-            same = (legal == self.best_play(moves.states[i], high, low)).all(axis=1)
+            best = self.best_play(moves.states[i], *self._dice(moves.rolls[i]))
+            same = (legal == best).all(axis=1)
             if not same.any():
                 raise RuntimeError(f"{self.name} chose an illegal play in {moves.states[i]}")
             rows[i] += same.argmax()
@@ -73,8 +78,25 @@ class Peer(Player):
 
     def score(self, moves: Moves, rng: np.random.Generator) -> Scores:
         chances = np.eye(len(self.game.points), dtype=np.float32)[moves.outcome]
-        for row in np.flatnonzero(moves.outcome == ONGOING):
-            win, gammon, backgammon, lose_gammon, lose_backgammon = self.judge(moves.after[row])
-            at_least = [0, backgammon, gammon, win, 1 - lose_gammon, 1 - lose_backgammon, 1]
-            chances[row] = np.diff(np.maximum.accumulate(np.clip(at_least, 0, 1)))
+        for i, (start, end) in enumerate(pairwise(moves.first)):
+            rows = start + np.flatnonzero(moves.outcome[start:end] == ONGOING)
+            after = moves.after[rows]
+            judged = (
+                map(self.judge, after)
+                if moves.states is None or moves.rolls is None
+                else self.judge_plays(moves.states[i], *self._dice(moves.rolls[i]), after)
+            )
+            for row, estimates in zip(rows, judged, strict=True):
+                chances[row] = _by_outcome(*estimates)
         return Scores(chances @ self.game.points, chances)
+
+    def _dice(self, roll: int) -> tuple[int, int]:
+        high, low = map(int, self.game.rolls[roll].name)
+        return high, low
+
+
+def _by_outcome(
+    win: float, gammon: float, backgammon: float, lose_gammon: float, lose_backgammon: float
+) -> Floats:
+    at_least = [0, backgammon, gammon, win, 1 - lose_gammon, 1 - lose_backgammon, 1]
+    return np.diff(np.maximum.accumulate(np.clip(at_least, 0, 1)))

@@ -1,11 +1,12 @@
 """Open Sage, through the package bgsage."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from tdgame.core.arrays import State
+from tdgame.core.arrays import State, States
 
 from .peer import Peer
 
@@ -15,19 +16,30 @@ class Sage(Peer):
 
     module = "bgsage"
 
-    @cached_property
-    def _analyser(self) -> Any:
-        level = f"{self.options.depth + 1}ply"  # it counts the move itself
-        return self.engine.BgBotAnalyzer(eval_level=level, cubeful=False, parallel_threads=1)
-
     def best_play(self, state: State, high: int, low: int) -> Any:
-        ranked = self._analyser.checker_play(board_of(state), high, low, jacoby=False).moves
-        their_bar, *rest = ranked[0].board
+        their_bar, *rest = self._ranked(state, high, low)[0].board
         return np.negative([*rest[::-1], -their_bar])
 
     def judge(self, after: State) -> Any:
-        analysis = self._analyser.post_move_analytics(board_of(-after[::-1]), jacoby=False)
-        return analysis.probs.to_list()
+        analyser = _analyser(self.engine, self.options.depth)
+        return analyser.post_move_analytics(board_of(-after[::-1]), jacoby=False).probs.to_list()
+
+    def judge_plays(self, state: State, high: int, low: int, after: States) -> Iterator[Any]:
+        """It values a play differently when it knows the position that the play left."""
+        plays = {tuple(play.board): play for play in self._ranked(state, high, low)}
+        for reached in after:
+            play = plays.get(tuple(board_of(-reached[::-1])))
+            yield play.probs.to_list() if play else self.judge(reached)  # it lists no pass
+
+    def _ranked(self, state: State, high: int, low: int) -> Any:
+        analyser = _analyser(self.engine, self.options.depth)
+        return analyser.checker_play(board_of(state), high, low, jacoby=False).moves
+
+
+@cache
+def _analyser(engine: Any, depth: int) -> Any:
+    level = f"{depth + 1}ply"  # it counts the move itself
+    return engine.BgBotAnalyzer(eval_level=level, cubeful=False, parallel_threads=1)
 
 
 def board_of(state: State) -> list[int]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import dataclasses
 import re
 import time
 from typing import TypeVar
@@ -12,10 +11,11 @@ import numpy as np
 
 from tdgame.core import search
 from tdgame.core.arrays import Floats, Ints, States
+from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.player import Evaluator, Player
-from tdgame.core.settings import Settings
+from tdgame.core.settings import Settings, configure
 
 P = TypeVar("P", bound=Player)
 
@@ -74,7 +74,11 @@ def deepened(player: P) -> P:
     growth = max(2, len(player.game.rolls) / 3)  # the least that another level multiplies time by
     for depth in range(1, search.MAX_DEPTH + 1):
         deeper = copy.copy(player)
-        deeper.options = dataclasses.replace(player.options, depth=depth)
+        try:
+            given = player.options.as_dict() | {"depth": depth}
+            deeper.options = configure(type(player.options), player.name, given)
+        except InputError:  # past its own limit
+            break
         if depth == 1:
             _seconds(deeper, decisions[0])  # compiles the search
         slowest = 0.0

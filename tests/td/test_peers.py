@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 
 import tdgame
+from tdgame.api.play import find_opponent
+from tdgame.table import strength
 
+CLOSED_OUT = "27YPAADg/wcAQA"
 LINES = (Path(__file__).parents[1] / "data" / "engine-moves.jsonl").read_text().splitlines()[:200]
 
 
@@ -25,6 +28,35 @@ def test_a_peer_plays_and_values_as_a_strong_engine_does(name, module):
         misjudged.append(abs(values.max() - line["equity"]))
     assert max(np.mean(chosen), np.mean(ranked_first)) < 0.01
     assert np.mean(misjudged) < 0.05
+
+
+@pytest.mark.parametrize("depth", [0, 1])
+def test_sage_advises_the_move_that_it_plays(depth):
+    pytest.importorskip("bgsage", reason="needs the extra `peers`")
+    sage = tdgame.load("sage", "backgammon", depth=depth)
+    notation = sage.game.notation
+    # Two that its route for a lone position ranks otherwise, and a closed board.
+    for position, dice in ("d9sGAEC77Q4AAA", "62"), ("4IBt2wDbtgMAAw", "22"), (CLOSED_OUT, "31"):
+        state = notation.read_position(position).state
+        moves = sage.game.rules.moves(state, notation.read_roll(dice))
+        assert sage.score(moves, None).values.argmax() == sage.choose(moves, None)[0]
+
+
+def test_a_peer_at_the_table_searches_as_deep_as_it_says_and_no_deeper_than_it_can(monkeypatch):
+    pytest.importorskip("bgsage", reason="needs the extra `peers`")
+    game = tdgame.load("sage", "backgammon").game
+    opening = game.rules.moves(game.start, game.notation.read_roll("31"))
+    monkeypatch.setattr(strength, "_seconds", lambda player, decision: 0)
+    assert find_opponent(game, "sage").options.depth == 3
+
+    monkeypatch.setattr(strength, "_seconds", lambda player, decision: strength.INSTANT / 2)
+    fitted, shallow, deep = (
+        player.score(opening, None).values.max()
+        for player in (
+            find_opponent(game, name) for name in ("sage", "sage:depth=0", "sage:depth=1")
+        )
+    )
+    assert fitted == deep != shallow
 
 
 def test_a_missing_peer_says_how_to_install_it(cli, monkeypatch):
