@@ -4,19 +4,20 @@ from pathlib import Path
 
 import numpy as np
 
-from tdgame.core.arrays import Bools, State, States
+from tdgame.core.arrays import Bools, Floats, State, States
 from tdgame.core.jit import kernel
 from tdgame.core.vector import cells_above, count_bits
 
 from . import lines
 from .grid import GridGame
-from .lines import DIRECTIONS, ROW
+from .lines import DIRECTIONS, DRAW, ROW, WIN
 
 ROWS, COLUMNS = 6, 7
 SIZE = ROWS * COLUMNS
 _BOARD = 0x7F7F7F7F7F7F
 _BOTTOM = 0x7F0000000000
 _ODD_ROWS = 0x7F007F007F00  # counted from the bottom, as players do
+_SUREST = 1 - 1e-5
 
 
 @kernel
@@ -112,6 +113,19 @@ def _describe(own: int, theirs: int, own_rows: int, share: int, facts: State) ->
 
 
 @kernel
+def _correct(states: States, chances: Floats) -> None:
+    """A win at once is certain, and no other is. So a player blocks even if it expects to lose."""
+    for i in range(len(states)):
+        own, theirs = _above(states[i], 0), _BOARD ^ _above(states[i], -1)
+        if _completing(own) & _playable(own | theirs):
+            chances[i, :] = 0
+            chances[i, WIN] = 1
+        elif chances[i, WIN] > _SUREST:
+            chances[i, DRAW] += chances[i, WIN] - _SUREST
+            chances[i, WIN] = _SUREST
+
+
+@kernel
 def _playable(taken: int) -> int:
     return (taken >> ROW | _BOTTOM) & ~taken
 
@@ -167,3 +181,6 @@ class ConnectFour(GridGame):
     moves = staticmethod(moves)
     outcome = staticmethod(outcome)
     summarise = staticmethod(summarise)
+
+    def correct(self, states: States, chances: Floats) -> None:
+        _correct(states, chances)

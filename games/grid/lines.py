@@ -10,7 +10,7 @@ from tdgame.core.jit import kernel
 
 ROW = 8  # bits
 DIRECTIONS = (1, ROW - 1, ROW, ROW + 1)  # from a cell to the next in a line
-DRAW, LOSS = 1, 2  # indices of the outcomes
+WIN, DRAW, LOSS = 0, 1, 2  # indices of the outcomes
 
 
 @kernel

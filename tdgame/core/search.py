@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 MAX_DEPTH = 4  # backgammon then takes seconds a move
 _BATCH = 512  # positions opened at once, which bounds the memory
 
-# A move that ends the game beats one that is merely as good, so a won game gets finished.
+# A later result counts a little less, so a won game gets finished, and a lost one defended.
 _IMPATIENCE = 1 - 1e-6
 
 
@@ -120,8 +120,12 @@ def look_ahead(judge: Evaluator, states: States, depth: int) -> Floats:
         parts = (states[at : at + _BATCH] for at in range(0, len(states), _BATCH))
         return np.concatenate([look_ahead(judge, part, depth) for part in parts])
     replies = game.rules.expand_all_rolls(states)
-    rows, chances = best_moves(judge, replies, 0 if game.has_dice else depth - 1, hasty=True)
-    if game.has_dice and depth > 1:
+    if not game.has_dice:
+        rows, chances = best_moves(judge, replies, depth - 1, hasty=True)
+        chances[replies.outcome[rows] == ONGOING] *= _IMPATIENCE
+        return chances
+    rows, chances = best_moves(judge, replies, hasty=True)
+    if depth > 1:
         _, chances = _judged(judge, replies.take(rows, np.arange(len(rows) + 1)), depth - 1)
     return game.odds @ chances.reshape(len(states), len(game.rolls), -1)
 

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tdgame
 from tdgame.agents import pretrained
 from tdgame.core import registry
+from tdgame.core.playouts import random_play
 
 BUILT_IN = [
     name
@@ -28,6 +30,19 @@ def test_a_small_games_player_is_close_to_perfect(game):
 @pytest.mark.parametrize("game", sorted({*BUILT_IN} - {*SOLVED}))
 def test_every_other_built_in_game_has_a_player_that_beats_random(game):
     assert tdgame.evaluate(game, "pretrained", against="random", games=400, seed=0).value > 0.5
+
+
+@pytest.mark.parametrize("depth", [0, 1, 2])
+def test_connect_four_never_allows_a_win_at_once_that_it_could_prevent(depth):
+    player = tdgame.load("pretrained", "connect-four", depth=depth)
+    rules = player.game.rules
+    moves = rules.expand_all_rolls(np.concatenate(list(random_play(player.game, 200))))
+    going = moves.outcome == tdgame.ONGOING
+    replies, is_safe = rules.expand_all_rolls(moves.after[going]), ~going
+    is_safe[going] = ~np.logical_or.reduceat(replies.outcome == 0, replies.first[:-1])
+    could_be = np.logical_or.reduceat(is_safe, moves.first[:-1])
+    assert (could_be & ~is_safe[moves.first[:-1]]).sum() > 300
+    assert np.array_equal(is_safe[player.choose(moves, None)], could_be)
 
 
 def test_the_models_take_ten_megabytes_at_most():

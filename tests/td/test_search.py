@@ -42,6 +42,20 @@ def test_search_finds_the_value_that_plain_recursion_does(name, depth):
         assert expected[search.choose(judge, moves, depth)] == pytest.approx(best, abs=1e-4)
 
 
+class Gloomy(tdgame.Evaluator):
+    """Sure that the second player has lost, as a saturated network is."""
+
+    def values(self, states):
+        return np.where(np.count_nonzero(states, axis=1) % 2, -1.0, 1.0)
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3, 4])
+def test_a_player_who_expects_to_lose_still_blocks(depth):
+    game = find_game("tictactoe")
+    moves = game.rules.moves(game.notation.read_position("XO..X....").state, 0)
+    assert search.choose(Gloomy.create(game, {}), moves, depth) == [len(moves.after) - 1]
+
+
 def test_a_shortlist_keeps_the_best_within_the_margin_best_first():
     game = find_game("tictactoe")
     moves = game.rules.expand(np.tile(game.start, (2, 1)), np.zeros(2, int))
