@@ -28,7 +28,7 @@ class Pretrained(Player):
             if (file := Path(__file__).with_name(f"{name}.safetensors")).is_file():
                 model = _read(file)
                 agent = find_agent(model.agent).load(task, model, options)
-                agent.model = model
+                agent.model, agent.file = model, file
                 return agent
         raise InputError(
             f"No pretrained agent plays {task.name}. Make your own: {task.command('train')}"

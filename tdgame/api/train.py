@@ -14,7 +14,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from tdgame.api.agents import task_of
+from tdgame.api.agents import load, task_of
 from tdgame.api.gauge import Gauge
 from tdgame.api.stopping import stop_requests
 from tdgame.api.tasks import find_task
@@ -67,7 +67,7 @@ def train(
     """
     task = find_task(task, options)
     budget, interval = Budget.of(episodes, steps, time), read_duration(checkpoint)
-    resume = None if resume is None else _model_file(resume)
+    resume = None if resume is None else _model_file(resume, task)
     earlier = None if resume is None else _resumable(resume, task)
     name, given = _learner_and_settings(task, agent, settings, earlier)
     kind, crew = find_learner(name, task), count_workers(workers, cluster)
@@ -164,9 +164,11 @@ def _save_or_rescue(destination: Destination, model: Model) -> Path:
         raise TdgameError(f"{error} The new model is in {spare} instead. Move it.") from error
 
 
-def _model_file(name: FilePath) -> Path:
-    path = typed_path(name)
-    return path if path.is_file() else find_saved(str(name)) or path
+def _model_file(name: FilePath, task: Task) -> Path:
+    if (path := typed_path(name)).is_file():
+        return path
+    is_agent = str(name).strip().lower() in ("trained", "pretrained")
+    return (load(name, task).file if is_agent else find_saved(str(name))) or path
 
 
 def _resumable(path: Path, task: Task) -> Model:

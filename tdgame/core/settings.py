@@ -28,7 +28,10 @@ class Spec(NamedTuple):
         for item in filter(str.strip, tail.split(",")):
             key, equals, value = (part.strip() for part in item.partition("="))
             if not (key and equals and value):
-                raise InputError(f"{item!r} in {text!r} is not key=value, as in {name}:depth=1.")
+                raise InputError(
+                    f"{item!r} in {text!r} is not key=value. "
+                    f"Write {name}:key=value,key=value, and a fraction as 0.5."
+                )
             if settings.setdefault(_canonical(key), value) != value:
                 raise InputError(f"{text!r} sets {key} twice. Keep one.")
         return cls(name.strip(), settings)

@@ -54,6 +54,15 @@ def test_resume_trains_a_finished_run_further_into_a_new_file(train, finished, h
     assert new.tensors["table.visits"].sum() > old.tensors["table.visits"].sum()
 
 
+def test_resume_takes_the_names_that_play_does(train):
+    train("--episodes", 200)
+    assert train("--resume", "Trained", "--episodes", 5)["episodes"] == 205
+    shipped = tdgame.load("pretrained", "tictactoe")
+    before, further = shipped.file.read_bytes(), train("--resume", "pretrained", "--episodes", 5)
+    assert further["episodes"] == shipped.model.run.episodes + 5
+    assert shipped.file.read_bytes() == before
+
+
 def test_a_model_holds_its_task_settings_seed_and_curve(train):
     model = Model.read(Path(train("--episodes", 200, "--seed", 3, "--lambda", 0.25)["file"]))
     assert (model.task, model.agent, model.run.seed) == ("tictactoe", "td", 3)
