@@ -89,7 +89,7 @@ def plan(
         defaults = {"layers": sizes, "batch": batch, "alpha": alpha}
         defaults |= {"early_lambda": 0 if given.get("lambda") is not None else 0.8}
         defaults |= {"epsilon": 0.005} if game.has_dice else {"epsilon": 0.1, "wander": 0.6}
-        defaults |= {"practice": 0.06 if effort >= _PRACTICE_FROM else 0}
+        defaults |= {"practice": 0.1 if effort >= _PRACTICE_FROM else 0}
         if game.has_dice and in_core_seconds:  # a number of games would take far longer
             defaults |= {"all_rolls": all_rolls}
     settings = configure(TdSettings, "td", defaults, suggested, given)

@@ -54,6 +54,18 @@ def _prime(board: _Board) -> None:
     board.scatter(1, board.draw(2, 13))
 
 
+def _two_primes(board: _Board) -> None:
+    """Each side has checkers behind the other's wall, so that the one with spare pips wins."""
+    for _ in range(2):
+        front = board.draw(3, 6)
+        board.make(range(front, front + min(6, board.draw(4, 8))))
+        board.scatter(BAR - 2, BAR, board.draw(1, 2))
+        board.turn()
+    for _ in range(2):
+        board.scatter(3, board.draw(8, 18))
+        board.turn()
+
+
 def _back_game(board: _Board) -> None:
     board.make(board.rng.choice(range(20, BAR), board.draw(2, 4), replace=False).tolist())
     board.scatter(board.draw(1, 5), board.draw(8, 24))
@@ -76,4 +88,15 @@ def _stacks(board: _Board) -> None:
         board.turn()
 
 
-_KINDS = _prime, _prime, _back_game, _late_hit, _stacks
+def _bear_off(board: _Board) -> None:
+    """A race with gaps and heaps, in which one side may have to save the gammon."""
+    board.state[OWN_OFF] = board.draw(0, 12)
+    board.scatter(1, board.draw(3, 6), evenness=0.7)
+    board.turn()
+    if stragglers := board.draw(0, 5):
+        board.scatter(7, board.draw(9, 18), stragglers)
+    board.scatter(1, 6, evenness=0.7)
+
+
+# A bear-off is over in a few moves, so it takes more of them to teach as much.
+_KINDS = _prime, _prime, _two_primes, _back_game, _late_hit, _stacks, *[_bear_off] * 4
