@@ -1,85 +1,144 @@
-"""The chances in the last rolls of a bear-off, worked out from the rules.
+"""How many rolls a side needs to bear off, and the chances that follow, worked out from the rules.
 
 Each side is taken to play for the fewest rolls on average, which is all but exact.
 """
 
 from functools import cache
-from itertools import combinations_with_replacement
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, State, States
 from tdgame.core.jit import kernel
 
-from .rules import DICE, MAX_PLAYS, OWN_OFF, SIZE, THEIR_OFF, plays, points_above
+from .rules import MAX_PLAYS, OWN_OFF, SIZE, THEIR_OFF, plays, points_above
 
-CHECKERS = 10  # a side, at most; the table then takes a few hundredths of a second to fill
-_ROLLS = 2 * CHECKERS + 2
+_CHECKERS = 15
+_NO_THREAT = 9  # so many checkers take three rolls, by when a side that is home has one off
+_ROLLS = 2 * _CHECKERS + 2
 _WIN, _LOSS = 2, 3  # indices of the outcomes
-_PLACES = (CHECKERS + 1) ** np.arange(6)  # a home board is a number, with a digit for each point
 _OWN_HOME, _THEIR_HOME = 0b111111 << 1, 0b111111 << 19
 
 
+class _Table(NamedTuple):
+    rows: Ints  # of each code
+    mean: Floats  # rolls needed
+    exactly: Floats  # the chance to need n rolls
+    at_least: Floats  # and n or more
+
+
 def correct(states: States, chances: Floats) -> None:
-    """Replace the chances of the states that the table covers."""
+    """Replace the chances of the states in which both sides are bearing off."""
     codes = np.empty((len(states), 2), np.int64)
     _find_covered(states, codes)
-    if len(rows := np.flatnonzero(codes[:, 0])):
-        numbers, exactly, at_least = _table()
-        own, their = numbers[codes[rows]].T
-        chances[rows] = 0
-        chances[rows, _WIN] = np.minimum((exactly[own] * at_least[their]).sum(axis=1), 1)
-        chances[rows, _LOSS] = 1 - chances[rows, _WIN]
+    if len(covered := np.flatnonzero(codes[:, 0])):
+        table = _table()
+        own, their = table.rows[codes[covered]].T
+        wins = np.minimum((table.exactly[own] * table.at_least[their]).sum(axis=1), 1)
+        chances[covered] = 0
+        chances[covered, _WIN], chances[covered, _LOSS] = wins, 1 - wins
 
 
-@cache
-def _table() -> tuple[Ints, Floats, Floats]:
-    """Number the home boards, and give each one's chance to need n rolls, and n or more."""
-    points = np.array(list(combinations_with_replacement(range(7), CHECKERS)))  # 0 is off
-    points = points[points.sum(axis=1).argsort(kind="stable")]  # so that every play leads upwards
-    states = np.zeros((len(points), SIZE), np.int8)
-    states[:, 2:8] = (points[:, :, np.newaxis] == np.arange(1, 7)).sum(axis=1)
-    numbers = np.zeros((CHECKERS + 1) ** 6, np.int16)
-    numbers[states[:, 2:8] @ _PLACES] = np.arange(len(states))
-    exactly, after = np.zeros((len(states), _ROLLS)), np.empty((MAX_PLAYS, SIZE), np.int8)
-    _fill(states, numbers, after, exactly, np.zeros(len(states)))
-    return numbers, exactly, exactly[:, ::-1].cumsum(axis=1)[:, ::-1]
+def rule_out_slower(first: Ints, codes: Ints, ratings: Floats) -> None:
+    """Rate −inf each play that is no better than the quickest, whatever the opponent needs."""
+    _rule_out_slower(_table(), first, codes, ratings)
 
 
 @kernel
-def _fill(states: States, numbers: Ints, after: States, exactly: Floats, mean: Floats) -> None:
-    exactly[0, 0] = 1
-    for i in range(1, len(states)):
-        for roll in range(len(DICE)):
-            high, low, best = DICE[roll, 0], DICE[roll, 1], -1
-            for row in range(plays(states[i], high, low, 4 if high == low else 2, after)):
-                reached = numbers[_code(after[row], -1)]
-                if best < 0 or mean[reached] < mean[best]:
-                    best = reached
-            odds = (1 if high == low else 2) / 36
-            mean[i] += odds * (1 + mean[best])
-            for n in range(1, _ROLLS):
-                exactly[i, n] += odds * exactly[best, n - 1]
+def code_of(state: State, sign: int) -> int:
+    """Return the code of one side's board, or 0 unless it is home and safe from a gammon."""
+    if sign > 0:
+        outside, off = points_above(state, 0) & ~_OWN_HOME, state[OWN_OFF]
+    else:
+        outside, off = ~points_above(state, -1) & ~_THEIR_HOME & (1 << 26) - 1, state[THEIR_OFF]
+    if outside:
+        return 0
+    others = 0
+    for cell in range(1, SIZE - 1):
+        others += max(-sign * state[cell], 0)
+    return _pack(state, sign) if off or others >= _NO_THREAT else 0
+
+
+@kernel
+def _pack(state: State, sign: int) -> int:
+    """Write a home board in binary: for each point, a 0 for each checker and then a 1."""
+    code = bit = 0
+    for point in range(6):
+        bit += max(sign * state[2 + point if sign > 0 else SIZE - 3 - point], 0)
+        code |= 1 << bit + point
+    return code if bit <= _CHECKERS else 0
 
 
 @kernel
 def _find_covered(states: States, codes: Ints) -> None:
-    """Write both sides' codes, or 0 unless both are home, few, and safe from a gammon."""
     for i in range(len(states)):
-        state = states[i]
-        codes[i, 0] = 0
-        if state[OWN_OFF] and state[THEIR_OFF]:
-            own, their = points_above(state, 0), ~points_above(state, -1) & (1 << 26) - 1
-            if not own & ~_OWN_HOME and not their & ~_THEIR_HOME:
-                codes[i, 1] = _code(state, -1)
-                codes[i, 0] = _code(state, 1) if codes[i, 1] else 0
+        codes[i, 1] = code_of(states[i], -1)
+        codes[i, 0] = code_of(states[i], 1) if codes[i, 1] else 0
 
 
 @kernel
-def _code(state: State, sign: int) -> int:
-    """Return the number for one side's home board, or 0 if it holds too many checkers."""
-    code = checkers = 0
-    for point in range(6):
-        count = sign * state[2 + point if sign > 0 else SIZE - 3 - point]
-        code, checkers = code + count * _PLACES[point], checkers + count
-    return code if checkers <= CHECKERS else 0
+def _rule_out_slower(table: _Table, first: Ints, codes: Ints, ratings: Floats) -> None:
+    for decision in range(len(first) - 1):
+        quickest, least = 0, np.inf
+        for play in range(first[decision], first[decision + 1]):
+            row = table.rows[codes[play]]
+            rolls = table.mean[row] - 1e-9 * ratings[play]  # the better form settles a tie
+            if row and rolls < least:
+                quickest, least = row, rolls
+        for play in range(first[decision], first[decision + 1]):
+            row = table.rows[codes[play]]
+            is_slower = row not in (0, quickest)
+            for n in range(_ROLLS):
+                is_slower &= table.at_least[row, n] >= table.at_least[quickest, n] - 1e-6
+            if is_slower:
+                ratings[play] = -np.inf
+
+
+@cache
+def _table() -> _Table:
+    bits = np.array(list(combinations(range(_CHECKERS + 6), 6)))
+    boards = np.diff(bits, prepend=-1) - 1
+    order = (boards @ np.arange(1, 7)).argsort(kind="stable")  # every play leads to an earlier row
+    states = np.zeros((len(order), SIZE), np.int8)
+    states[:, 2:8] = boards[order]
+    rows = np.zeros(1 << _CHECKERS + 6, np.uint16)
+    rows[(1 << bits[order]).sum(axis=1)] = np.arange(len(order))
+    exactly, at_least = np.zeros((2, len(order), _ROLLS), np.float32)
+    table = _Table(rows, np.zeros(len(order)), exactly, at_least)
+    reach = np.zeros((len(order), 6, 4), np.uint16)
+    _fill(table, states, np.empty((MAX_PLAYS, SIZE), np.int8), reach, np.empty((6, 6), int))
+    exactly[:, ::-1].cumsum(axis=1, out=at_least[:, ::-1])
+    return table
+
+
+@kernel
+def _fill(table: _Table, states: States, after: States, reach: Ints, best: Ints) -> None:
+    """Work up from the empty board, one die at a time. Dice count from 0 here.
+
+    reach[i, a, n] is the best board that n + 1 steps of die a leave of board i, and best[a, b] is
+    the best that the roll a-b leaves when a is played first.
+    """
+    mean, table.exactly[0, 0] = table.mean, 1
+    for i in range(1, len(states)):
+        mean[i], reach[i], best[:] = np.inf, i, i  # any play is better than none
+        for a in range(6):
+            for play in range(plays(states[i], a + 1, a + 1, 1, after)):
+                step = table.rows[_pack(after[play], -1)]
+                for n in range(4):
+                    then = reach[step, a, n - 1] if n else step
+                    reach[i, a, n] = _quicker(mean, reach[i, a, n], then)
+                for b in range(6):
+                    best[a, b] = _quicker(mean, best[a, b], reach[step, b, 0])
+        mean[i] = 1
+        for a in range(6):
+            for b in range(6):
+                left = reach[i, a, 3] if a == b else _quicker(mean, best[a, b], best[b, a])
+                mean[i] += mean[left] / 36
+                for n in range(1, _ROLLS):
+                    table.exactly[i, n] += table.exactly[left, n - 1] / 36
+
+
+@kernel
+def _quicker(mean: Floats, one: int, other: int) -> int:
+    return other if mean[other] < mean[one] else one

@@ -7,6 +7,7 @@ from tdgame.core.jit import kernel
 from tdgame.core.moves import Moves
 from tdgame.core.vector import highest_bit, lowest_bit
 
+from . import bearoff
 from .rules import BAR, points_above
 
 # What a checker on each point has still to do: come off, cross quadrants, and cover pips to home.
@@ -15,14 +16,20 @@ _WORK = 3.0 + 1.0 * ((_POINT - 1) // 6) + 0.3 * np.maximum(_POINT - 6, 0)
 
 
 def tidiness(moves: Moves) -> Floats:
-    """Give 0 to a race's tidiest move and less to the others. With contact, give 0 to all."""
-    ratings = np.zeros(len(moves.after), np.float32)
-    _rate(moves.first, moves.after, ratings)
+    """Give 0 to a race's tidiest move, less to the others, and −inf to a slower bear-off.
+
+    With contact, give 0 to all.
+    """
+    ratings, codes = np.zeros(len(moves.after), np.float32), np.zeros(len(moves.after), np.int64)
+    if _rate(moves.first, moves.after, ratings, codes):
+        bearoff.rule_out_slower(moves.first, codes, ratings)
     return ratings
 
 
 @kernel
-def _rate(first: Ints, after: States, ratings: Floats) -> None:
+def _rate(first: Ints, after: States, ratings: Floats, codes: Ints) -> bool:
+    """Also write the codes of the boards that bear off in a race. Return whether there are any."""
+    is_bearing_off = False
     for decision in range(len(first) - 1):
         start, end, least = first[decision], first[decision + 1], np.inf
         for row in range(start, end):
@@ -36,3 +43,6 @@ def _rate(first: Ints, after: States, ratings: Floats) -> None:
         else:
             for row in range(start, end):
                 ratings[row] = least - ratings[row]
+                codes[row] = bearoff.code_of(after[row], -1)
+                is_bearing_off |= codes[row] != 0
+    return is_bearing_off

@@ -95,7 +95,7 @@ class Game(Task):
         """Rate the moves by good form, in thousandths of a point, to settle a network's ties.
 
         Once a game is decided every move has the same value, and an arbitrary one looks absurd.
-        Learning never sees this.
+        −inf rules out a move that is surely no better than another. Learning never sees this.
         """
         return None
 

@@ -88,7 +88,7 @@ class Evaluator(Player):
         return None
 
     def nudges(self, moves: Moves) -> Floats | None:
-        """Return points to add to each move's value, too few to do more than settle a tie."""
+        """Return points to add to each move's value: a few to settle a tie, −inf to rule it out."""
         return None
 
     def score(self, moves: Moves, rng: np.random.Generator) -> Scores:

@@ -23,6 +23,7 @@ _BATCH = 512  # positions opened at once, which bounds the memory
 
 # A later result counts a little less, so a won game gets finished, and a lost one defended.
 _IMPATIENCE = 1 - 1e-6
+_JUST_BELOW = 1e-4  # points
 
 
 class Scores(NamedTuple):
@@ -57,7 +58,7 @@ def score(judge: Evaluator, moves: Moves, depth: int) -> Scores:
         values[rows], chances[rows] = _judged(judge, kept, level)
         # A closer look may lower all the survivors, which must not promote a dropped move.
         best = np.maximum.reduceat(values[rows], kept.first[:-1]).repeat(np.diff(moves.first))
-        np.minimum(values, best - 1e-4, out=values, where=dropped)
+        np.minimum(values, best - _JUST_BELOW, out=values, where=dropped)
     return Scores(values, chances)
 
 
@@ -105,8 +106,9 @@ def _judged(judge: Evaluator, moves: Moves, depth: int) -> tuple[Floats, Floats]
     values = np.empty(len(going), np.float32)
     chances = np.empty((len(going), len(points)), np.float32)
     _turn_to_mover(ahead, moves.again, moves.outcome, points, values, chances)
-    nudges = judge.nudges(moves)
-    return values if nudges is None else values + nudges, chances
+    if (nudges := judge.nudges(moves)) is not None:
+        _nudge(moves.first, nudges, values)
+    return values, chances
 
 
 def look_ahead(judge: Evaluator, states: States, depth: int) -> Floats:
@@ -148,3 +150,17 @@ def _turn_to_mover(
             value += chances[move, k] * points[k]
         values[move] = value * _IMPATIENCE
         row += 1
+
+
+@kernel
+def _nudge(first: Ints, nudges: Floats, values: Floats) -> None:
+    """Add the nudges. A move that is ruled out keeps its value, capped just below the best."""
+    for decision in range(len(first) - 1):
+        best = -np.inf
+        for move in range(first[decision], first[decision + 1]):
+            best = max(best, values[move] + nudges[move])
+        for move in range(first[decision], first[decision + 1]):
+            if nudges[move] == -np.inf:
+                values[move] = min(values[move], best - _JUST_BELOW)
+            else:
+                values[move] += nudges[move]

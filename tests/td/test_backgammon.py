@@ -8,7 +8,7 @@ import pytest
 
 import tdgame
 from tdgame.core.registry import find_game
-from tdgame.games.backgammon import rules
+from tdgame.games.backgammon import bearoff, rules
 
 DATA = Path(__file__).parents[1] / "data"
 GAME = find_game("backgammon")
@@ -89,7 +89,8 @@ def test_a_checker_on_the_bar_must_enter_before_it_hits():
         ({6: 1}, {1: 1}, 27 / 36),
         ({5: 1, 2: 1}, {1: 2}, 19 / 36),
         ({1: 4}, {1: 4}, 31 / 36),  # lost only to a double that follows none
-        ({1: 10}, {1: 2}, 0),
+        ({1: 14}, {1: 2}, 0),
+        ({1: 9}, {6: 15}, 1),  # and no gammon
     ],
 )
 def test_the_last_rolls_have_the_chances_that_players_count(own, their, wins):
@@ -98,11 +99,49 @@ def test_the_last_rolls_have_the_chances_that_players_count(own, their, wins):
     assert chances[0] == pytest.approx([0, 0, wins, 1 - wins, 0, 0], abs=1e-6)
 
 
-@pytest.mark.parametrize(("own", "their"), [({1: 11}, {1: 2}), ({1: 2}, {1: 11}), ({7: 1}, {1: 1})])
+@pytest.mark.parametrize(("own", "their"), [({6: 15}, {1: 8}), ({1: 2}, {6: 15}), ({7: 1}, {1: 1})])
 def test_other_positions_keep_the_networks_estimate(own, their):
     chances = np.full((1, 6), np.nan, np.float32)
     GAME.correct(position(own, their)[np.newaxis], chances)
     assert np.isnan(chances).all()
+
+
+@pytest.mark.parametrize(("own", "rolls"), [({6: 15}, 12.266), ({1: 15}, 6.980), ({6: 1}, 1.25)])
+def test_a_bear_off_takes_the_published_number_of_rolls(own, rolls):
+    table = bearoff._table()
+    row = table.rows[bearoff.code_of(position(own, {6: 15}), 1)]
+    assert table.mean[row] == pytest.approx(rolls, abs=1e-3)
+    assert table.at_least[row, 1:].sum() == pytest.approx(rolls, abs=1e-3)
+
+
+@pytest.mark.parametrize("depth", [0, 1])
+def test_a_play_that_is_ruled_out_keeps_a_true_value_below_the_best(depth):
+    moves = GAME.rules.moves(position({4: 2, 3: 1, 2: 4, 1: 1}, {13: 1, 8: 7, 6: 7}), roll=1)
+    ruled_out = GAME.tidiness(moves) == -np.inf
+    values, chances = tdgame.load("pretrained", GAME, depth=depth).score(moves, None)
+    assert values[ruled_out].max() < values.max()
+    assert values == pytest.approx(chances @ GAME.points, abs=0.1)
+
+
+def test_no_play_that_is_ruled_out_beats_the_others_in_a_solved_game():
+    perfect, rng = tdgame.load("perfect", "hypergammon-2"), np.random.default_rng(0)
+    game, ruled_out = perfect.game, 0
+    states = np.tile(game.start, (2000, 1))
+    while len(states):
+        moves = game.rules.expand(states, rng.integers(len(game.rolls), size=len(states)))
+        values, is_out = perfect.score(moves, None).values, game.tidiness(moves) == -np.inf
+        best, best_left = moves.best(values), moves.best(np.where(is_out, -9, values))
+        assert values[best_left] == pytest.approx(values[best], abs=1e-4)
+        states, ruled_out = moves.after[best[moves.outcome[best] < 0]], ruled_out + is_out.sum()
+    assert ruled_out > 100
+
+
+def test_the_last_checker_comes_off_past_an_opponent_in_the_home_board():
+    moves = GAME.rules.expand_all_rolls(position({6: 1}, {24: 3, 22: 2, 6: 10})[np.newaxis])
+    best = tdgame.load("pretrained", GAME).choose(moves, None)
+    can_win = np.maximum.reduceat(moves.outcome, moves.first[:-1]) >= 0
+    assert can_win.any()
+    assert (moves.outcome[best][can_win] >= 0).all()
 
 
 # What a club player would play without thinking, where self-play rarely goes.
@@ -115,6 +154,10 @@ def test_other_positions_keep_the_networks_estimate(own, their):
         ({7: 1, 6: 5, 5: 4, 4: 3, 2: 2}, {1: 2}, "41", "7/6 4/off"),  # saving the gammon
         ({22: 1, 20: 1, 6: 5, 5: 4, 4: 4}, {1: 2}, "42", "22/18 20/18"),  # and the backgammon
         ({6: 15}, {6: 15}, "66", "6/off(4)"),
+        ({5: 1, 4: 1}, {11: 1, 6: 8, 5: 6}, "41", "5/off"),
+        ({5: 4, 4: 4, 2: 1, 1: 6}, {3: 7, 2: 6}, "32", "5/off"),
+        ({6: 2, 3: 3, 2: 2, 1: 5}, {4: 1, 2: 5, 1: 8}, "32", "3/off 2/off"),
+        ({4: 2, 3: 1, 2: 4, 1: 1}, {13: 1, 10: 1, 8: 5, 6: 4, 3: 4}, "21", "2/off 1/off"),
     ],
 )
 def test_the_shipped_player_makes_the_obvious_play(own, their, roll, play):
