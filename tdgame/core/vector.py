@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending
 from numba.core import cgutils, types
 
@@ -183,17 +183,19 @@ def _row_adder(lanes: int) -> Any:
     return add
 
 
-_add_128, _add_64, _add_32, _add_16 = (_row_adder(lanes) for lanes in (128, 64, 32, 16))
+# Without AVX-512, the sums of 128 columns would overflow the registers.
+_WIDEST = 128 if binding.get_host_cpu_features().get("avx512f") else 64
+_add_widest, _add_64, _add_32, _add_16 = (_row_adder(lanes) for lanes in (_WIDEST, 64, 32, 16))
 
 
 @kernel
 def add_rows(out: Floats, start: Floats, matrix: Floats, rows: Ints, scales: Floats) -> None:
     """out = start + scales @ matrix[rows], for contiguous arrays and int32 rows."""
     column, width = 0, matrix.shape[1]
-    while width - column >= 128:
-        _add_128(out, start, matrix, rows, scales, column)
-        column += 128
-    if width & 64:
+    while width - column >= _WIDEST:
+        _add_widest(out, start, matrix, rows, scales, column)
+        column += _WIDEST
+    if width - column >= 64:
         _add_64(out, start, matrix, rows, scales, column)
         column += 64
     if width & 32:
