@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import tdgame
+from tdgame.agents.td.settings import plan
 from tdgame.core.registry import find_game
+from tdgame.core.run import Budget
 
 TICTACTOE = find_game("tictactoe")
 GRID = np.arange(9).reshape(3, 3)
@@ -100,3 +102,18 @@ def test_a_game_that_never_ends_is_cut_off():
 def test_layers_past_the_limits_are_refused(layers):
     with pytest.raises(tdgame.InputError, match="up to 6 sizes from 1 to 1024"):
         tdgame.train("backgammon", layers=layers)
+
+
+@pytest.mark.parametrize(
+    ("game", "budget", "workers", "layers", "all_rolls"),
+    [
+        ("backgammon", Budget(100, "seconds"), 1, "128-64-32", 0),
+        ("backgammon", Budget(100, "seconds"), 2, "256-64-32", 0.7),
+        ("backgammon", Budget(1800, "seconds"), 2, "512-128-64", 0.8),
+        ("backgammon", Budget(600_000, "episodes"), 8, "256-64-32", 0),
+        ("connect-four", Budget(300, "seconds"), 1, "256-64-32", 0),
+    ],
+)
+def test_the_defaults_follow_the_table_in_the_docs(game, budget, workers, layers, all_rolls):
+    settings, _ = plan(find_game(game), {}, budget, workers)
+    assert (settings.layers, settings.all_rolls) == (layers, all_rolls)
