@@ -60,7 +60,8 @@ class NetworkPlayer(Evaluator):
             return None
         if self.is_learning:
             return scout.shortlist(self.scout, moves, scout.FOR_LEARNING)
-        return scout.shortlist(self.scout, moves, scout.FOR_PLAY, self.game.tidiness(moves))
+        keep = scout.FOR_PLAY if self.is_hasty else scout.FOR_REPLIES
+        return scout.shortlist(self.scout, moves, keep, self.game.tidiness(moves))
 
     def nudges(self, moves: Moves) -> Floats | None:
         tidiness = None if self.is_learning else self.game.tidiness(moves)

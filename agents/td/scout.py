@@ -16,7 +16,7 @@ from .network import Network
 
 HIDDEN = (64,)
 WORTHWHILE = 10  # moves a decision, on average, from which a scout saves time
-FOR_LEARNING, FOR_PLAY = Filter(4, 2.5), Filter(6, 4.0)
+FOR_LEARNING, FOR_REPLIES, FOR_PLAY = Filter(4, 2.5), Filter(4, 3.0), Filter(6, 4.0)
 _TEMPERATURE = 0.02  # points: a move that loses this much is taught to be e times less likely
 
 

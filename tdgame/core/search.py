@@ -42,7 +42,7 @@ class Filter(NamedTuple):
 
 # With dice, a level changes values little and costs a lot, and among the replies errors average
 # out. Without, one overlooked reply loses the game.
-_WITH_DICE = Filter(5, 0.1), Filter(3, 0.04)
+_WITH_DICE = Filter(5, 0.08), Filter(3, 0.04)
 _WITHOUT_DICE = Filter(9, np.inf)
 
 
