@@ -128,7 +128,7 @@ def players(decisions):
 
 
 def unusual(starts=500, games=16):
-    """Play from primes, back games, late hits and stacks, taking each side with the same dice."""
+    """Play from primes, back games, late hits, stacks and bear-offs, taking each side in turn."""
     heading("From unusual positions, against", "Points a game", "95% interval", "Games")
     ours, game = tdgame.load("pretrained", GAME), type(GAME)()
     for name in "gnubg", "sage":
@@ -158,15 +158,12 @@ def learning(decisions):
 
 
 def draw(curves, decisions, file):
-    shipped, gnubg = (tdgame.load(name, "backgammon") for name in ("pretrained", "gnubg"))
-    run = shipped.model.run
-    curves["tdgame"].append((run.seconds * run.workers, 0, decisions.error_rate(shipped)))
     with figure(file) as drawing:
         axes = drawing.subplots()
         for name in "tdgame", "Open Sage's trainer":
             seconds, _, errors = zip(*sorted(curves[name]), strict=True)
             axes.loglog(seconds, errors, marker="o", label=name)
-        level = decisions.error_rate(gnubg)
+        level = decisions.error_rate(tdgame.load("gnubg", GAME))
         axes.axhline(level, color="0.3", linestyle="--", label="GNU Backgammon, depth 0")
         axes.set_xticks([1, 10, 60, 600, 3600], ["1 s", "10 s", "1 min", "10 min", "1 h"])
         axes.set_yticks(ticks := [2, 3, 5, 10, 20, 50], map(str, ticks))
