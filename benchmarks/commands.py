@@ -30,6 +30,7 @@ SIZES = {
 RUNS_TO_STOP = [
     "tictactoe",
     "backgammon --agent td:layers=1024-1024",
+    "backgammon --resume pretrained",
     "plain_pig.py",
     "classic/tictactoe-v3",
     "Taxi-v4",
