@@ -1,6 +1,8 @@
 """Measures an agent's strength as it trains, for the progress bar and the learning curve."""
 
 import dataclasses
+import math
+import threading
 from collections.abc import Callable
 
 import numpy as np
@@ -19,6 +21,7 @@ from tdgame.core.run import Point
 
 # A briefer run would lose every game to a strong opponent, which shows nothing.
 _BRIEF = {"seconds": 10, "episodes": 30_000, "steps": 1_000_000}
+_AT_ONCE = 200  # games; a request to stop waits for them
 
 
 def assess(agent: Agent) -> list[Evaluation]:
@@ -48,7 +51,7 @@ class Gauge:
             self._opponent = load("pretrained" if is_ready else "random", task)
             self._run.measure = f"points a game against {self._opponent.name}"
 
-    def measure_if_due(self) -> None:
+    def measure_if_due(self, stop: threading.Event) -> None:
         run = self._run
         if run.fraction < self._due and not run.finished:
             return
@@ -56,12 +59,12 @@ class Gauge:
         # A mean return costs nothing. Matches do, so they are dense only early, while it matters.
         gap = 0.005 if strength is not None else min(0.05, max(0.0002, run.fraction))
         if strength is None and isinstance(self._learner.task, Game):
-            strength = self._points_a_game(self._snapshot())
+            strength = self._points_a_game(self._snapshot(), stop)
         if strength is not None:
             run.curve.append(Point(run.episodes, run.steps, run.seconds, strength))
             self._due = run.fraction + gap
 
-    def _points_a_game(self, player: Agent) -> float | None:
+    def _points_a_game(self, player: Agent, stop: threading.Event) -> float | None:
         if not isinstance(player, Player):
             return None
         if not isinstance(self._opponent, Player):
@@ -69,7 +72,13 @@ class Gauge:
         # A small fraction of the games learned from, so that measuring never dominates.
         game, run = player.game, self._run
         games = min(4000, max(200 if game.rules.compiled else 20, run.episodes // 300))
-        dice, book = (run.seed, run.episodes), None
-        if needs_openings(player) and needs_openings(self._opponent):
-            book = fair_openings(game, games // 2, np.random.default_rng(dice))
-        return play_match(game, player, self._opponent, games, dice, openings=book).points_per_game
+        parts, points = math.ceil(games / _AT_ONCE), []
+        for part in range(parts):
+            if stop.is_set():
+                return None
+            dice, book = (run.seed, run.episodes, part), None
+            if needs_openings(player) and needs_openings(self._opponent):
+                book = fair_openings(game, games // parts // 2, np.random.default_rng(dice))
+            match = play_match(game, player, self._opponent, games // parts, dice, openings=book)
+            points.append(match.points_per_game)
+        return float(np.mean(points))

@@ -124,7 +124,7 @@ class _Training:
                 learner.learn()
                 run.seconds += perf_counter() - began
                 if not stop.is_set():
-                    gauge.measure_if_due()
+                    gauge.measure_if_due(stop)
             trained = self.snapshot()
             if self.destination and trained.model:
                 trained.file = _save_or_rescue(self.destination, trained.model)
