@@ -12,13 +12,12 @@ import numpy as np
 from tdgame.core.arrays import Floats, Ints, State, States
 from tdgame.core.jit import kernel
 
-from .rules import MAX_PLAYS, OWN_OFF, SIZE, THEIR_OFF, plays, points_above
+from .rules import CHECKERS, HOME, MAX_PLAYS, OWN_OFF, SIZE, THEIR_OFF, plays, points_above
 
-_CHECKERS = 15
 _NO_THREAT = 9  # so many checkers take three rolls, by when a side that is home has one off
-_ROLLS = 2 * _CHECKERS + 2
+_ROLLS = 2 * CHECKERS + 2
 _WIN, _LOSS = 2, 3  # indices of the outcomes
-_OWN_HOME, _THEIR_HOME = 0b111111 << 1, 0b111111 << 19
+_THEIR_HOME = HOME << 18
 
 
 class _Table(NamedTuple):
@@ -49,7 +48,7 @@ def rule_out_slower(first: Ints, codes: Ints, ratings: Floats) -> None:
 def code_of(state: State, sign: int) -> int:
     """Return the code of one side's board, or 0 unless it is home and safe from a gammon."""
     if sign > 0:
-        outside, off = points_above(state, 0) & ~_OWN_HOME, state[OWN_OFF]
+        outside, off = points_above(state, 0) & ~HOME, state[OWN_OFF]
     else:
         outside, off = ~points_above(state, -1) & ~_THEIR_HOME & (1 << 26) - 1, state[THEIR_OFF]
     if outside:
@@ -67,7 +66,7 @@ def _pack(state: State, sign: int) -> int:
     for point in range(6):
         bit += max(sign * state[2 + point if sign > 0 else SIZE - 3 - point], 0)
         code |= 1 << bit + point
-    return code if bit <= _CHECKERS else 0
+    return code if bit <= CHECKERS else 0
 
 
 @kernel
@@ -97,12 +96,12 @@ def _rule_out_slower(table: _Table, first: Ints, codes: Ints, ratings: Floats) -
 
 @cache
 def _table() -> _Table:
-    bits = np.array(list(combinations(range(_CHECKERS + 6), 6)))
+    bits = np.array(list(combinations(range(CHECKERS + 6), 6)))
     boards = np.diff(bits, prepend=-1) - 1
     order = (boards @ np.arange(1, 7)).argsort(kind="stable")  # every play leads to an earlier row
     states = np.zeros((len(order), SIZE), np.int8)
     states[:, 2:8] = boards[order]
-    rows = np.zeros(1 << _CHECKERS + 6, np.uint16)
+    rows = np.zeros(1 << CHECKERS + 6, np.uint16)
     rows[(1 << bits[order]).sum(axis=1)] = np.arange(len(order))
     exactly, at_least = np.zeros((2, len(order), _ROLLS), np.float32)
     table = _Table(rows, np.zeros(len(order)), exactly, at_least)

@@ -51,7 +51,7 @@ class Backgammon(Game):
     web_board = Path(__file__).with_name("board.js")
 
     def practice(self, rng: np.random.Generator) -> State:
-        is_full_set = self.start.clip(0).sum() == practice.CHECKERS
+        is_full_set = self.start.clip(0).sum() == rules.CHECKERS
         return practice.position(rng) if is_full_set else self.start
 
     def correct(self, states: States, chances: Floats) -> None:

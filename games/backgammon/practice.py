@@ -6,9 +6,7 @@ import numpy as np
 
 from tdgame.core.arrays import State
 
-from .rules import BAR, OWN_BAR, OWN_OFF, SIZE
-
-CHECKERS = 15
+from .rules import BAR, CHECKERS, OWN_BAR, OWN_OFF, SIZE
 
 
 class _Board:

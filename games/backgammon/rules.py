@@ -16,6 +16,7 @@ from tdgame.core.jit import kernel
 from tdgame.core.vector import cells_above, copy_cells, highest_bit
 
 SIZE = 28
+CHECKERS = 15  # a side, in the full game
 THEIR_OFF, THEIR_BAR, OWN_BAR, OWN_OFF = 0, 1, 26, 27  # cells; point p is cell p + 1
 OFF, BAR = 0, 25  # as points
 DICE = np.array([(high, low) for high in range(1, 7) for low in range(1, high + 1)])
