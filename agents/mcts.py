@@ -13,12 +13,11 @@ import numpy as np
 from tdgame.core.arrays import Bools, Floats, Ints, State, States
 from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING
-from tdgame.core.jit import kernel, uncompiled
 from tdgame.core.moves import Moves
-from tdgame.core.player import Player
-from tdgame.core.playouts import random_play
-from tdgame.core.search import Scores
+from tdgame.core.player import Player, Scores
 from tdgame.core.settings import Settings, number, setting, whole
+from tdgame.jit.compiler import kernel, uncompiled
+from tdgame.search.simulate import random_play
 
 _SIMULATIONS = 1000
 _TURNS, _PYTHON_TURNS = 25_000, 5_000  # played out for one decision, by default

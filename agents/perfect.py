@@ -9,19 +9,18 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from tdgame.core import store
 from tdgame.core.agent import Agent
 from tdgame.core.errors import InputError
-from tdgame.core.exact.limits import LARGE, surely_exceeds
-from tdgame.core.exact.solver import Solver, move_values, solve_if_small
-from tdgame.core.model import Model
 from tdgame.core.moves import Moves
-from tdgame.core.player import Player
-from tdgame.core.search import Scores
+from tdgame.core.player import Player, Scores
 from tdgame.core.task import Task
+from tdgame.solver.limits import LARGE, surely_exceeds
+from tdgame.solver.solver import Solver, move_values, solve_if_small
+from tdgame.storage import store
+from tdgame.storage.model import Model
 
 if TYPE_CHECKING:
-    from tdgame.core.gym.task import GymTask
+    from tdgame.gym.task import GymTask
 
 _GROWING = threading.Lock()  # a position that play from the start never reaches is solved on demand
 
@@ -34,7 +33,7 @@ class Perfect(Player):
     @classmethod
     def create(cls, task: Task, options: Mapping[str, Any]) -> Agent:
         if not task.two_player:
-            from tdgame.core.gym.planning import optimum
+            from tdgame.gym.planning import optimum
 
             return optimum(cast("GymTask", task), options).agent
         player = cls._unsolved(task, options)
@@ -54,7 +53,7 @@ class Perfect(Player):
     @classmethod
     def load(cls, task: Task, model: Model, options: Mapping[str, Any]) -> Agent:
         if not task.two_player:
-            from tdgame.core.gym.policy import Greedy
+            from tdgame.gym.policy import Greedy
 
             return Greedy.load(task, model, options)
         player = cls._unsolved(task, options)

@@ -22,7 +22,7 @@ class Random(Player):
         if isinstance(task, Game):
             return super().create(task, options)
         if task.two_player:
-            from tdgame.core.aec.actors import RandomActor
+            from tdgame.aec.actors import RandomActor
 
             return RandomActor.create(task, options)
         return _AnyAction(task, configure(Settings, "random", options))

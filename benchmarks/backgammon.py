@@ -20,9 +20,9 @@ import numpy as np
 
 import tdgame
 from tdgame.agents.peers.sage import board_of
-from tdgame.core.contest.match import Z, play_match
-from tdgame.core.registry import find_game
+from tdgame.evaluation.match import Z, play_match
 from tdgame.plots.figure import figure
+from tdgame.plugins.registry import find_game
 
 GAME = find_game("backgammon")
 SAGE_SECONDS = (15, 60, 240)

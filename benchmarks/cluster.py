@@ -14,7 +14,7 @@ from loopback import two_nodes
 
 import tdgame
 from tdgame.agents.td.teachers import LARGEST_BATCH
-from tdgame.core.workers import Crew
+from tdgame.parallel.pool import Crew
 
 WORKERS = 2
 NETWORKS = {"128-64-32": 2048, "256-128-64": 4096}  # with the batch that each has by default

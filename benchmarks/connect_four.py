@@ -8,8 +8,8 @@ import numpy as np
 import pyspiel
 
 import tdgame
-from tdgame.core.contest.match import Match
-from tdgame.core.contest.openings import fair_openings
+from tdgame.evaluation.match import Match
+from tdgame.evaluation.openings import fair_openings
 
 SIMULATIONS = 1000
 

@@ -15,7 +15,7 @@ import time
 import gymnasium
 
 import tdgame
-from tdgame.api.experiment import EXPERIMENTS
+from tdgame.experiments.experiment import EXPERIMENTS
 
 TOYS = ["FrozenLake-v1", "FrozenLake8x8-v1", "Taxi-v4", "CliffWalking-v1"]
 OTHERS = ["expected-sarsa", "double-q", "n-step-q", "n-step-sarsa", "q-lambda"]

@@ -14,8 +14,8 @@ import numpy as np
 
 import tdgame
 from tdgame.api.play import find_opponent
-from tdgame.core.registry import find_game
-from tdgame.table.strength import LEVELS
+from tdgame.plugins.registry import find_game
+from tdgame.session.levels import LEVELS
 
 GAMES = ["tictactoe", "connect-four", "nannon", "hypergammon", "backgammon"]
 MOVES, MATCH = 150, 2000

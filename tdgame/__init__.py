@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING, Any
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
-    from tdgame.api.agents import load as load
     from tdgame.api.catalogue import catalogue as catalogue
     from tdgame.api.check import check as check
     from tdgame.api.compare import compare as compare
     from tdgame.api.env import env as env
     from tdgame.api.evaluate import evaluate as evaluate
-    from tdgame.api.experiment import experiment as experiment
     from tdgame.api.hint import hint as hint
     from tdgame.api.hint import hints as hints
     from tdgame.api.play import play as play
@@ -31,18 +29,20 @@ if TYPE_CHECKING:
     from tdgame.core.game import Game as Game
     from tdgame.core.game import Outcome as Outcome
     from tdgame.core.game import Roll as Roll
-    from tdgame.core.jit import kernel as kernel
     from tdgame.core.moves import Moves as Moves
     from tdgame.core.notation import Notation as Notation
-    from tdgame.core.player import Evaluator as Evaluator
     from tdgame.core.player import Player as Player
-    from tdgame.core.search import Scores as Scores
+    from tdgame.core.player import Scores as Scores
+    from tdgame.experiments.experiment import experiment as experiment
+    from tdgame.jit.compiler import kernel as kernel
+    from tdgame.lookup.agents import load as load
+    from tdgame.search.evaluator import Evaluator as Evaluator
     from tdgame.web.server import serve as serve
 
 # Each name loads on first use, so that `import tdgame` and `tdgame --help` stay instant.
 _HOMES = {
     "train": "api.train",
-    "load": "api.agents",
+    "load": "lookup.agents",
     "env": "api.env",
     "play": "api.play",
     "serve": "web.server",
@@ -53,21 +53,21 @@ _HOMES = {
     "solve": "api.solve",
     "predict": "api.predict",
     "compare": "api.compare",
-    "experiment": "api.experiment",
+    "experiment": "experiments.experiment",
     "show": "api.show",
     "catalogue": "api.catalogue",
     "check": "api.check",
     "Agent": "core.agent",
     "Player": "core.player",
-    "Evaluator": "core.player",
+    "Evaluator": "search.evaluator",
     "Game": "core.game",
     "Outcome": "core.game",
     "Roll": "core.game",
     "ONGOING": "core.game",
     "Notation": "core.notation",
     "Moves": "core.moves",
-    "Scores": "core.search",
-    "kernel": "core.jit",
+    "Scores": "core.player",
+    "kernel": "jit.compiler",
     "InputError": "core.errors",
 }
 __all__ = list(_HOMES)

@@ -14,8 +14,7 @@ from tdgame.core.arrays import Floats, Ints, State, States
 from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
-from tdgame.core.player import Player
-from tdgame.core.search import Scores
+from tdgame.core.player import Player, Scores
 from tdgame.core.settings import Settings, setting, whole
 from tdgame.core.task import Task
 

@@ -8,10 +8,11 @@ from typing import Any
 from tdgame.core.agent import Agent
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
-from tdgame.core.model import Model
-from tdgame.core.player import Player, SearchOptions
-from tdgame.core.registry import find_agent
+from tdgame.core.player import Player
 from tdgame.core.task import Task
+from tdgame.plugins.registry import find_agent
+from tdgame.search.evaluator import SearchOptions
+from tdgame.storage.model import Model
 
 _read = cache(Model.read)
 

@@ -19,7 +19,7 @@ class QLearning(Tabular):
     def for_task(cls, task: Task) -> type[Learner]:
         if not task.two_player:
             return cls
-        from ..td.action_values import TwoPlayerQLearning
+        from tdgame.agents.action_td.learner import TwoPlayerQLearning
 
         return TwoPlayerQLearning
 

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdgame.core.arrays import Floats, Ints
-from tdgame.core.gym.learner import STEP, TOTALS
+from tdgame.gym.learner import STEP, TOTALS
+from tdgame.jit.compiler import inlined
 
 from . import rules
-from .rules import Rule, inlined
+from .rules import Rule
 
 CHOOSE = -1  # in place of a fixed policy's action
 _NOW = np.dtype(

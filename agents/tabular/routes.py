@@ -8,15 +8,14 @@ import numpy as np
 
 from tdgame.core.agent import Agent
 from tdgame.core.arrays import Floats
-from tdgame.core.gym.episodes import seed_agent
-from tdgame.core.gym.features import Features
-from tdgame.core.gym.policy import action_odds
-from tdgame.core.gym.task import GymTask
-from tdgame.core.gym.transitions import Transitions
-from tdgame.core.jit import kernel
+from tdgame.gym.episodes import seed_agent
+from tdgame.gym.features import Features
+from tdgame.gym.policy import action_odds
+from tdgame.gym.task import GymTask
+from tdgame.gym.transitions import Transitions
+from tdgame.jit.compiler import inlined, kernel
 
 from .online import CHOOSE, Mind, act, respond, uniform
-from .rules import inlined
 
 
 class Compiled:

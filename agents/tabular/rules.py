@@ -5,17 +5,10 @@ Prediction uses the same functions: V(s) is Q(s, a) with a single column.
 
 from typing import NamedTuple
 
-from numba.extending import register_jitable
-
 from tdgame.core.arrays import Floats
-from tdgame.core.jit import F
+from tdgame.jit.compiler import inlined
 
 TAKEN, EXPECTED, BEST, DOUBLE = range(4)  # what to bootstrap from
-
-
-def inlined(function: F) -> F:
-    """Leave a function plain Python, and let kernels compile it into their loops."""
-    return register_jitable(forceinline=True, _nrt=False, error_model="numpy")(function)
 
 
 class Schedule(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tdgame.core.gym.features import read_tiles, read_tilings
 from tdgame.core.settings import Settings, number, one_of, setting, whole
+from tdgame.gym.features import read_tiles, read_tilings
 
 from .rules import Schedule
 

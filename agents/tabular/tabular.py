@@ -13,14 +13,14 @@ import numpy as np
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.arrays import Floats, Ints, Tensors
 from tdgame.core.errors import InputError, TdgameError
-from tdgame.core.gym.features import dimensions, new_features, saved_features
-from tdgame.core.gym.learner import STEP, TOTALS, Stretch, TaskLearner
-from tdgame.core.gym.policy import Greedy
-from tdgame.core.gym.task import GymTask
-from tdgame.core.model import Model
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import Settings, configure
 from tdgame.core.task import Task
+from tdgame.gym.features import dimensions, new_features, saved_features
+from tdgame.gym.learner import STEP, TOTALS, Stretch, TaskLearner
+from tdgame.gym.policy import Greedy
+from tdgame.gym.task import GymTask
+from tdgame.storage.model import Model
 
 from .online import Mind, new_mind
 from .routes import Compiled, Stepped, find_route

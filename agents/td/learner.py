@@ -10,24 +10,24 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from tdgame.agents.values import pruning
+from tdgame.agents.values.encoding import find_knots, mark_knots
+from tdgame.agents.values.network import Network
 from tdgame.core.agent import Learner
 from tdgame.core.arrays import Tensors
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
-from tdgame.core.model import Model
-from tdgame.core.player import SearchOptions
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import configure
 from tdgame.core.task import Task
-from tdgame.core.workers import Crew
+from tdgame.parallel.pool import Crew
+from tdgame.search.evaluator import SearchOptions
+from tdgame.storage.model import Model
 
-from . import scout
-from .network import Network
 from .players import NetworkPlayer, TablePlayer
-from .scales import find_knots, mark_knots
-from .selfplay import Style
+from .random_play import survey
+from .self_play import Style
 from .settings import TdSettings, plan
-from .survey import survey
 from .teachers import NetworkTeacher, TableTeacher
 from .worker import Worker
 
@@ -48,7 +48,7 @@ class Td(Learner):
             raise InputError(f"td learns games. For {task.name}, try --agent q-learning.")
         if isinstance(task, Game):
             return cls
-        from .action_values import ActionValues
+        from tdgame.agents.action_td.learner import ActionValues
 
         return ActionValues
 
@@ -153,8 +153,8 @@ class Td(Learner):
         squared = min(_MOST_SQUARED, len(hidden) - 1)
         network, scouting = Network(knots, hidden, len(game.outcomes), squared), None
         network.randomise(rng)
-        if sample.moves_per_decision >= scout.WORTHWHILE:
-            scouting = Network(knots[: len(game.start)], scout.HIDDEN, 1)
+        if sample.moves_per_decision >= pruning.WORTHWHILE:
+            scouting = Network(knots[: len(game.start)], pruning.HIDDEN, 1)
             scouting.randomise(rng)
         return NetworkPlayer(game, options, network, scouting)
 

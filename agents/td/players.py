@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
+from tdgame.agents.values import pruning
+from tdgame.agents.values.network import Network
+from tdgame.agents.values.table import Table
 from tdgame.core.arrays import Floats, Ints, States, Tensors
 from tdgame.core.game import Game
-from tdgame.core.model import Model
 from tdgame.core.moves import Moves
-from tdgame.core.player import Evaluator, SearchOptions
-
-from . import scout
-from .network import Network
-from .table import Table
+from tdgame.search.evaluator import Evaluator, SearchOptions
+from tdgame.storage.model import Model
 
 _OUTGROWN = "scout.outgrown"  # marks a network that judges all its own moves
 
@@ -45,7 +44,7 @@ class NetworkPlayer(Evaluator):
         network = Network.read(model, "value", size + game.summary_size, hidden, len(game.outcomes))
         if "scout.knots" not in model.tensors:
             return cls(game, options, network, None)
-        player = cls(game, options, network, Network.read(model, "scout", size, scout.HIDDEN, 1))
+        player = cls(game, options, network, Network.read(model, "scout", size, pruning.HIDDEN, 1))
         player.is_hasty = _OUTGROWN not in model.tensors
         return player
 
@@ -59,9 +58,9 @@ class NetworkPlayer(Evaluator):
         if self.scout is None:
             return None
         if self.is_learning:
-            return scout.shortlist(self.scout, moves, scout.FOR_LEARNING)
-        keep = scout.FOR_PLAY if self.is_hasty else scout.FOR_REPLIES
-        return scout.shortlist(self.scout, moves, keep, self.game.tidiness(moves))
+            return pruning.shortlist(self.scout, moves, pruning.FOR_LEARNING)
+        keep = pruning.FOR_PLAY if self.is_hasty else pruning.FOR_REPLIES
+        return pruning.shortlist(self.scout, moves, keep, self.game.tidiness(moves))
 
     def nudges(self, moves: Moves) -> Floats | None:
         tidiness = None if self.is_learning else self.game.tidiness(moves)

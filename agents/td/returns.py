@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdgame.core.arrays import Bools, Floats, Ints
-from tdgame.core.jit import kernel
+from tdgame.jit.compiler import kernel
 
 
 class Steps(NamedTuple):

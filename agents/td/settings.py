@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tdgame.core.census import is_tiny
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
-from tdgame.core.model import Model
 from tdgame.core.run import Budget
 from tdgame.core.settings import Settings, configure, number, setting, whole
+from tdgame.search.state_count import is_tiny
+from tdgame.storage.model import Model
 
 TABLE = "table"
 MAX_LAYERS, MAX_WIDTH = 6, 1024

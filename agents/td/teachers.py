@@ -5,13 +5,13 @@ from functools import reduce
 
 import numpy as np
 
+from tdgame.agents.values.soap import Soap
 from tdgame.core.arrays import Floats
 from tdgame.core.errors import InputError
-from tdgame.core.workers import Crew
+from tdgame.parallel.pool import Crew
 
 from .players import NetworkPlayer, TablePlayer
-from .selfplay import Style
-from .soap import Soap
+from .self_play import Style
 from .worker import Worker, weights_of
 
 LARGEST_BATCH = 16384  # over all workers; beyond it, fewer steps cost more than less noise gains

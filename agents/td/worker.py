@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdgame.core import search
+from tdgame.agents.values import pruning
+from tdgame.agents.values.network import Network
 from tdgame.core.arrays import Floats
-from tdgame.core.player import Evaluator
+from tdgame.search import expectimax
+from tdgame.search.evaluator import Evaluator
 
-from . import scout
-from .memory import Memory
-from .network import Network
 from .players import NetworkPlayer
-from .selfplay import Experience, Style, play_games
+from .replay_buffer import Memory
+from .self_play import Experience, Style, play_games
 
 Weights = tuple[tuple[Floats, ...], ...]  # by network and layer
 
@@ -90,8 +90,8 @@ class Worker:
             return Gradients(len(rows), value, None)
         states = states[:drills]
         moves = game.rules.expand(states, game.throw(self._rng.random(len(states))))
-        values = search.score(player, moves, depth=0).values
-        return Gradients(len(rows), value, scout.gradient(player.scout, moves, values))
+        values = expectimax.score(player, moves, depth=0).values
+        return Gradients(len(rows), value, pruning.gradient(player.scout, moves, values))
 
     def _playing_by(self, weights: Weights) -> NetworkPlayer:
         for network, layers in zip(_networks(self._player), weights, strict=True):

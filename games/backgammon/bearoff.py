@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, State, States
-from tdgame.core.jit import kernel
+from tdgame.jit.compiler import kernel
 
 from .rules import CHECKERS, HOME, MAX_PLAYS, OWN_OFF, SIZE, THEIR_OFF, plays, points_above
 

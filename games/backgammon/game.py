@@ -11,7 +11,7 @@ from tdgame.core.arrays import Floats, State, States
 from tdgame.core.game import Game, Outcome, Roll
 from tdgame.core.moves import Moves
 
-from . import bearoff, practice, race, rules, summary
+from . import bearoff, exploring_starts, features, race, rules
 from .controls import BackgammonControls
 from .notation import BackgammonNotation
 
@@ -45,14 +45,14 @@ class Backgammon(Game):
     )
     moves = staticmethod(rules.moves)
     outcome = staticmethod(rules.outcome)
-    summarise = staticmethod(summary.summarise)
-    summary_size = summary.SUMMARY_SIZE
-    knots = summary.KNOTS
+    summarise = staticmethod(features.summarise)
+    summary_size = features.SUMMARY_SIZE
+    knots = features.KNOTS
     web_board = Path(__file__).with_name("board.js")
 
     def practice(self, rng: np.random.Generator) -> State:
         is_full_set = self.start.clip(0).sum() == rules.CHECKERS
-        return practice.position(rng) if is_full_set else self.start
+        return exploring_starts.position(rng) if is_full_set else self.start
 
     def correct(self, states: States, chances: Floats) -> None:
         bearoff.correct(states, chances)

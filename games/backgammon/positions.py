@@ -8,7 +8,7 @@ import numpy as np
 
 from tdgame.core.arrays import Ints, State, States
 from tdgame.core.errors import InputError
-from tdgame.core.jit import kernel
+from tdgame.jit.compiler import kernel
 
 from .rules import BAR, OWN_BAR, OWN_OFF, THEIR_BAR, THEIR_OFF
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, States
-from tdgame.core.jit import kernel
 from tdgame.core.moves import Moves
-from tdgame.core.vector import highest_bit, lowest_bit
+from tdgame.jit.compiler import kernel
+from tdgame.jit.vector import highest_bit, lowest_bit
 
 from . import bearoff
 from .rules import BAR, points_above

@@ -12,8 +12,8 @@ import numpy as np
 
 from tdgame.core.arrays import Bools, State, States
 from tdgame.core.game import ONGOING
-from tdgame.core.jit import kernel
-from tdgame.core.vector import cells_above, copy_cells, highest_bit
+from tdgame.jit.compiler import kernel
+from tdgame.jit.vector import cells_above, copy_cells, highest_bit
 
 SIZE = 28
 CHECKERS = 15  # a side, in the full game

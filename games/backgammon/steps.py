@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tdgame.core.arrays import Ints, State, States
-from tdgame.core.jit import kernel
-from tdgame.core.vector import copy_cells
+from tdgame.jit.compiler import kernel
+from tdgame.jit.vector import copy_cells
 
 from .rules import BAR, OFF, OWN_OFF, SIZE, THEIR_BAR, points_above, sources
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from tdgame.core.arrays import Bools, Floats, State, States
-from tdgame.core.jit import kernel
-from tdgame.core.vector import cells_above, count_bits
+from tdgame.jit.compiler import kernel
+from tdgame.jit.vector import cells_above, count_bits
 
 from . import lines
 from .grid import GridGame

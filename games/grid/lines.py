@@ -6,7 +6,7 @@ empty. A mask gives each row eight bits, and the spare ones keep lines from wrap
 
 from tdgame.core.arrays import State
 from tdgame.core.game import ONGOING
-from tdgame.core.jit import kernel
+from tdgame.jit.compiler import kernel
 
 ROW = 8  # bits
 DIRECTIONS = (1, ROW - 1, ROW, ROW + 1)  # from a cell to the next in a line

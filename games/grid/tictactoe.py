@@ -6,7 +6,7 @@ from types import MappingProxyType
 import numpy as np
 
 from tdgame.core.arrays import Bools, State, States
-from tdgame.core.jit import kernel
+from tdgame.jit.compiler import kernel
 
 from . import lines
 from .grid import GridGame

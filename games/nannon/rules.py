@@ -10,7 +10,7 @@ so the opponent's view is `-state[::-1]`.
 
 from tdgame.core.arrays import Bools, State, States
 from tdgame.core.game import ONGOING
-from tdgame.core.jit import kernel
+from tdgame.jit.compiler import kernel
 
 SIZE, SPOTS, CHECKERS = 10, 6, 3
 THEIR_SAFE, THEIR_HOME, OWN_HOME, OWN_SAFE = 0, 1, 8, 9  # cells; spot s is cell s + 1

@@ -1,7 +1,7 @@
 """Each task is a table of (probability, next state, reward, terminated) by state and action."""
 
-from tdgame.core.gym.table_env import Grid, Outcomes, TableEnv
 from tdgame.core.settings import checked, number, whole
+from tdgame.gym.table_env import Grid, Outcomes, TableEnv
 
 _WIND = (0, 0, 0, 1, 1, 1, 2, 2, 1, 0)  # how far each column blows upwards
 

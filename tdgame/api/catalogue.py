@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from tdgame.api.show import summary
-from tdgame.core import registry, store
 from tdgame.core.agent import Learner
 from tdgame.core.errors import InputError
+from tdgame.plugins import registry
+from tdgame.storage import store
 
 
 @dataclass

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from tdgame.api.tasks import find_game
-from tdgame.core import registry
-from tdgame.core.checking.inspection import Fault, Finish, Inspector, Turn, explained
 from tdgame.core.game import Game
-from tdgame.core.index import StateIndex
 from tdgame.core.settings import checked, whole
+from tdgame.jit.index import StateIndex
+from tdgame.lookup.tasks import find_game
+from tdgame.plugins import registry
+from tdgame.plugins.inspection import Fault, Finish, Inspector, Turn, explained
 
 _TURNS_A_GAME = 25  # long games are fewer, so that a check takes seconds
 

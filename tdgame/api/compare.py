@@ -12,21 +12,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdgame.api.comparison import Comparison, Entry
-from tdgame.api.runs import Repeats, Work, marks
-from tdgame.api.tasks import find_task
 from tdgame.api.train import find_learner, train
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError, TdgameError
-from tdgame.core.gym import planning
-from tdgame.core.gym.episodes import sample_returns
-from tdgame.core.gym.learner import TaskLearner
-from tdgame.core.gym.policy import Greedy, action_odds
-from tdgame.core.gym.task import GymTask
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import Settings, Spec
 from tdgame.core.task import Task
+from tdgame.gym import planning
+from tdgame.gym.episodes import sample_returns
+from tdgame.gym.learner import TaskLearner
+from tdgame.gym.policy import Greedy, action_odds
+from tdgame.gym.task import GymTask
+from tdgame.lookup.tasks import find_task
+from tdgame.training.comparison import Comparison, Entry
+from tdgame.training.repeats import Repeats, Work, marks
 
 RETURN, REWARD, LENGTH = "return", "reward a step", "steps an episode"
 _POINTS = 100  # on a curve, unless it can have one for each episode of a short run

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from tdgame.api.tasks import find_task
-from tdgame.core.aec.foreign import ForeignGame, make
-from tdgame.core.aec.game_env import GameEnv
+from tdgame.aec.external import ForeignGame, make
+from tdgame.aec.game_env import GameEnv
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
+from tdgame.lookup.tasks import find_task
 
 
 def env(game: Any, render_mode: str | None = None, **options: Any) -> Any:

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tdgame.api.agents import AgentLike, default_agent, load
-from tdgame.api.matches import RoundRobin
-from tdgame.api.results import BEST_RESPONSE, DIGITS, Evaluation
-from tdgame.api.tasks import find_task
 from tdgame.core.errors import InputError
-from tdgame.core.exact.response import can_be_exact, exact_value
-from tdgame.core.exact.solver import solve_if_small
 from tdgame.core.player import Player
+from tdgame.evaluation.results import BEST_RESPONSE, DIGITS, Evaluation
+from tdgame.evaluation.round_robin import RoundRobin
+from tdgame.lookup.agents import AgentLike, default_agent, load
+from tdgame.lookup.tasks import find_task
+from tdgame.solver.best_response import can_be_exact, exact_value
+from tdgame.solver.solver import solve_if_small
 
 
 def evaluate(

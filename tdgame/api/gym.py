@@ -4,16 +4,16 @@ from time import perf_counter
 
 import numpy as np
 
-from tdgame.api.results import Evaluation, Solution
-from tdgame.api.runs import Estimate, margin
 from tdgame.core.agent import Agent
-from tdgame.core.gym import planning
-from tdgame.core.gym.episodes import sample_returns
-from tdgame.core.gym.policy import action_odds
-from tdgame.core.gym.task import GymTask
-from tdgame.core.gym.transitions import CAP
 from tdgame.core.settings import checked, whole
 from tdgame.core.task import Task
+from tdgame.evaluation.results import Evaluation, Solution
+from tdgame.gym import planning
+from tdgame.gym.episodes import sample_returns
+from tdgame.gym.policy import action_odds
+from tdgame.gym.task import GymTask
+from tdgame.gym.transitions import CAP
+from tdgame.training.repeats import Estimate, margin
 
 # Unless told how many episodes to sample, go on for this many steps, and enough for an interval.
 # If the interval is still wide, go on for five times as long.

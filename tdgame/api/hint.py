@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdgame.api.agents import AgentLike, default_agent, load
-from tdgame.api.tasks import find_game
 from tdgame.core.arrays import State
 from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING
 from tdgame.core.notation import Position
 from tdgame.core.player import Player
-from tdgame.core.registry import blame
+from tdgame.lookup.agents import AgentLike, default_agent, load
+from tdgame.lookup.tasks import find_game
+from tdgame.plugins.registry import blame
 
 _BATCH = 256  # positions ranked at once
 

@@ -3,15 +3,17 @@
 import logging
 from typing import Any
 
-from tdgame.api.agents import AgentLike, default_agent, load
-from tdgame.api.tasks import find_task
-from tdgame.core import registry, store
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.game import Game
-from tdgame.core.player import Evaluator, Player
-from tdgame.table.strength import LEVELS, Fallible, deepened
-from tdgame.table.table import Score, Table
-from tdgame.table.tutor import Tutor
+from tdgame.core.player import Player
+from tdgame.lookup.agents import AgentLike, default_agent, load
+from tdgame.lookup.tasks import find_task
+from tdgame.plugins import registry
+from tdgame.search.evaluator import Evaluator
+from tdgame.session.levels import LEVELS, Fallible, deepened
+from tdgame.session.session import Score, Table
+from tdgame.session.tutor import Tutor
+from tdgame.storage import store
 
 
 def play(

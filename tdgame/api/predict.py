@@ -13,21 +13,21 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from tdgame.api.agents import AgentLike, load
-from tdgame.api.prediction import Prediction
-from tdgame.api.runs import Repeats, marks
-from tdgame.api.tasks import find_task
 from tdgame.api.train import find_learner
 from tdgame.core.agent import Agent
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError, unknown
-from tdgame.core.gym import planning
-from tdgame.core.gym.features import Features, dimensions
-from tdgame.core.gym.maps import maps
-from tdgame.core.gym.policy import Exploring, Greedy, action_odds
-from tdgame.core.gym.task import GymTask
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import Settings, Spec, checked, number, one_of
+from tdgame.gym import planning
+from tdgame.gym.features import Features, dimensions
+from tdgame.gym.maps import maps
+from tdgame.gym.policy import Exploring, Greedy, action_odds
+from tdgame.gym.task import GymTask
+from tdgame.lookup.agents import AgentLike, load
+from tdgame.lookup.tasks import find_task
+from tdgame.training.prediction import Prediction
+from tdgame.training.repeats import Repeats, marks
 
 # Each method is the on-policy learner with its choices made for it.
 METHODS = {

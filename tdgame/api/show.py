@@ -8,18 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tdgame.api.agents import default_agent, from_model, load
-from tdgame.api.tasks import find_task
-from tdgame.core import registry, store
 from tdgame.core.agent import Agent
 from tdgame.core.errors import InputError
-from tdgame.core.model import Model
 from tdgame.core.paths import typed_path
 from tdgame.core.task import Task
+from tdgame.lookup.agents import default_agent, from_model, load
+from tdgame.lookup.tasks import find_task
 from tdgame.plots.chart import Chart, Line, as_list
+from tdgame.plugins import registry
+from tdgame.storage import store
+from tdgame.storage.model import Model
 
 if TYPE_CHECKING:
-    from tdgame.core.gym.maps import Map
+    from tdgame.gym.maps import Map
 
 
 @dataclass
@@ -139,7 +140,7 @@ def _find_file(file: str | os.PathLike[str]) -> Path:
 def _maps(agent: Agent) -> list[Map]:
     if agent.task.two_player:
         return []
-    from tdgame.core.gym.maps import maps
-    from tdgame.core.gym.policy import Greedy
+    from tdgame.gym.maps import maps
+    from tdgame.gym.policy import Greedy
 
     return maps(agent.task, agent.values) if isinstance(agent, Greedy) else []

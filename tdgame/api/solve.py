@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from tdgame.api.agents import from_model
-from tdgame.api.results import DIGITS, Solution
-from tdgame.api.tasks import find_game, find_task
-from tdgame.core.exact import solver
-from tdgame.core.exact.limits import LARGE
 from tdgame.core.game import Game
-from tdgame.core.store import Destination
+from tdgame.evaluation.results import DIGITS, Solution
+from tdgame.lookup.agents import from_model
+from tdgame.lookup.tasks import find_game, find_task
+from tdgame.solver import solver
+from tdgame.solver.limits import LARGE
+from tdgame.storage.store import Destination
 
 
 def solve(

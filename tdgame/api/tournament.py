@@ -11,13 +11,13 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from tdgame.api.agents import AgentLike
-from tdgame.api.matches import RoundRobin
-from tdgame.api.tasks import find_task
-from tdgame.core.contest.match import Match
-from tdgame.core.contest.ratings import rate
 from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.paths import typed_path
+from tdgame.evaluation.match import Match
+from tdgame.evaluation.ratings import rate
+from tdgame.evaluation.round_robin import RoundRobin
+from tdgame.lookup.agents import AgentLike
+from tdgame.lookup.tasks import find_task
 
 MAX_AGENTS = 50
 

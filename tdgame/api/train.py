@@ -14,20 +14,20 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from tdgame.api.agents import load, task_of
-from tdgame.api.gauge import Gauge
-from tdgame.api.stopping import stop_requests
-from tdgame.api.tasks import find_task
-from tdgame.core import registry
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.errors import InputError, TdgameError
-from tdgame.core.model import Model
 from tdgame.core.paths import typed_path
 from tdgame.core.run import Budget, Run, read_duration
 from tdgame.core.settings import Spec, checked, whole
-from tdgame.core.store import Destination, find_saved
 from tdgame.core.task import Task
-from tdgame.core.workers import count_workers
+from tdgame.lookup.agents import load, task_of
+from tdgame.lookup.tasks import find_task
+from tdgame.parallel.pool import count_workers
+from tdgame.plugins import registry
+from tdgame.storage.model import Model
+from tdgame.storage.store import Destination, find_saved
+from tdgame.training.periodic_evaluation import Gauge
+from tdgame.training.stopping import stop_requests
 
 FilePath = str | os.PathLike[str]
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from tdgame.api.experiment import EXPERIMENTS, experiment
 from tdgame.cli import options
 from tdgame.cli.output import messages, print_json, print_table, results, table
+from tdgame.experiments.experiment import EXPERIMENTS, experiment
 
 
 @click.command(epilog="\b\nNAME is one of:\n" + "\n".join(f"  {name}" for name in EXPERIMENTS))

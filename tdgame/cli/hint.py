@@ -11,10 +11,10 @@ from typing import cast
 import click
 
 from tdgame.api.hint import Adviser, Hint, hint
-from tdgame.api.tasks import find_game
 from tdgame.cli import options
 from tdgame.cli.output import messages, print_json, print_table, results, table
 from tdgame.core.game import Game
+from tdgame.lookup.tasks import find_game
 
 _SHOWN = 10  # moves, unless all are asked for
 _CHUNK = 2**16  # bytes

@@ -57,7 +57,7 @@ class _Commands(click.Group):
             click.echo("Interrupted.", err=True)
             sys.exit(130)
         except Exception as error:
-            from tdgame.core.registry import blame
+            from tdgame.plugins.registry import blame
 
             if (fault := blame(error)) is None:
                 raise

@@ -6,10 +6,10 @@ import click
 import numpy as np
 
 from tdgame.api.predict import METHODS, predict
-from tdgame.api.prediction import Prediction
 from tdgame.cli import options
 from tdgame.cli.output import print_json, print_table, results, table
 from tdgame.cli.sketches import progress
+from tdgame.training.prediction import Prediction
 
 _MOST = 24  # rows
 

@@ -15,7 +15,7 @@ from tdgame.cli.output import messages, results
 from tdgame.terminal.sparkline import eighth
 
 if TYPE_CHECKING:
-    from tdgame.core.gym.maps import Map
+    from tdgame.gym.maps import Map
 
 _HEAT = (53, 60, 24, 30, 36, 71, 149, 220)  # the terminal's colours nearest to viridis
 

@@ -1,1 +1,1 @@
-"""What games and agents are written against: protocols, model files and workers."""
+"""The protocols that games, agents and the rest of tdgame are written against."""

@@ -6,14 +6,16 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from tdgame.core.errors import InputError
-from tdgame.core.model import Model
 from tdgame.core.paths import typed_path
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import Settings, configure
 from tdgame.core.task import Task
+
+if TYPE_CHECKING:
+    from tdgame.storage.model import Model
 
 
 class Agent(ABC):

@@ -145,7 +145,7 @@ class Game(Task):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Compiled rules are addresses in this process, so a copy starts from the class.
-        from tdgame.core import registry
+        from tdgame.plugins import registry
 
         if self.source or (self.known_by_name and self.name in registry.installed(registry.GAMES)):
             return registry.find_game, (self.argument,)

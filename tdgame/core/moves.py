@@ -10,7 +10,7 @@ import numpy as np
 
 from tdgame.core.arrays import Bools, Floats, Ints, State, States
 from tdgame.core.errors import InputError
-from tdgame.core.jit import Pointer, is_compiled, kernel, uncompiled
+from tdgame.jit.compiler import Pointer, is_compiled, kernel, uncompiled
 
 if TYPE_CHECKING:
     from tdgame.core.game import Game

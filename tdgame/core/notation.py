@@ -45,7 +45,7 @@ class Notation:
             example = self.write_position(self.game.start)
             raise InputError(f"{text!r} is not {size} small numbers, as in {example}.") from None
         if self.game.rules.compiled and type(self).check is Notation.check:
-            from tdgame.core.checking.vetting import vet_position
+            from tdgame.plugins.validation import vet_position
 
             vet_position(self.game, state)
         self.check(state)

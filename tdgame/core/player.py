@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdgame.core import search
 from tdgame.core.agent import Agent
-from tdgame.core.arrays import Floats, Ints, States
+from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.moves import Moves
-from tdgame.core.search import Scores
-from tdgame.core.settings import Settings, setting, whole
 from tdgame.core.task import Task
+
+
+class Scores(NamedTuple):
+    """What moves are worth to their mover."""
+
+    values: Floats  # expected points
+    chances: Floats | None  # of each outcome, a row a move
 
 
 class Player(Agent):
@@ -52,48 +55,3 @@ class Player(Agent):
 
     def act(self, observation: Any) -> int:
         return self.game.controls.act(observation, partial(self.choose, rng=self.rng), self._plan)
-
-
-@dataclass(frozen=True)
-class SearchOptions(Settings):
-    depth: int = setting(0, whole(0, search.MAX_DEPTH), "turns to look ahead")
-
-
-class Evaluator(Player):
-    """A player that judges positions, and so can search. Write `chances` or `values`."""
-
-    Options: ClassVar[type[Settings]] = SearchOptions
-    is_hasty = False  # whether `candidates` also serves for its own moves at depth 0
-
-    @property
-    def knows_chances(self) -> bool:
-        return type(self).chances is not Evaluator.chances
-
-    def chances(self, states: States) -> Floats:
-        """Return the probability of each outcome for the player about to roll, a row a state."""
-        # The mix of the best and the worst outcome that has the right value serves for search.
-        chances = np.zeros((len(states), len(self.game.outcomes)), np.float32)
-        chances[:, 0] = 0.5 + 0.5 * np.asarray(self.values(states)) / self.game.points[0]
-        chances[:, -1] = 1 - chances[:, 0]
-        return chances
-
-    def values(self, states: States) -> Floats:
-        """Return the expected points of the player about to roll."""
-        if not self.knows_chances:
-            raise InputError(f"The agent {self.name} must define `values` or `chances`.")
-        return self.chances(states) @ self.game.points
-
-    def candidates(self, moves: Moves) -> tuple[Moves, Ints] | None:
-        """Drop hopeless moves faster than `chances` could, if there is a way: see `shortlist`."""
-        return None
-
-    def nudges(self, moves: Moves) -> Floats | None:
-        """Return points to add to each move's value: a few to settle a tie, −inf to rule it out."""
-        return None
-
-    def score(self, moves: Moves, rng: np.random.Generator) -> Scores:
-        scores = search.score(self, moves, self.options.depth)
-        return scores if self.knows_chances else Scores(scores.values, None)
-
-    def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
-        return search.choose(self, moves, self.options.depth)

@@ -5,8 +5,8 @@ import logging
 import pettingzoo
 from pettingzoo.env_registry.exceptions import PettingZooRegistryError
 
-from tdgame.core.aec.game_env import GameEnv, environment_id
-from tdgame.core.registry import GAMES, installed
+from tdgame.aec.game_env import GameEnv, environment_id
+from tdgame.plugins.registry import GAMES, installed
 
 ENVIRONMENTS = "tdgame.environments"
 

@@ -5,8 +5,8 @@ import os
 from matplotlib.ticker import EngFormatter
 
 from tdgame.core.errors import InputError
-from tdgame.core.model import Model
 from tdgame.plots.figure import figure
+from tdgame.storage.model import Model
 
 
 def draw_run(model: Model, file: str | os.PathLike[str]) -> None:

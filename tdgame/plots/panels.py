@@ -16,7 +16,7 @@ from tdgame.plots.chart import Chart
 from tdgame.plots.figure import figure
 
 if TYPE_CHECKING:
-    from tdgame.core.gym.maps import Map
+    from tdgame.gym.maps import Map
 
 _ACROSS = 4  # maps in a row
 _HEAT = colormaps["viridis"].with_extremes(bad="0.88")

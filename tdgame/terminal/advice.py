@@ -4,7 +4,7 @@ import numpy as np
 from rich.table import Table
 from rich.text import Text
 
-from tdgame.table.tutor import Rated, Review, Verdict
+from tdgame.session.tutor import Rated, Review, Verdict
 
 from .sparkline import sparkline
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 from rich.text import Text
 
 from tdgame.core.errors import InputError
-from tdgame.table.ply import Ply
-from tdgame.table.strength import introduce
-from tdgame.table.table import Score, Table
-from tdgame.table.tutor import Tutor
+from tdgame.session.levels import introduce
+from tdgame.session.ply import Ply
+from tdgame.session.session import Score, Table
+from tdgame.session.tutor import Tutor
 
 from . import advice
 from .screen import NO, QUIT, YES, Screen, describe_score

@@ -13,9 +13,9 @@ from rich.live import Live
 from rich.text import Text
 
 from tdgame.core.agent import Agent
-from tdgame.core.gym.episodes import episode, seed_agent
-from tdgame.core.gym.task import GymTask
 from tdgame.core.task import Task
+from tdgame.gym.episodes import episode, seed_agent
+from tdgame.gym.task import GymTask
 
 _LONGEST = 1000  # steps, for a task without a time limit: nobody watches more
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from tdgame.table.table import Score
+from tdgame.session.session import Score
 
 YES, NO, QUIT = ("y", "yes", "rematch"), ("n", "no"), ("q", "quit", "exit")
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from rich.text import Text
 
-from tdgame.core.aec.actors import chooser
-from tdgame.core.aec.foreign import ForeignGame, Sight
+from tdgame.aec.actors import chooser
+from tdgame.aec.external import ForeignGame, Sight
 from tdgame.core.agent import Agent
-from tdgame.table.table import Score
+from tdgame.session.session import Score
 
 from .screen import NO, QUIT, YES, Screen, describe_score
 

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from tdgame.core.errors import IllegalMoveError, InputError
-from tdgame.table.ply import Ply
+from tdgame.session.ply import Ply
 
 from . import views
 from .guard import Guard

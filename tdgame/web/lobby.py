@@ -7,15 +7,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tdgame.api.agents import AgentLike, default_agent, load
 from tdgame.api.play import find_opponent, find_tutor
-from tdgame.core import registry, store
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.game import Game
-from tdgame.core.player import Evaluator, Player
-from tdgame.table.strength import LEVELS
-from tdgame.table.table import Table
-from tdgame.table.tutor import Tutor
+from tdgame.core.player import Player
+from tdgame.lookup.agents import AgentLike, default_agent, load
+from tdgame.plugins import registry
+from tdgame.search.evaluator import Evaluator
+from tdgame.session.levels import LEVELS
+from tdgame.session.session import Table
+from tdgame.session.tutor import Tutor
+from tdgame.storage import store
 
 MAX_TABLES = 64
 

@@ -9,15 +9,15 @@ from typing import Any
 
 import uvicorn
 
-from tdgame.api.agents import AgentLike
-from tdgame.api.tasks import find_game, find_task
-from tdgame.core import registry
 from tdgame.core.errors import InputError
 from tdgame.core.settings import checked, whole
-from tdgame.table.ply import Ply
-from tdgame.table.strength import Fallible
-from tdgame.table.table import Table
-from tdgame.table.tutor import Tutor
+from tdgame.lookup.agents import AgentLike
+from tdgame.lookup.tasks import find_game, find_task
+from tdgame.plugins import registry
+from tdgame.session.levels import Fallible
+from tdgame.session.ply import Ply
+from tdgame.session.session import Table
+from tdgame.session.tutor import Tutor
 
 from . import views
 from .app import create_app

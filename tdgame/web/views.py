@@ -9,10 +9,10 @@ from tdgame.core.controls import Move, Turn
 from tdgame.core.errors import IllegalMoveError
 from tdgame.core.game import Game
 from tdgame.core.moves import Moves
-from tdgame.table.ply import Decision, Ply
-from tdgame.table.strength import introduce
-from tdgame.table.table import Table
-from tdgame.table.tutor import Rated, Tutor, Verdict
+from tdgame.session.levels import introduce
+from tdgame.session.ply import Decision, Ply
+from tdgame.session.session import Table
+from tdgame.session.tutor import Rated, Tutor, Verdict
 
 from .lobby import Seat
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tdgame.core.controls import Move, Turn
 from tdgame.core.errors import InputError
-from tdgame.core.registry import find_game
+from tdgame.plugins.registry import find_game
 
 GAMES = ["tictactoe", "connect-four", "nannon", "backgammon", "hypergammon-2"]
 pytestmark = pytest.mark.parametrize("game", GAMES, indirect=True)

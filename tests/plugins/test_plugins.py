@@ -212,7 +212,7 @@ def test_a_file_cannot_pass_its_models_off_as_a_built_in_games(write):
 
 @pytest.mark.slow
 def test_plain_python_plugins_play_the_same_games_in_several_processes(write, monkeypatch):
-    monkeypatch.setattr("tdgame.api.matches._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("tdgame.evaluation.round_robin._WORTH_PROCESSES", 0)
     game, agents = write("sticks.py"), [write("fours.py"), "random", "mcts:simulations=5"]
     one, two = (tdgame.tournament(game, agents, games=50, seed=0, workers=n) for n in (1, 2))
     assert one == two

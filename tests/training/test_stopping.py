@@ -13,7 +13,7 @@ import pytest
 
 import tdgame
 from tdgame.api.train import Interrupted
-from tdgame.core.model import Model
+from tdgame.storage.model import Model
 
 TABULAR = ["q-learning", "sarsa", "expected-sarsa", "double-q", "n-step-q", "n-step-sarsa"]
 TABULAR += ["q-lambda", "sarsa-lambda", "monte-carlo"]
@@ -115,7 +115,7 @@ def test_after_a_kill_at_any_moment_the_checkpoint_loads_and_resumes(task, learn
 @needs_signals
 def test_worker_processes_end_when_their_parent_is_killed():
     script = (
-        "import time; from tdgame.core.workers import spread\n"
+        "import time; from tdgame.parallel.pool import spread\n"
         "for _ in spread(time.sleep, [0, 90, 90], 2, processes=True): print(flush=True)"
     )
     with python("-c", script) as process:

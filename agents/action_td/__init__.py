@@ -1,0 +1,1 @@
+"""TD(λ) on action values, for two-player environments that can only be stepped."""

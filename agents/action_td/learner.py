@@ -1,0 +1,181 @@
+"""TD(λ) on (observation, action) pairs, for games that can only be stepped."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Mapping
+from itertools import count
+from typing import Any, ClassVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from tdgame.aec.actors import RandomActor, play_pairs
+from tdgame.aec.external import Chooser, ForeignGame, Sight
+from tdgame.agents.td.settings import TABLE, TdSettings
+from tdgame.core.agent import Agent, Learner
+from tdgame.core.arrays import Tensors
+from tdgame.core.errors import InputError
+from tdgame.core.game import Game
+from tdgame.core.run import Budget, Run
+from tdgame.core.settings import Settings, configure
+from tdgame.core.task import Task
+from tdgame.storage.model import Model
+
+from .pairs import NetworkPairs, Pairs, TablePairs, read_pairs
+from .players import ActionPlayer, GreedyActor, stepped
+from .random_play import survey
+from .trajectory import Diary, Experience
+
+_TABLE_ROUND = 128  # steps between updates
+_REMEMBERED = 250_000  # steps that a table can replay
+_BATCHES = 8  # in a network's round, so that each mixes many games
+_MEASURE_EVERY, _MEASURE_SHARE = 0.04, 0.05  # of the run; of the games since the last measure
+_FEWEST = 10  # games in a measure
+
+
+class ActionValues(Learner):
+    """TD(λ) on action values by self-play, with a table or a network."""
+
+    Options = TdSettings
+    settings: TdSettings
+    route = "self-play through env.step, on action values"
+    usual: ClassVar[Mapping[str, Any]] = {}
+    replays = 12  # earlier rounds that a table goes over after each: stepping costs far more
+
+    @classmethod
+    def plan(
+        cls, task: Task, given: Mapping[str, Any], budget: Budget | None, workers: int
+    ) -> tuple[TdSettings, Budget]:
+        chosen, sample = configure(TdSettings, "td", given), survey(stepped(task))
+        if chosen.early_lambda:
+            raise InputError("Action values keep one λ throughout. Leave out early_lambda.")
+        if chosen.practice or chosen.all_rolls:
+            raise InputError(
+                "Action values do not use the rules. Leave out practice and all_rolls."
+            )
+        if chosen.layers == TABLE if given.get("layers") else sample.fits_a_table:
+            defaults = {"layers": TABLE, "alpha": 0.8, "lambda": 0.5, "epsilon": 0.5, "wander": 0.5}
+        else:
+            defaults = {"layers": "128-64", "alpha": 0.01, "epsilon": 0.15, "wander": 0.3}
+            defaults |= {"batch": 64, "lambda": 0.7}
+        settings = configure(TdSettings, "td", defaults, cls.usual, given)
+        return settings, budget or Budget(40, "seconds")
+
+    @classmethod
+    def load(cls, task: Task, model: Model, options: Mapping[str, Any]) -> Agent:
+        if "depth" in options:
+            raise InputError(
+                "This model values actions and not positions, so it cannot search. Leave out depth."
+            )
+        game, chosen = stepped(task), configure(Settings, "model", options)
+        pairs = read_pairs(game, model, configure(TdSettings, "td", model.settings).hidden)
+        if isinstance(task, Game):
+            return ActionPlayer(task, chosen, pairs)
+        return GreedyActor(game, chosen, pairs)
+
+    def __init__(self, task: Task, settings: TdSettings, run: Run, cluster: str | None = None):
+        if cluster:
+            raise InputError(f"{task.name} is stepped one game at a time. Leave out --cluster.")
+        super().__init__(task, settings, run)
+        run.workers = 1  # threads take turns at plain Python
+        self._game: ForeignGame = stepped(task)
+        self._rng = np.random.default_rng([run.seed, run.episodes])
+        self._sample = survey(self._game)
+        self._blas = threadpool_limits(1)
+        steps = _BATCHES * settings.batch if settings.hidden else _TABLE_ROUND
+        self._games_a_round = max(1, round(steps / self._sample.steps_per_game))
+        rounds = int(_REMEMBERED / self._games_a_round / self._sample.steps_per_game)
+        self._memory: deque[Experience] = deque(maxlen=0 if settings.hidden else rounds)
+        self._pairs = self._new_pairs()
+        self._round(1, rate=0)  # compiles every kernel before the clock runs
+        self._pairs = self._new_pairs()
+        self._measured = run.fraction - 1, run.episodes
+
+    def restore(self, model: Model) -> None:
+        self.settings.check_resumes(model)
+        self._pairs = read_pairs(self._game, model, self.settings.hidden)
+
+    def learn(self) -> None:
+        run, games = self.run, self._games_a_round
+        if run.budget.unit == "episodes":
+            games = min(games, int(run.left))
+        elif run.budget.unit == "steps":
+            games = min(games, 1 + int(run.left / self._sample.steps_per_game))
+        run.steps += self._round(games, self.settings.alpha * (1 - run.fraction))
+        run.episodes += games
+
+    def recent_return(self) -> float | None:
+        """Play `random`. On a game whose rules are known, the caller has better measures."""
+        run, (fraction, episodes), game = self.run, self._measured, self._game
+        games = min(400, int(_MEASURE_SHARE * (run.episodes - episodes)))
+        is_due = run.fraction >= fraction + _MEASURE_EVERY and games >= _FEWEST // 2
+        if game is not self.task or not (is_due or run.finished):
+            return None
+        run.measure, self._measured = "points a game against random", (run.fraction, run.episodes)
+        players = GreedyActor(game, Settings(), self._pairs), RandomActor(game, Settings())
+        return play_pairs(game, *players, max(games, _FEWEST), run.seed).points_per_game
+
+    def tensors(self) -> Tensors:
+        return self._pairs.tensors()
+
+    def close(self) -> None:
+        self._blas.restore_original_limits()
+
+    def _new_pairs(self) -> Pairs:
+        if not self.settings.hidden:
+            return TablePairs(self._game)
+        rng = np.random.default_rng(self.run.seed)
+        return NetworkPairs.new(self._game, self._sample, self.settings.hidden, rng)
+
+    def _round(self, games: int, rate: float) -> int:
+        """Play, learn from what was played, and return the number of steps."""
+        rng, diary, steps = self._rng, Diary(), 0
+        for game in range(games):
+            # One seat at most wanders, so that the other meets every reply to its best lines.
+            length, urge, side = rng.random(3).tolist()
+            turns = int(1 + length * self._sample.steps_per_game / 2)
+            turns *= urge < self.settings.wander
+            wanders = (turns, 0) if side < 0.5 else (0, turns)
+            seats = [self._seat(diary, 2 * game + n, wanders[n]) for n in range(2)]
+            # Seeding is slow in some environments, so once a round is enough.
+            steps += len(self._game.play(seats, None if game else int(rng.integers(2**31))).actions)
+        if experience := diary.close():
+            self._update(experience, rate)
+            self._memory.append(experience)
+        for draw in rng.random(min(self.replays, len(self._memory))).tolist():
+            self._update(self._memory[int(draw * len(self._memory))], rate)
+        return steps
+
+    def _seat(self, diary: Diary, seat: int, wander: int) -> Chooser:
+        """Play one side of one game. Its first `wander` actions explore."""
+        estimates, rng, epsilon, turns = self._pairs, self._rng, self.settings.epsilon, count()
+
+        def choose(sight: Sight) -> int | None:
+            diary.pay(seat, sight.reward)
+            if not sight.legal:
+                return None
+            pairs = estimates.of(sight)
+            values = estimates.values(pairs)
+            # A game that was cut off ends with one more decision, to take its value from.
+            explores = not sight.truncated and (next(turns) < wander or rng.random() < epsilon)
+            chosen = estimates.explore(values, rng) if explores else int(values.argmax())
+            diary.decide(seat, pairs, chosen)
+            return sight.legal[chosen]
+
+        return choose
+
+    def _update(self, experience: Experience, rate: float) -> None:
+        s = self.settings
+        pairs, returns = experience.targets(self._pairs, s.lambda_, s.gamma)
+        order = self._rng.permutation(len(pairs))
+        if len(order):
+            for batch in np.array_split(order, max(1, len(order) // s.batch)):
+                self._pairs.update(pairs[batch], returns[batch], rate)
+
+
+class TwoPlayerQLearning(ActionValues):
+    """Q-learning by self-play: TD(0) on action values, learning from each game once."""
+
+    usual: ClassVar[Mapping[str, Any]] = {"lambda": 0}
+    replays = 0

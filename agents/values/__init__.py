@@ -1,0 +1,1 @@
+"""Value functions: a table and a neural network, behind one protocol."""

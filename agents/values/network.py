@@ -1,0 +1,117 @@
+"""A ReLU network on cells, with a softmax over the outcomes or one linear output."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from tdgame.core.arrays import Floats, Ints, States, Tensors
+from tdgame.jit.vector import LANES, aligned
+from tdgame.storage.model import Model
+
+from . import passes
+from .encoding import build_scales
+
+
+class Network:
+    """`layers[i]` has a row for each input, and a last row of biases.
+
+    The first `squared` hidden layers, never the last, square their units. A square multiplies
+    inputs, such as the chance of a hit and its cost, which plain ReLU units do badly.
+    """
+
+    def __init__(self, knots: Ints, hidden: Sequence[int], outputs: int, squared: int = 0) -> None:
+        self.knots, self.hidden, self.outputs, self.squared = knots, tuple(hidden), outputs, squared
+        self._scales, self._places = build_scales(knots)
+        sizes = list(pairwise([len(self._places), *hidden, outputs]))
+        # The kernels work on whole cache lines; the padding stays zero, and so does nothing.
+        rows = [sizes[0][0], *(_padded(width) for width in hidden)]
+        self._layers = tuple(
+            aligned(n + 1, _padded(width)) for n, (_, width) in zip(rows, sizes, strict=True)
+        )
+        self._transposed = tuple(aligned(w.shape[1], len(w) - 1) for w in self._layers[1:])
+        self._sizes = sizes
+        self._local = threading.local()
+
+    @property
+    def layers(self) -> tuple[Floats, ...]:
+        """The weights, padded. Call `changed` after writing to them."""
+        return self._layers
+
+    def changed(self) -> None:
+        for layer, transposed in zip(self._layers[1:], self._transposed, strict=True):
+            transposed[:] = layer[:-1].T
+
+    def randomise(self, rng: np.random.Generator) -> None:
+        """Start with units that respond in proportion to each cell, and with no opinion."""
+        cell, place = self._places.T
+        slopes = rng.normal(size=(len(self.knots), self.hidden[0]))[cell.astype(int)]
+        first = slopes * place[:, np.newaxis] + 0.2 * rng.normal(size=slopes.shape)
+        self._layers[0][:-1, : self.hidden[0]] = first / np.sqrt(len(self.knots))
+        for layer, (rows, width) in zip(self._layers[1:-1], self._sizes[1:-1], strict=True):
+            layer[:rows, :width] = rng.normal(0, np.sqrt(1 / rows), (rows, width))
+        self.changed()
+
+    def predict(self, cells: States) -> Floats:
+        """Return a row of outputs for each row of cells."""
+        out = np.empty((len(cells), self.outputs), np.float32)
+        passes.predict(self._weights(cells), cells, self._scratch(), out)
+        return out
+
+    def gradient(self, cells: States, targets: Floats) -> tuple[Floats, ...]:
+        """Return the gradient of the summed cross-entropy, or of half the squared error."""
+        sums = tuple(aligned(*layer.shape) for layer in self._layers)
+        passes.add_gradient(self._weights(cells), cells, targets, self._scratch(), sums)
+        return sums
+
+    def tensors(self, name: str) -> Tensors:
+        tensors: Tensors = {f"{name}.knots": self.knots}
+        if self.squared:
+            tensors[f"{name}.squared"] = np.array([self.squared], np.uint8)
+        for i, (layer, (rows, width)) in enumerate(zip(self._layers, self._sizes, strict=True)):
+            tensors[f"{name}.{i}"] = layer[np.r_[:rows, -1], :width]
+        return tensors
+
+    @classmethod
+    def read(
+        cls, model: Model, name: str, cells: int, hidden: Sequence[int], outputs: int
+    ) -> Network:
+        network = cls(model.tensor(f"{name}.knots", np.uint8, cells, 256), hidden, outputs)
+        if (key := f"{name}.squared") in model.tensors:
+            network.squared = model.tensor(key, np.uint8, 1, within=(0, len(hidden) - 1)).item()
+        for i, (layer, (rows, width)) in enumerate(
+            zip(network.layers, network._sizes, strict=True)
+        ):
+            shape, sane = (rows + 1, width), (-1e4, 1e4)  # larger weights could overflow
+            layer[np.r_[:rows, -1], :width] = model.tensor(
+                f"{name}.{i}", np.float32, *shape, within=sane
+            )
+        network.changed()
+        return network
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Network, (self.knots, self.hidden, self.outputs, self.squared), self._layers
+
+    def __setstate__(self, layers: tuple[Floats, ...]) -> None:
+        for mine, given in zip(self._layers, layers, strict=True):
+            mine[:] = given
+        self.changed()
+
+    def _weights(self, cells: States) -> passes.Weights:
+        if cells.shape[1] != len(self.knots):
+            raise ValueError(f"the network reads {len(self.knots)} cells, not {cells.shape[1]}")
+        return passes.Weights(self._scales, self._layers, self._transposed, self.squared)
+
+    def _scratch(self) -> passes.Scratch:
+        if not hasattr(self._local, "scratch"):
+            self._local.scratch = passes.Scratch.for_layers(self._layers)
+        scratch: passes.Scratch = self._local.scratch
+        return scratch
+
+
+def _padded(width: int) -> int:
+    return -(-width // LANES) * LANES

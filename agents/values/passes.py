@@ -1,0 +1,174 @@
+"""A network's forward and backward passes.
+
+Few inputs are on and most ReLU units are off, so every product with a matrix is the same
+operation: list what is not zero, and add up those rows.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdgame.core.arrays import Floats, Ints, States
+from tdgame.jit.compiler import kernel
+from tdgame.jit.vector import (
+    LANES,
+    add_rows,
+    aligned,
+    count_bits,
+    differing_cells,
+    list_positives,
+    positive_dot,
+)
+
+from .encoding import Scales, list_changes, list_inputs
+
+_TOLL = 2e-6  # added to the loss for each unit of activation, so that idle units go off
+_CHUNK = 64  # samples at a time, so that their activations stay in the cache
+
+
+class Weights(NamedTuple):
+    scales: Scales
+    layers: tuple[Floats, ...]
+    transposed: tuple[Floats, ...]  # of every layer but the first
+    squared: int  # how many hidden layers, from the first on, square their units after the ReLU
+
+
+class Scratch(NamedTuple):
+    units: tuple[Floats, ...]  # by layer and sample, before the ReLU
+    errors: tuple[Floats, ...]  # the loss's derivative for each of those
+    toll: Floats  # what being on costs a unit
+    rows: Ints  # what is on in one sample
+    amounts: Floats
+    users: Ints  # the same lists turned round: for each input, the samples that have it on
+    uses: Floats
+    counts: Ints
+
+    @classmethod
+    def for_layers(cls, layers: tuple[Floats, ...]) -> Scratch:
+        most = 66 + max(max(w.shape) for w in layers)  # 16 changed cells list 64 rows, and 2 spare
+        units, errors = (tuple(aligned(_CHUNK, w.shape[1]) for w in layers) for _ in range(2))
+        lists = np.zeros(most, np.int32), aligned(most)
+        turned = np.zeros((most, _CHUNK + 1), np.int32), aligned(most, _CHUNK + 1)
+        toll = np.full(most, _TOLL, np.float32)
+        return cls(units, errors, toll, *lists, *turned, np.zeros(most, np.uint32))
+
+
+@kernel
+def predict(net: Weights, cells: States, scratch: Scratch, out: Floats) -> None:
+    for at in range(0, len(cells), _CHUNK):
+        _forward(net, cells[at : at + _CHUNK], scratch, out[at : at + _CHUNK], out.shape[1])
+
+
+@kernel
+def add_gradient(
+    net: Weights, cells: States, targets: Floats, scratch: Scratch, sums: tuple[Floats, ...]
+) -> None:
+    outputs, errors = targets.shape[1], scratch.errors[-1]
+    for at in range(0, len(cells), _CHUNK):
+        chunk = cells[at : at + _CHUNK]
+        _forward(net, chunk, scratch, errors, outputs)
+        for i in range(len(chunk)):
+            for k in range(outputs):
+                errors[i, k] -= targets[at + i, k]  # for both losses, prediction − target
+        for layer in range(len(sums) - 1, -1, -1):
+            _add_layer_gradient(net, chunk, scratch, layer, sums[layer])
+            if layer:
+                _pass_back(net, scratch, layer, len(chunk), outputs)
+
+
+@kernel
+def _forward(net: Weights, cells: States, scratch: Scratch, out: Floats, outputs: int) -> None:
+    rows, amounts = scratch.rows, scratch.amounts
+    _first_layer(net.scales, net.layers[0], cells, scratch.units[0], rows, amounts)
+    for layer in range(1, len(net.layers) - 1):
+        matrix, below, units = net.layers[layer], scratch.units[layer - 1], scratch.units[layer]
+        for i in range(len(cells)):
+            on = _activate(below[i], layer <= net.squared, rows, amounts)
+            add_rows(units[i], matrix[-1], matrix, rows[:on], amounts)
+    _read_out(scratch.units[-2][: len(cells)], net.transposed[-1], net.layers[-1][-1], out, outputs)
+
+
+@kernel
+def _first_layer(
+    scales: Scales, matrix: Floats, cells: States, units: Floats, rows: Ints, amounts: Floats
+) -> None:
+    """Moves from one position differ in few cells, so each starts from the one before it."""
+    size = cells.shape[1]
+    for i in range(len(cells)):
+        comparable = i > 0 and LANES <= size <= 64
+        changed = differing_cells(cells[i], cells[i - 1]) if comparable else 0
+        if comparable and count_bits(changed) <= size // 4:
+            on = list_changes(scales, cells[i - 1], cells[i], changed, rows, amounts)
+            add_rows(units[i], units[i - 1], matrix, rows[:on], amounts)
+        else:
+            on = list_inputs(scales, cells[i], rows, amounts)
+            add_rows(units[i], matrix[-1], matrix, rows[:on], amounts)
+
+
+@kernel
+def _activate(units: Floats, is_squared: bool, rows: Ints, amounts: Floats) -> int:
+    """List the units that are on and what they pass up, and return how many there are."""
+    on: int = list_positives(units, rows, amounts)
+    for k in range(on if is_squared else 0):
+        amounts[k] *= amounts[k]
+    return on
+
+
+@kernel
+def _read_out(units: Floats, weights: Floats, biases: Floats, out: Floats, outputs: int) -> None:
+    """The last layer is too narrow to gain from skipping zeros."""
+    for i in range(len(units)):
+        top = np.float32(-np.inf)
+        for k in range(outputs):
+            out[i, k] = biases[k] + positive_dot(units[i], weights[k])
+            top = max(top, out[i, k])
+        if outputs > 1:
+            total = np.float32(0)
+            for k in range(outputs):
+                out[i, k] = np.exp(max(out[i, k] - top, np.float32(-30)))  # no denormals
+                total += out[i, k]
+            for k in range(outputs):
+                out[i, k] /= total
+
+
+@kernel
+def _add_layer_gradient(
+    net: Weights, cells: States, scratch: Scratch, layer: int, sums: Floats
+) -> None:
+    """sums[input] += Σ amount · error, over the samples in which that input is on."""
+    scales, rows, amounts, counts = net.scales, scratch.rows, scratch.amounts, scratch.counts
+    below, errors = scratch.units[layer - 1], scratch.errors[layer]
+    counts[: len(sums)] = 0
+    for i in range(len(cells)):
+        if layer:
+            on = _activate(below[i], layer <= net.squared, rows, amounts)
+        else:
+            on = list_inputs(scales, cells[i], rows, amounts)
+        rows[on], amounts[on] = len(sums) - 1, 1  # the bias is always on
+        for k in range(on + 1):
+            row = np.uint32(rows[k])
+            scratch.users[row, counts[row]], scratch.uses[row, counts[row]] = i, amounts[k]
+            counts[row] += 1
+    for j in range(len(sums)):
+        if counts[j]:
+            add_rows(sums[j], sums[j], errors, scratch.users[j][: counts[j]], scratch.uses[j])
+
+
+@kernel
+def _pass_back(net: Weights, scratch: Scratch, layer: int, count: int, outputs: int) -> None:
+    """Find the errors of the layer below. Only units that are on pass anything back."""
+    transposed, rows, amounts = net.transposed[layer - 1], scratch.rows, scratch.amounts
+    units, errors = scratch.units[layer], scratch.errors[layer]
+    units_below, errors_below = scratch.units[layer - 1], scratch.errors[layer - 1]
+    is_last, is_squared = layer == len(scratch.units) - 1, layer <= net.squared
+    for i in range(count):
+        on = outputs if is_last else list_positives(units[i], rows, amounts)
+        for k in range(on):
+            rows[k] = k if is_last else rows[k]
+            amounts[k] = errors[i, np.uint32(rows[k])]
+        add_rows(errors_below[i], scratch.toll, transposed, rows[:on], amounts)
+        for j in range(units_below.shape[1]):
+            slope = np.float32(2) * units_below[i, j] if is_squared else np.float32(1)
+            errors_below[i, j] *= slope * np.float32(units_below[i, j] > 0)

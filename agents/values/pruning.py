@@ -1,0 +1,51 @@
+"""A tiny network that picks the few moves worth the main network's time.
+
+It reads the bare state, and learns to predict the main network's choice. Its output is a
+log-probability among the moves of one decision, and not a value. In an unusual position it can
+miss every good move.
+"""
+
+import numpy as np
+
+from tdgame.core.arrays import Floats, Ints
+from tdgame.core.game import ONGOING
+from tdgame.core.moves import Moves
+from tdgame.search.expectimax import Filter
+
+from .network import Network
+
+HIDDEN = (64,)
+WORTHWHILE = 10  # moves a decision, on average, from which a scout saves time
+FOR_LEARNING, FOR_REPLIES, FOR_PLAY = Filter(4, 2.5), Filter(4, 3.0), Filter(6, 4.0)
+_TEMPERATURE = 0.02  # points: a move that loses this much is taught to be e times less likely
+
+
+def shortlist(
+    scout: Network, moves: Moves, keep: Filter, bias: Floats | None = None
+) -> tuple[Moves, Ints]:
+    logits = _logits(scout, moves)
+    if bias is not None:
+        logits += bias
+    if len(ending := np.flatnonzero(moves.outcome != ONGOING)):  # never overlook the end
+        decisions = moves.first.searchsorted(ending, side="right") - 1
+        logits[ending] = logits[moves.best(logits)[decisions]] + 0.01
+    return moves.shortlist(logits, *keep)
+
+
+def gradient(scout: Network, moves: Moves, values: Floats) -> tuple[Floats, ...]:
+    """Return the gradient of the cross-entropy from the main network's `values` to its choice."""
+    logits = _logits(scout, moves)
+    wanted = logits + _softmax(moves, values / _TEMPERATURE) - _softmax(moves, logits)
+    return scout.gradient(moves.after, np.where(moves.again, -wanted, wanted)[:, np.newaxis])
+
+
+def _logits(scout: Network, moves: Moves) -> Floats:
+    logits = scout.predict(moves.after).ravel()
+    return np.negative(logits, out=logits, where=moves.again) if moves.again.any() else logits
+
+
+def _softmax(moves: Moves, logits: Floats) -> Floats:
+    starts, counts = moves.first[:-1], np.diff(moves.first)
+    odds = np.exp(np.maximum(logits - logits[moves.best(logits)].repeat(counts), -20))
+    shares: Floats = odds / np.add.reduceat(odds, starts).repeat(counts)
+    return shares

@@ -1,1 +1,0 @@
-"""Checks on plugins, before compiled code trusts them."""

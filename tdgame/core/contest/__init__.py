@@ -1,1 +1,0 @@
-"""Matches between players, their openings, and ratings."""

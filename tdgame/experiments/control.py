@@ -1,0 +1,94 @@
+"""Control on the gridworlds, and on the task that fools a maximum."""
+
+from typing import Any
+
+import numpy as np
+
+from tdgame.api.compare import compare
+from tdgame.api.train import train
+from tdgame.experiments.finding import Finding
+from tdgame.gym.maps import Map, maps
+from tdgame.plots.chart import Chart, Line
+from tdgame.training.comparison import Comparison, Entry
+from tdgame.training.repeats import margin
+
+_BOOK: dict[str, Any] = {"alpha": 0.5, "epsilon": 0.1, "gamma": 1}
+
+
+def windy_gridworld(**repeats: Any) -> Finding:
+    found = compare("tdgame/WindyGridworld-v0", "sarsa", episodes=500, **_BOOK, **repeats)
+    (sarsa,) = found.learners
+    lengths = -sarsa.curves.mean(axis=0)  # each step costs 1
+    path, share = -sarsa.finals.max(), np.mean(sarsa.finals == sarsa.finals.max())
+    figures = {
+        "steps in the first episode": float(lengths[0]),
+        "in the last 50": -sarsa.late.mean,
+        "shortest greedy path": path,
+    }
+    line = Line("", lengths[:170].cumsum(), found.x[:170])
+    return Finding(
+        "SARSA in the windy gridworld (Example 6.5)",
+        f"Episodes shorten from {lengths[0]:,.0f} steps to {-sarsa.late.mean:.1f}, exploration "
+        f"included. The shortest greedy path has {path:,.0f} steps, and {share:.0%} of the runs "
+        "end with it.",
+        {"sarsa": figures},
+        [Chart("The slope rises as the episodes shorten", "steps", "episodes", [line])],
+        [_typical(found, sarsa, "The policy of a median run; the wind blows up in columns 4 to 9")],
+    )
+
+
+def cliff(**repeats: Any) -> Finding:
+    found = compare("CliffWalking-v1", "sarsa", "q-learning", episodes=500, **_BOOK, **repeats)
+    # With α this large a greedy policy now and then has a loop, which would swamp a mean.
+    figures = {
+        entry.name: {"return while exploring": entry.late.mean, "greedy return": _median(entry)}
+        for entry in found.learners
+    }
+    (online, path), (q_online, q_path) = (row.values() for row in figures.values())
+    chart = found.chart()
+    chart.limits = (-100, 0)
+    return Finding(
+        "SARSA against Q-learning on the cliff (Example 6.6)",
+        f"While exploring, {'SARSA' if online > q_online else 'Q-learning'} earns more: SARSA gets "
+        f"{online:.1f} an episode and Q-learning {q_online:.1f}. Without exploring, the median "
+        f"run of SARSA gets {path:,.0f} and that of Q-learning {q_path:,.0f}; the path along the "
+        "edge is worth -13.",
+        figures,
+        [chart],
+        [_typical(found, entry, f"{entry.name}, a median run") for entry in found.learners],
+    )
+
+
+def maximization_bias(**repeats: Any) -> Finding:
+    given: dict[str, Any] = _BOOK | {"alpha": 0.1, "episodes": 300, **repeats}
+    found = compare("tdgame/MaximizationBias-v0", "q-learning", "double-q", **given)
+    lines, figures = [], {}
+    for entry in found.learners:
+        left = 100 * (np.asarray(entry.lengths) - 1)  # only going left takes a second step
+        mean = left.mean(axis=0, dtype=np.float64)
+        lines.append(Line(entry.name, found.x, mean, margin(left)))
+        figures[entry.name] = {"% left at the peak": mean.max(), "% left at the end": mean[-1]}
+    (peak, end), (double_peak, double_end) = (row.values() for row in figures.values())
+    best = {"the best that ε = 0.1 allows": 5.0}
+    return Finding(
+        "Maximization bias (Example 6.7)",
+        f"Going left is a mistake. Q-learning makes it in up to {peak:.0f}% of its episodes, and "
+        f"in {end:.1f}% after 300. Double Q-learning peaks at {double_peak:.0f}%, and ends at "
+        f"{double_end:.1f}%. Exploration alone accounts for 5%.",
+        figures,
+        [Chart("How often it goes left from A", "episodes", "% left", lines, (0, 100), best)],
+    )
+
+
+def _median(entry: Entry) -> float:
+    return float(np.quantile(entry.finals, 0.5, method="higher"))
+
+
+def _typical(found: Comparison, entry: Entry, title: str) -> Map:
+    """Repeat the run whose greedy policy was the median, and return its map."""
+    seed = found.seed + int(np.argmax(entry.finals == _median(entry)))
+    episodes = int(found.budget.amount)
+    agent: Any = train(found.task, entry.name, episodes=episodes, seed=seed, **_BOOK)
+    (chart,) = maps(agent.task, agent.values)
+    chart.title = title
+    return chart

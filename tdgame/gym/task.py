@@ -1,0 +1,169 @@
+"""A Gymnasium environment as a task."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import pickle
+import sys
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.envs.registration import EnvSpec, get_env_id
+from gymnasium.spaces import Discrete
+from gymnasium.wrappers import TimeLimit
+
+from tdgame.core.errors import InputError, unknown
+from tdgame.core.task import Task
+from tdgame.gym.transitions import Transitions, horizon, is_plain, layers, read_transitions
+from tdgame.plugins.registry import GAMES, installed, one_line
+
+Env = gymnasium.Env[Any, Any]
+
+
+class GymTask(Task):
+    default_learner = "q-learning"
+
+    def __init__(self, env: Env, name: str, options: Mapping[str, Any]) -> None:
+        if not isinstance(env.action_space, Discrete):
+            raise InputError(
+                f"{name} has the action space {describe(env.action_space)}. tdgame needs Discrete "
+                "actions: choose another task, or wrap it in gymnasium.wrappers.DiscretizeAction."
+            )
+        self.env, self.name, self.options = env, name, dict(options)
+        self.actions, self.first_action = int(env.action_space.n), int(env.action_space.start)
+        limits = [layer._max_episode_steps for layer in layers(env) if isinstance(layer, TimeLimit)]
+        self.limit: int | None = min(limits, default=None)
+        self.is_object = False  # the user's own, which only they can make again
+
+    @classmethod
+    def find(cls, task: str | Env, options: Mapping[str, Any] | None = None) -> GymTask:
+        """Return the task for an id, a `module:Id` or an environment object."""
+        if isinstance(task, str):
+            return cls._from_id(task.strip(), options or {})
+        if not isinstance(task, gymnasium.Env):
+            raise InputError(f"A {type(task).__name__} is not a task. Give an id, or one Env.")
+        if options:
+            raise InputError("An environment object takes no options. Pass them when you make it.")
+        return cls._from_object(task)
+
+    @cached_property
+    def transitions(self) -> Transitions | None:
+        """The task's model, if it is certainly the same process as `env.step`."""
+        return read_transitions(self.env, self.limit)
+
+    @property
+    def horizon(self) -> int:
+        return horizon(self.limit)
+
+    @property
+    def is_portable(self) -> bool:
+        """Whether other processes can be given copies. An object's wrappers expect every step."""
+        if self.is_object or any(type(e).__module__ == "__main__" for e in layers(self.env)):
+            return False
+        try:
+            return bool(pickle.dumps(self.env))
+        except (pickle.PicklingError, TypeError, AttributeError):
+            return False
+
+    def bad_reward(self) -> InputError:
+        return InputError(f"{self.name} gave a reward that is not finite. Mend its `step`.")
+
+    @classmethod
+    def _from_id(cls, typed: str, options: Mapping[str, Any]) -> GymTask:
+        module, _, name = typed.rpartition(":")
+        if module:
+            import_module(module)
+        spec = _find_spec(name)
+        task = cls(_make(spec, options), spec.id, options)
+        if module:
+            task.source, task.known_by_name = f"{module}:{spec.id}", False
+        if options and task.transitions and not task._is(_make(spec, options)):
+            raise InputError(
+                f"With these options {spec.id} is another task each time it is made, so no model "
+                "would fit it twice. Give options that fix it, such as a map."
+            )
+        return task
+
+    @classmethod
+    def _from_object(cls, env: Env) -> GymTask:
+        made = env.unwrapped.spec
+        task = cls(env, made.id if made else type(env.unwrapped).__name__, {})
+        task.is_object, task.known_by_name = True, False
+        if made and (spec := gymnasium.registry.get(made.id)):
+            given = {key: value for key, value in made.kwargs.items() if key != "render_mode"}
+            if task.limit != spec.max_episode_steps:
+                given["max_episode_steps"] = task.limit or -1
+            try:
+                given, usual = json.loads(json.dumps(given)), spec.kwargs
+            except (TypeError, ValueError):  # arguments that a model file cannot hold
+                return task
+            task.options = {k: v for k, v in given.items() if k not in usual or usual[k] != v}
+            task.known_by_name = is_plain(env) and task._is(_make(spec, task.options))
+        return task
+
+    def _is(self, fresh: Env) -> bool:
+        """Say whether nobody has altered this task's constants or model from a fresh one's."""
+        mine: tuple[Any, ...] = self.transitions or ()
+        theirs: tuple[Any, ...] = read_transitions(fresh, self.limit) or ()
+        return (
+            len(mine) == len(theirs)
+            and all(map(np.array_equal, mine, theirs))
+            and all(
+                np.array_equal(getattr(self.env.unwrapped, key, ()), value)
+                for key, value in vars(fresh.unwrapped).items()
+                if isinstance(value, float | str) or (isinstance(value, int) and not mine)
+            )
+        )
+
+
+def describe(space: gymnasium.Space[Any]) -> str:
+    """Name a space in one short line."""
+    text = " ".join(str(space).split())
+    return text if len(text) <= 70 else f"{type(space).__name__} of shape {space.shape or '(…)'}"
+
+
+def import_module(module: str) -> None:
+    # As `python -m` would, find a module in the current folder; but after those installed.
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    try:
+        importlib.import_module(module)
+    except Exception as error:  # the user's code can fail in any way
+        raise InputError(f"The module {module} does not load: {one_line(error)}") from error
+
+
+def _find_spec(name: str) -> EnvSpec:
+    """Find an id in any letter case. Its namespace may be left out, and so may its version."""
+    if name in gymnasium.registry:
+        return gymnasium.registry[name]
+    specs = sorted(gymnasium.registry.values(), key=lambda spec: spec.version or 0)
+    typed = name.lower()
+    # Whole ids come first: CliffWalking-v0 is out of date, and not tabular/CliffWalking-v0.
+    for bare in False, True:
+        ids, latest = {}, {}
+        for spec in specs:
+            space = None if bare else spec.namespace
+            ids[get_env_id(space, spec.name, spec.version).lower()] = spec
+            latest[get_env_id(space, spec.name, None).lower()] = spec
+        if found := ids.get(typed) or latest.get(typed):
+            return found
+        if found := latest.get(typed.rpartition("-v")[0]):
+            raise InputError(f"{name} is not the current version. Use {found.id}.")
+    error = unknown("task", name, [*installed(GAMES), *gymnasium.registry])
+    if "Did you mean" in str(error):
+        raise error
+    raise InputError(f"Unknown task {name!r}. Give a Gymnasium id, or one from: tdgame list")
+
+
+def _make(spec: EnvSpec, options: Mapping[str, Any]) -> Env:
+    try:
+        return gymnasium.make(spec, **{"disable_env_checker": True, **options})
+    except Exception as error:  # likewise
+        way_out = f" Check the options: {', '.join(options)}." if options else ""
+        cause = one_line(error).partition(" was raised from")[0].rstrip(".")
+        raise InputError(f"Cannot make {spec.id}: {cause}.{way_out}") from error

@@ -1,0 +1,1 @@
+"""Compiling with Numba: the decorators, their cache, vector code and a hash table of states."""

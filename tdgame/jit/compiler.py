@@ -1,0 +1,104 @@
+"""The decorators that compile functions, and a way to pass one compiled function to another."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event, types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.core.types.function_type import CompileResultWAP
+from numba.extending import is_jitted, register_jitable
+
+from tdgame.jit.cache import Cache
+
+F = TypeVar("F", bound=Callable[..., Any])
+_CONFIG: Any = numba.config  # its names are made at run time
+_WANTS_PYTHON = bool(_CONFIG.DISABLE_JIT)
+
+
+def compiled(function: F, **options: Any) -> F:
+    """Compile a function with Numba, cache it on disk, and let it run on many threads.
+
+    `options` are those of `numba.njit`. NUMBA_DISABLE_JIT leaves a user's function in Python, for
+    a debugger. It cannot do that to tdgame's own, which use machine instructions.
+    """
+    if _WANTS_PYTHON and not function.__module__.startswith("tdgame."):
+        return function
+    usual = {"nopython": True, "nogil": True, "error_model": "numpy", "boundscheck": None}
+    dispatcher: Any = _Dispatcher(function, targetoptions=usual | options)
+    dispatcher._cache = Cache(dispatcher)
+    return cast(F, dispatcher)
+
+
+def kernel(function: F) -> F:
+    """Like `compiled`, for an inner loop that creates no arrays.
+
+    It counts no references, which would cost more than the work itself once threads share an
+    array. It may slice arrays and fill a slice with a number, but not assign an array to one.
+    """
+    fastmath = {"reassoc", "contract", "nsz", "arcp"}  # sums may vectorise; NaN and ∞ stay real
+    return compiled(function, _nrt=False, fastmath=fastmath)
+
+
+def inlined(function: F) -> F:
+    """Leave a function plain Python, and let kernels compile it into their loops."""
+    return register_jitable(forceinline=True, _nrt=False, error_model="numpy")(function)
+
+
+def is_compiled(function: Callable[..., Any]) -> bool:
+    return bool(is_jitted(function))
+
+
+def uncompiled(function: F) -> F:
+    """Return the Python original of a compiled function, or a plain function as it is."""
+    return cast(F, getattr(function, "py_func", function))
+
+
+class Pointer(types.WrapperAddressProtocol):
+    """A compiled function, as an argument to another.
+
+    The receiver is compiled for the signature and not for the function, so one cached kernel
+    serves every game.
+    """
+
+    def __init__(self, function: Any, *examples: object) -> None:
+        arguments = tuple(numba.typeof(example) for example in examples)
+        function.compile(arguments)
+        self._compiled: Any = CompileResultWAP(function.overloads[arguments])
+        self._numba_type_ = types.FunctionType(self.signature())
+
+    def __wrapper_address__(self) -> int:
+        return int(self._compiled.address)
+
+    def signature(self) -> Any:
+        return self._compiled.signature()
+
+
+class _Dispatcher(CPUDispatcher):
+    def compile(self, sig: Any) -> Any:
+        """Numba's own library functions obey NUMBA_DISABLE_JIT too, so lift it meanwhile."""
+        with global_compiler_lock:
+            disabled, _CONFIG.DISABLE_JIT = _CONFIG.DISABLE_JIT, False
+            try:
+                return super().compile(sig)
+            finally:
+                _CONFIG.DISABLE_JIT = disabled
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of a first run. Loading from the cache raises no such event."""
+
+    said = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.said and isinstance(started.data["dispatcher"], _Dispatcher):
+            self.said = True
+            logging.getLogger("tdgame").info("Compiling for this machine. This happens once.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

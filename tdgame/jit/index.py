@@ -1,0 +1,149 @@
+"""Numbers states in the order met, for the tables of learners and of the solver."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tdgame.jit.compiler import kernel
+
+if TYPE_CHECKING:
+    from tdgame.core.arrays import Ints, States
+
+MISSING = -1
+_CACHED = 1 << 18  # a table of this many states still fits the processor's cache
+_AHEAD = 256
+
+
+class StateIndex:
+    """A hash table from states to 0, 1, 2, …. States that are symmetric share a number."""
+
+    def __init__(self, size: int, symmetries: Sequence[Sequence[int]] = ()) -> None:
+        self._symmetries = np.array(symmetries, np.int64).reshape(-1, size)
+        self._keys = np.empty((0, -(-size // 8)), np.uint64)
+        self._slots = np.full(1, MISSING, np.int32)
+        self._size, self._count = size, 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def states(self) -> States:
+        return self.at(np.arange(self._count))
+
+    def at(self, numbers: Ints) -> States:
+        """Return the states that have these numbers."""
+        return np.ascontiguousarray(self._keys.take(numbers, axis=0).view(np.int8)[:, : self._size])
+
+    def find(self, states: States) -> Ints:
+        """Return each state's number, or MISSING. Threads may share this, but not `add`."""
+        return self._look_up(self._keys_of(states), add=False)
+
+    def add(self, states: States) -> Ints:
+        """Return each state's number, giving the next free one to each new state."""
+        if self._count + len(states) > len(self._keys):
+            known, room = self._keys[: self._count], 1 << (self._count + len(states)).bit_length()
+            self._keys = np.empty((room, known.shape[1]), np.uint64)
+            self._slots, self._count = np.full(2 * room, MISSING, np.int32), 0
+            self._look_up(known, add=True)
+        return self._look_up(self._keys_of(states), add=True)
+
+    def _keys_of(self, states: States) -> Ints:
+        states = np.ascontiguousarray(states, np.int8)
+        if len(self._symmetries):
+            images = states.copy()
+            _keep_least_image(states, self._symmetries, images)
+            states = images
+        return _as_words(states)
+
+    def _look_up(self, wanted: Ints, add: bool) -> Ints:
+        numbers = np.empty(len(wanted), np.int32)
+        count = _look_up(wanted, self._keys, self._slots, self._count, add, numbers)
+        if add:
+            self._count = count
+        return numbers
+
+
+def fingerprints(states: States) -> Ints:
+    """Return a 64-bit hash of each state."""
+    codes = np.empty(len(states), np.int64)
+    _hash_all(_as_words(states), codes)
+    return codes
+
+
+def _as_words(states: States) -> Ints:
+    """Pad states with zeros to whole 64-bit words, which hash and compare eight cells at a time."""
+    size = states.shape[1]
+    words = np.zeros((len(states), -(-size // 8)), np.uint64)
+    words.view(np.int8)[:, :size] = states
+    return words
+
+
+@kernel
+def _keep_least_image(states: States, symmetries: Ints, images: States) -> None:
+    for i in range(len(states)):
+        state, least = states[i], images[i]
+        for order in symmetries:
+            cell = 0
+            while cell < len(state) - 1 and state[order[cell]] == least[cell]:
+                cell += 1
+            if state[order[cell]] < least[cell]:
+                for cell in range(len(state)):
+                    least[cell] = state[order[cell]]
+
+
+@kernel
+def _hash(key: Ints) -> int:
+    code = np.uint64(0)
+    for word in range(len(key)):
+        code = (code ^ key[word]) * np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / golden ratio
+        code ^= code >> np.uint64(29)
+    return int(np.int64(code * np.uint64(0x9E3779B97F4A7C15)))
+
+
+@kernel
+def _hash_all(keys: Ints, codes: Ints) -> None:
+    for i in range(len(keys)):
+        codes[i] = _hash(keys[i])
+
+
+@kernel
+def _same(a: Ints, b: Ints) -> bool:
+    word = 0
+    while word < len(a) and a[word] == b[word]:
+        word += 1
+    return word == len(a)
+
+
+@kernel
+def _fetch(wanted: Ints, keys: Ints, slots: Ints, scratch: Ints) -> None:
+    """Bring into the cache what `_look_up` will read.
+
+    Loops without branches let the processor wait for many places in memory at once.
+    """
+    for i in range(len(wanted)):
+        scratch[i] = _hash(wanted[i]) >> 32 & len(slots) - 1
+    for i in range(len(wanted)):
+        scratch[i] = max(slots[scratch[i]], 0)
+    for i in range(len(wanted)):
+        scratch[i] = keys[scratch[i], 0] ^ keys[scratch[i], -1]
+
+
+@kernel
+def _look_up(wanted: Ints, keys: Ints, slots: Ints, count: int, add: bool, out: Ints) -> int:
+    last = len(slots) - 1
+    for i in range(len(wanted)):
+        if i % _AHEAD == 0 and len(keys) > _CACHED:
+            _fetch(wanted[i : i + _AHEAD], keys, slots, out[i:])
+        slot = _hash(wanted[i]) >> 32 & last
+        while slots[slot] != MISSING and not _same(keys[slots[slot]], wanted[i]):
+            slot = (slot + 1) & last
+        if add and slots[slot] == MISSING:
+            for word in range(wanted.shape[1]):
+                keys[count, word] = wanted[i, word]
+            slots[slot] = count
+            count += 1
+        out[i] = slots[slot]
+    return count

@@ -1,0 +1,1 @@
+"""Turns the TASK and AGENT arguments of a command into objects."""

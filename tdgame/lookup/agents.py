@@ -1,0 +1,116 @@
+"""Turns an AGENT argument, a name or a model file, into an agent."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tdgame.core.agent import Agent, Learner
+from tdgame.core.errors import InputError, unknown
+from tdgame.core.paths import typed_path
+from tdgame.core.settings import Spec
+from tdgame.core.task import Task
+from tdgame.lookup.tasks import find_task
+from tdgame.plugins import registry
+from tdgame.storage import store
+from tdgame.storage.model import Model
+
+AgentLike = Agent | str | os.PathLike[str]
+
+
+def load(agent: AgentLike, task: Any = None, **options: Any) -> Agent:
+    """Return the agent in a model file, or the one of that name for `task`.
+
+    `options` are those that may follow the name, so these are the same:
+    `load("pretrained:depth=1", "backgammon")` and `load("pretrained", "backgammon", depth=1)`.
+    """
+    task = None if task is None else find_task(task)
+    if isinstance(agent, Agent):
+        if task and agent.task.name != task.name:
+            raise InputError(f"{agent.name} plays {agent.task.name}, not {task.name}.")
+        return agent
+    typed = os.fspath(agent).strip()
+    spec = Spec(typed, {}) if typed_path(typed).is_file() else Spec.parse(typed)
+    found = _find(spec.name, task, spec.settings | options)
+    found.name = typed
+    return found
+
+
+def default_agent(task: Task, *, advice: bool = False) -> str:
+    """Name the agent for when none is given. Advice prefers `pretrained` to `trained`."""
+    has_trained = store.latest_trained(task) is not None
+    if has_trained and not advice:
+        return "trained"
+    # If there is neither, loading `trained` says how to make one.
+    return "pretrained" if has_pretrained(task) else "trained"
+
+
+def has_pretrained(task: Task) -> bool:
+    try:
+        load("pretrained", task)
+    except InputError:
+        return False
+    return True
+
+
+def from_model(model: Model, task: Task | None, options: Mapping[str, Any]) -> Agent:
+    task = task_of(model, task)
+    agent = maker_of(model, task).load(task, model, options)
+    agent.model, agent.name = model, model.agent
+    return agent
+
+
+def task_of(model: Model, given: Task | None) -> Task:
+    """Return the task that a model is for. The file alone never causes an import of user code."""
+    if given is None:
+        if not model.known_by_name or registry.is_file(model.task) or ":" in model.task:
+            raise InputError(
+                f"This model is for {model.task}, which came from your own code. "
+                'Name that task again, as in tdgame.load(path, task="./game.py").'
+            )
+        return find_task(model.task, model.options)
+    if given.name != model.task:
+        raise InputError(
+            f"That model plays {model.task}, not {given.name}. "
+            f"Make one with: {given.command('train')}"
+        )
+    return given
+
+
+def maker_of(model: Model, task: Task) -> type[Agent] | type[Learner]:
+    if model.agent not in registry.installed(registry.AGENTS):
+        raise InputError(f"This model was made by {model.agent!r}. Install that agent to use it.")
+    kind = registry.find_agent(model.agent)
+    return kind.for_task(task) if issubclass(kind, Learner) else kind
+
+
+def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
+    names = ["trained", *registry.installed(registry.AGENTS)]
+    if name.lower() not in names and not registry.is_file(name):
+        path = typed_path(name)
+        if not path.is_file():
+            path = store.find_saved(name) or path
+        if not (path.suffix or path.parent.name or path.is_file()):
+            raise unknown("agent", name, names)
+        return _from_file(path, task, options)
+    if task is None:
+        raise InputError(f'Say what {name} should play, as in tdgame.load("{name}", "backgammon").')
+    if name.lower() == "trained":
+        if (latest := store.latest_trained(task)) is None:
+            raise InputError(
+                f"No model plays {task.name} yet. Make one with: {task.command('train')}"
+            )
+        return _from_file(latest, task, options)
+    kind = registry.find_agent(name)
+    if issubclass(kind, Learner):
+        raise InputError(
+            f"{name} is a learner. Run `{task.command('train', '--agent', name)}`, "
+            "then use the agent `trained`."
+        )
+    return kind.create(task, options)
+
+
+def _from_file(path: Path, task: Task | None, options: Mapping[str, Any]) -> Agent:
+    agent = from_model(Model.read(path), task, options)
+    agent.file = path
+    return agent

@@ -1,0 +1,164 @@
+"""Divides work among workers: threads or processes here, or the machines of a Ray cluster."""
+
+import multiprocessing
+import operator
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from multiprocessing.pool import ThreadPool
+from queue import SimpleQueue
+from types import ModuleType
+from typing import Any, Generic, TypeVar, cast
+
+from tdgame.core.settings import checked, whole
+from tdgame.parallel.cluster import Remote, count_cores, hire_remotely, publish
+
+J = TypeVar("J")
+R = TypeVar("R")
+W = TypeVar("W")
+MAX_WORKERS = 1024
+
+
+def count_workers(workers: int | None, cluster: str | None = None) -> int:
+    """Check a number of workers. None means the cores of the cluster, or of this process."""
+    if workers is not None:
+        return checked("workers", workers, whole(1, MAX_WORKERS))
+    if cluster:
+        return min(count_cores(cluster), MAX_WORKERS)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def spread(
+    function: Callable[[J], R],
+    jobs: Iterable[J],
+    workers: int,
+    cluster: str | None = None,
+    *,
+    processes: bool = False,
+) -> Iterator[R]:
+    """Yield the result of each independent job, in order.
+
+    Threads suit compiled work; plain Python needs `processes`. On those and on a cluster, the
+    function and the jobs must pickle.
+    """
+    if cluster:
+        yield from _spread_remotely(function, list(jobs), workers, cluster)
+        return
+    if workers == 1:
+        yield from map(function, jobs)
+        return
+    if not processes:
+        # Its threads are daemons, so that Ctrl-C need not wait for a slow job.
+        with ThreadPool(workers) as threads:
+            yield from threads.imap(function, jobs)
+        return
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    try:
+        with _main_hidden():
+            results = pool.map(function, jobs)
+        yield from results
+    finally:
+        running = list(pool._processes.values())
+        pool.shutdown(wait=False, cancel_futures=True)
+        for process in running:
+            process.terminate()
+
+
+def _spread_remotely(
+    function: Callable[[J], R], jobs: list[J], workers: int, cluster: str
+) -> Iterator[R]:
+    """A thread here waits on each job there."""
+    remotes = hire_remotely(lambda number: function, min(workers, len(jobs)), cluster)
+    idle: SimpleQueue[Remote[Callable[[J], R]]] = SimpleQueue()
+    for remote in remotes:
+        idle.put(remote)
+
+    def do(job: J) -> R:
+        remote = idle.get()
+        try:
+            return cast(R, remote.call(operator.call, job))
+        finally:
+            idle.put(remote)
+
+    try:
+        yield from spread(do, jobs, max(len(remotes), 1))
+    finally:
+        for remote in remotes:
+            remote.dismiss()
+
+
+def _follow_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its children
+
+    def end_with_it() -> None:  # unless it is killed first
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_it, daemon=True).start()
+
+
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """Keep new processes from running the user's script again."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+class _Local(Generic[W]):
+    """A worker in this process, which answers as a Remote does."""
+
+    briefing: tuple[Any, ...] = ()
+
+    def __init__(self, worker: W) -> None:
+        self._worker = worker
+
+    def call(self, method: Callable[..., R], *arguments: Any, common: Any = ()) -> R:
+        return method(self._worker, *common, *arguments)
+
+    def dismiss(self) -> None:
+        pass
+
+
+class Crew(Generic[W]):
+    """Workers that keep their state between rounds.
+
+    On a cluster, a new worker replaces one that dies, and is given the call that was under way.
+    """
+
+    def __init__(self, hire: Callable[[int], W], size: int, cluster: str | None = None) -> None:
+        """Make each worker by calling `hire` with its number."""
+        self.size, self._cluster = size, cluster
+        self._workers: Sequence[_Local[W] | Remote[W]] = (
+            hire_remotely(hire, size, cluster)
+            if cluster
+            else [_Local(hire(number)) for number in range(size)]
+        )
+        self._threads = ThreadPoolExecutor(max(size - 1, 1))
+
+    def brief(self, method: Callable[..., object], *arguments: Any) -> None:
+        """Call method(worker, *arguments) on all workers, and on each that later replaces one."""
+        self.each(method, [arguments] * self.size)
+        for worker in self._workers:
+            worker.briefing = (method, *arguments)
+
+    def each(
+        self, method: Callable[..., R], jobs: Sequence[tuple[Any, ...]], *common: Any
+    ) -> list[R]:
+        """Call method(worker, *common, *job) on all workers at once. The results are in order."""
+        shared = publish(common) if self._cluster and common else common
+        (mine, job), *others = zip(self._workers, jobs, strict=True)
+        pending = [self._threads.submit(w.call, method, *job, common=shared) for w, job in others]
+        return [mine.call(method, *job, common=shared), *(future.result() for future in pending)]
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.dismiss()
+        self._threads.shutdown()

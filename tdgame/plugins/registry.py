@@ -1,0 +1,151 @@
+"""Finds games and agents: by entry point, built-in or not, and in Python files."""
+
+import hashlib
+import inspect
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from tdgame.core.agent import Agent, Learner
+from tdgame.core.errors import InputError, TdgameError, unknown
+from tdgame.core.game import Game
+from tdgame.core.paths import typed_path
+
+GAMES, AGENTS = "tdgame.games", "tdgame.agents"
+_FILE_MODULE = "tdgame_plugin_"
+
+
+@cache
+def installed(group: str) -> dict[str, EntryPoint]:
+    """Name what is installed, without importing it: a broken plugin harms only its own users."""
+    return {point.name.lower(): point for point in entry_points(group=group)}
+
+
+def is_file(name: str) -> bool:
+    return name.strip().lower().endswith(".py")
+
+
+def find_game(name: str, *, vetted: bool = True) -> Game:
+    """Find a game. A plugin must first pass a brief check, before compiled code trusts it."""
+    name = name.strip()
+    kind = _find(name, GAMES, "game", (Game,))
+    with _loading("game", name):
+        game: Game = _instance(kind)
+    if is_file(name):
+        game.source, game.known_by_name = name, False
+        game.name = str(vars(kind).get("name", Path(name).stem)).lower()
+        twin = installed(GAMES).get(game.name)
+        if twin and not _is_plugin(twin.module):
+            game.name += ".py"  # so that its models are never taken for the built-in game's
+    else:
+        game.name = name.lower()
+    if vetted and _is_plugin(kind.__module__):
+        from tdgame.plugins.validation import vet_game
+
+        vet_game(game)
+    return game
+
+
+def find_agent(name: str) -> type[Agent] | type[Learner]:
+    kind: type[Agent] | type[Learner] = _find(name.strip(), AGENTS, "agent", (Agent, Learner))
+    if inspect.isabstract(kind) and issubclass(kind, Agent) and _is_plugin(kind.__module__):
+        raise InputError(f"The agent {name} must define act, or be a tdgame.Player.")
+    if issubclass(kind, Agent) and _is_plugin(kind.__module__):
+        from tdgame.plugins.validation import guarded
+
+        return guarded(kind)
+    return kind
+
+
+def blame(error: BaseException) -> InputError | None:
+    """Put in one line an error that arose in a plugin, or in handling one."""
+    if isinstance(error, TdgameError):
+        return None
+    frames = list(traceback.walk_tb(error.__traceback__))[::-1]
+    for frame, line in frames:
+        if _is_plugin(frame.f_globals.get("__name__", "")):
+            return InputError(f"{frame.f_code.co_filename}, line {line}: {one_line(error)}")
+    for frame, _ in frames:
+        for kind in map(type, frame.f_locals.values()):
+            if _is_plugin(kind.__module__):
+                return InputError(
+                    f"The plugin {kind.__name__} gave something unusable: {one_line(error)}"
+                )
+    return None
+
+
+def one_line(error: BaseException) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
+
+
+def _is_plugin(module: str) -> bool:
+    points = [*installed(GAMES).values(), *installed(AGENTS).values()]
+    packages = {point.module.partition(".")[0] for point in points} - {"tdgame"}
+    return module.startswith(_FILE_MODULE) or module.partition(".")[0] in packages
+
+
+@cache
+def _instance(kind: type[Game]) -> Game:
+    return kind()
+
+
+def _find(name: str, group: str, noun: str, bases: tuple[type, ...]) -> Any:
+    if is_file(name) and not typed_path(name).is_file():
+        raise InputError(f"There is no file {name}.")
+    if not is_file(name) and name.lower() not in installed(group):
+        raise unknown(noun, name, installed(group))
+    with _loading(noun, name):
+        if is_file(name):
+            path = typed_path(name).resolve()
+            module = _import_file(path, path.stat().st_mtime_ns)
+            defined = inspect.getmembers(module, inspect.isclass)
+            found = {kind for _, kind in defined if kind.__module__ == module.__name__}
+        else:
+            found = {installed(group)[name.lower()].load()}
+    found = {kind for kind in found if inspect.isclass(kind) and issubclass(kind, bases)}
+    found -= {base for kind in found for base in kind.__mro__[1:]}
+    if len(found) != 1:
+        raise InputError(
+            f"{name} must define one subclass of tdgame.{bases[0].__name__}, not {len(found)}."
+        )
+    return found.pop()
+
+
+@contextmanager
+def _loading(noun: str, name: str) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:  # a plugin can fail in any way
+        cause = blame(error) or one_line(error)
+        raise InputError(f"The {noun} {name} does not load: {cause}") from error
+
+
+@cache
+def _import_file(path: Path, version: int) -> ModuleType:
+    # Numba's cache finds functions by their module's name, so it is the same in every run.
+    name = _FILE_MODULE + hashlib.sha256(bytes(path)).hexdigest()[:12]
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    sys.path.append(str(path.parent))  # like a script, it may import the files beside it
+    try:
+        with redirect_stdout(sys.stderr):  # standard output is for results
+            exec(_qualified(compile(path.read_bytes(), path, "exec"), name), vars(module))
+    finally:
+        sys.path.remove(str(path.parent))
+    return module
+
+
+def _qualified(code: CodeType, module: str) -> CodeType:
+    """Put the module's name before each function's.
+
+    Numba names its cache by file and function, so the same file, once installed under its own
+    name, would otherwise be given code that was compiled for this module.
+    """
+    inner = (_qualified(c, module) if isinstance(c, CodeType) else c for c in code.co_consts)
+    return code.replace(co_qualname=f"{module}.{code.co_qualname}", co_consts=tuple(inner))

@@ -1,0 +1,1 @@
+"""Looking ahead by the rules: simulated games and expectimax search."""

@@ -1,0 +1,135 @@
+"""Fits an agent to a person: weaker for the lower levels, and as deep as feels instant."""
+
+from __future__ import annotations
+
+import copy
+import re
+import time
+from typing import TypeVar
+
+import numpy as np
+
+from tdgame.core.arrays import Floats, Ints, States
+from tdgame.core.errors import InputError
+from tdgame.core.game import ONGOING
+from tdgame.core.moves import Moves
+from tdgame.core.player import Player
+from tdgame.core.settings import Settings, configure
+from tdgame.search import expectimax
+from tdgame.search.evaluator import Evaluator
+
+P = TypeVar("P", bound=Player)
+
+# What each level gives away, as a share of what random moves would. A share suits every game,
+# where one amount of noise would wreck backgammon before it touched tic-tac-toe.
+LEVELS = {"beginner": 0.3, "casual": 0.15, "intermediate": 0.07, "expert": 0.02, "best": 0.0}
+
+INSTANT = 0.08  # seconds for the slowest of a few moves. The slowest of a match takes twice that.
+_PLAUSIBLE = 8  # even a beginner picks among only so many moves
+
+
+class Fallible(Player):
+    """Misjudges moves by a part of their spread, so it errs as people do: most on close calls."""
+
+    def __init__(self, judge: Evaluator, level: str) -> None:
+        super().__init__(judge.game, Settings())
+        self.judge, self.name = judge, level.capitalize()
+        self.noise = self._noise_that_loses(LEVELS[level])
+
+    def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
+        values = expectimax.score(self.judge, moves, 0).values
+        return _misjudged(moves, values, self.noise * rng.standard_normal(len(values)))
+
+    def _noise_that_loses(self, share: float) -> float:
+        moves, rng = _sample(self.judge, games=32), np.random.default_rng(0)
+        values = expectimax.score(self.judge, moves, 0).values
+        best = values[moves.best(values)].mean()
+        target = share * (best - _means(moves, values).mean())
+        errors = rng.standard_normal(len(values))
+        low, high = 0.0, 4.0
+        for _ in range(12):
+            noise = (low + high) / 2
+            loss = best - values[_misjudged(moves, values, noise * errors)].mean()
+            low, high = (noise, high) if loss < target else (low, noise)
+        return low
+
+
+def introduce(player: Player) -> str:
+    """Name a player, and say how it was fitted to this table."""
+    if isinstance(player, Fallible):
+        return f"{player.name} ({player.judge.name}, with errors)"
+    depth = getattr(player.options, "depth", 0)
+    return f"{player.name} (depth {depth})" if depth and not _names_depth(player) else player.name
+
+
+def deepened(player: P) -> P:
+    """Return the player at the greatest depth that answers at once here, unless it has a depth."""
+    if getattr(player.options, "depth", None) != 0 or _names_depth(player):
+        return player
+    moves = _sample(player, games=2)
+    widest = np.argsort(-np.diff(moves.first), kind="stable")[:32:4]
+    decisions = [
+        moves.take(np.arange(start, end), np.array([0, end - start]))
+        for start, end in zip(moves.first[widest], moves.first[widest + 1], strict=True)
+    ]
+    growth = max(2, len(player.game.rolls) / 3)  # the least that another level multiplies time by
+    for depth in range(1, expectimax.MAX_DEPTH + 1):
+        deeper = copy.copy(player)
+        try:
+            given = player.options.as_dict() | {"depth": depth}
+            deeper.options = configure(type(player.options), player.name, given)
+        except InputError:  # past its own limit
+            break
+        if depth == 1:
+            _seconds(deeper, decisions[0])  # compiles the search
+        slowest = 0.0
+        for decision in decisions:
+            if (slowest := max(slowest, _seconds(deeper, decision))) > INSTANT:
+                return player
+        player = deeper
+        if slowest * growth > INSTANT:
+            break
+    return player
+
+
+def _names_depth(player: Player) -> bool:
+    return re.search(r"[:,]\s*depth\s*=", player.name, re.IGNORECASE) is not None
+
+
+def _seconds(player: Player, decision: Moves) -> float:
+    # Time on the processor, so that other programs do not change how the agent plays.
+    start = time.thread_time()
+    player.choose(decision, np.random.default_rng(0))
+    return time.thread_time() - start
+
+
+def _sample(player: Player, games: int) -> Moves:
+    """Return the decisions of a few games, in which the player sometimes moves at random."""
+    game, rng = player.game, np.random.default_rng(0)
+    states, rolls = np.tile(game.start, (games, 1)), []
+    seen: list[States] = []
+    while len(states) and len(seen) < 60:
+        seen.append(states)
+        rolls.append(game.throw(rng.random(len(states))))
+        moves = game.rules.expand(states, rolls[-1])
+        astray = rng.random(len(states)) < (0.1 if game.has_dice else 0.3)
+        rows = np.where(astray, moves.random(rng), player.choose(moves, rng))
+        states = moves.after[rows[moves.outcome[rows] == ONGOING]]
+    return game.rules.expand(np.concatenate(seen), np.concatenate(rolls))
+
+
+def _misjudged(moves: Moves, values: Floats, errors: Floats) -> Ints:
+    """Return each decision's best row, after adding `errors` in units of its values' spread."""
+    kept, rows = moves.shortlist(values, _PLAUSIBLE, np.inf)
+    values, counts = values[rows], np.diff(kept.first)
+    spread = np.sqrt(_means(kept, (values - _means(kept, values).repeat(counts)) ** 2))
+    seen = values + errors[rows] * spread.repeat(counts)
+    # Nobody overlooks that their best move wins on the spot.
+    tops = kept.first[:-1]
+    seen[tops[(kept.outcome[tops] != ONGOING) & (values[tops] > 0)]] = np.inf
+    return rows[kept.best(seen)]
+
+
+def _means(moves: Moves, values: Floats) -> Floats:
+    means: Floats = np.add.reduceat(values, moves.first[:-1]) / np.diff(moves.first)
+    return means

@@ -1,0 +1,225 @@
+"""Exact values for any game that is small enough, by value iteration over its positions."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+
+from tdgame.core.arrays import Floats, Ints, States, Tensors
+from tdgame.core.errors import InputError, TdgameError
+from tdgame.core.game import ONGOING, Game
+from tdgame.core.moves import Moves
+from tdgame.jit.index import MISSING, StateIndex
+from tdgame.parallel.pool import count_workers, spread
+from tdgame.search.simulate import random_play
+from tdgame.solver import sweeps
+from tdgame.solver.limits import LARGE, SMALL, Limit, TooLargeError, surely_exceeds
+from tdgame.solver.sweeps import Block
+from tdgame.storage.model import Model
+
+TOLERANCE = 1e-7  # solved, once no value changes by more in a sweep over all moves
+
+_DECISIONS = 4096  # in a block
+_STORED_MOVES = 50_000_000  # beyond these, a decision keeps only its two best moves
+_PROBE_AT = 100_000  # positions; a game that gets this far may be far too large
+_SWEEPS, _ROUNDS = 200, 500  # sweeps in a round, and rounds before giving up
+_REPORT_SECONDS = 10
+
+
+class Solver:
+    """The value of each position met so far, for the player about to roll."""
+
+    def __init__(self, game: Game, limit: Limit, index: StateIndex | None = None) -> None:
+        self.game, self.limit = game, limit.for_game(game)
+        self.index = StateIndex(len(game.start), game.symmetries) if index is None else index
+        self.values = np.zeros(0)
+        self._over = np.zeros(0, bool)
+        self._solved = 0  # states with lower numbers have their final values
+        self._reported = time.monotonic()
+
+    @classmethod
+    def from_model(cls, game: Game, model: Model) -> Solver:
+        """Take over a saved solution, if it agrees with today's rules in a sample of positions."""
+        states = model.tensor("states", np.int8, None, len(game.start))
+        solver = cls(game, LARGE)
+        numbers = solver._number(states)
+        solver.values[numbers] = model.tensor("values", np.float64, len(states))
+        solver._solved = len(solver.index)
+        sample = np.concatenate(list(random_play(game, 10)))
+        block = solver._block(sample, solver.index.find(sample), known=True)
+        if min(block.states.min(), block.edges.min()) < 0 or not np.allclose(
+            solver.values[block.states], solver._back_up(block, game.odds), atol=100 * TOLERANCE
+        ):
+            raise InputError(
+                f"That solution does not fit the rules. Run: tdgame solve {game.argument}"
+            )
+        return solver
+
+    def to_model(self) -> Model:
+        tensors: Tensors = {"states": self.index.states, "values": self.values[: len(self.index)]}
+        return Model.of(self.game, "perfect", {}, tensors, None)
+
+    def value(self, states: States) -> Floats:
+        """Return the values of unfinished states, first solving any that are new."""
+        numbers = self.index.find(states)
+        if ((numbers == MISSING) | (numbers >= self._solved)).any():
+            numbers = self._number(states)
+            self._solve()
+        return self.values[numbers]
+
+    def opening_value(self, states: States) -> Floats:
+        """Return the values of states from which a game starts, under the opening roll's odds."""
+        self.value(states)
+        block = self._block(states, self.index.find(states), known=True)
+        return self._back_up(block, self.game.opening_odds)
+
+    def count_positions(self) -> int:
+        """Count finished games too, and each of the positions that a symmetry merged."""
+        if not len(self.game.symmetries):
+            return len(self.index)
+        count, size = 0, len(self.game.start)
+        for numbers in np.array_split(np.arange(len(self.index)), 1 + len(self.index) // 10_000):
+            images = self.index.at(numbers)[:, [range(size), *self.game.symmetries]]
+            count += int(StateIndex(size).add(images.reshape(-1, size)).max()) + 1
+        return count
+
+    def options(self, states: States) -> tuple[Moves, Floats]:
+        """List the moves for every roll, and the policy among them: see `Block`."""
+        return self.game.rules.expand_all_rolls(states), np.empty(0)
+
+    def _solve(self) -> None:
+        blocks, shortened = self._explore()
+        share = 1.0
+        for _ in range(_ROUNDS):
+            # A sweep straight after listing sees the best of all moves, so its change is the test.
+            first = change = self._sweep(blocks)
+            goal = max(min(first, 1) ** 2 * 1e-3, TOLERANCE / 4)  # poor shortlists need no polish
+            for _ in range(_SWEEPS):
+                if change < goal or first < TOLERANCE:
+                    break
+                change = self._sweep(blocks)
+            stale = (first < TOLERANCE or change >= goal) and self._deflate(blocks, share)
+            share *= 0.8 if stale else 1
+            if first < TOLERANCE and not stale:
+                self._solved = len(self.index)
+                return
+            self._shorten_again(shortened)
+        raise TdgameError(f"The values of {self.game.name} do not settle. Are its games endless?")
+
+    def _explore(self) -> tuple[list[Block], list[Block]]:
+        """Number every state that can be reached. Return their blocks, and the shortened ones."""
+        blocks: list[Block] = []
+        shortened: list[Block] = []
+        done, moves, probed = self._solved, 0, False
+        while done < len(self.index):
+            end = min(done + max(_DECISIONS // len(self.game.rolls), 1), len(self.index))
+            numbers = done + np.flatnonzero(~self._over[done:end]).astype(np.int32)
+            block = self._block(self.index.at(numbers), numbers)
+            done, moves = end, moves + len(block.edges)
+            if moves > _STORED_MOVES and not len(block.policy):
+                block = self._shortened(block, np.empty(2 * len(block.first) - 2, np.int32))
+                shortened.append(block)
+            blocks.append(block)
+
+            found = len(self.index) - self._solved
+            moves_each = max(moves / (done - self._solved), 1)
+            allowed = min(self.limit.positions, int(self.limit.moves / moves_each))
+            probing = not probed and _PROBE_AT < found < allowed / 4
+            if found > allowed or (probing and surely_exceeds(self.game, allowed)):
+                raise self.limit.refusal(self.game)
+            probed |= probing
+            self._report(f"listed the moves of {done:,} of {len(self.index):,} positions found")
+        return blocks, shortened
+
+    def _block(self, states: States, numbers: Ints, *, known: bool = False) -> Block:
+        moves, policy = self.options(states)
+        after = self.index.find(moves.after) if known else self._number(moves.after)
+        if not known:
+            rows = np.flatnonzero(moves.outcome != ONGOING)
+            points = self.game.points[moves.outcome[rows]]
+            self.values[after[rows]] = np.where(moves.again[rows], points, -points)
+            self._over[after[rows]] = True
+        return Block(numbers, moves.first.astype(np.int32), 2 * after + moves.again, policy)
+
+    def _number(self, states: States) -> Ints:
+        numbers = self.index.add(states)
+        if len(self.index) > len(self.values):
+            room = (0, 2 * len(self.index) - len(self.values))
+            self.values, self._over = np.pad(self.values, room), np.pad(self._over, room)
+        return numbers
+
+    def _shortened(self, block: Block, edges: Ints) -> Block:
+        sweeps.keep_two_best(block, self.values, np.empty(len(block.edges)), edges)
+        return block._replace(first=_in_twos(len(edges)), edges=edges)
+
+    def _shorten_again(self, shortened: Sequence[Block]) -> None:
+        def again(old: Block) -> None:
+            self._shortened(
+                self._block(self.index.at(old.states), old.states, known=True), old.edges
+            )
+
+        for done, _ in enumerate(spread(again, shortened, count_workers(None))):
+            self._report(f"reconsidering the moves, {done / len(shortened):.0%}")
+
+    def _back_up(self, block: Block, odds: Floats) -> Floats:
+        places = range(len(block.states))
+        return np.array([sweeps.back_up(block, i, odds, self.values) for i in places])
+
+    def _sweep(self, blocks: list[Block]) -> float:
+        change = max(
+            (sweeps.sweep(block, self.game.odds, self.values) for block in reversed(blocks)),
+            default=0.0,
+        )
+        self._report(f"values change by up to {change:.1e}, of {TOLERANCE:.0e} allowed")
+        return change
+
+    def _deflate(self, blocks: list[Block], share: float) -> bool:
+        """Take a share off the values of states where best play never ends. Say if there are any.
+
+        A cycle that both players prefer to leaving it holds on to any value that once entered it.
+        Its true value is 0, or that of the best way out, which may itself depend on the cycle.
+        """
+        ending = self._over | (np.abs(self.values) < TOLERANCE)
+        ending[: self._solved] = True
+        odds = self.game.odds
+        while sum(sweeps.mark_ending(b, odds, self.values, ending) for b in reversed(blocks)):
+            pass
+        self.values[~ending] *= 1 - share
+        return not ending.all()
+
+    def _report(self, news: str) -> None:
+        if time.monotonic() > self._reported + _REPORT_SECONDS:
+            self._reported = time.monotonic()
+            logging.getLogger("tdgame").info("Solving %s: %s.", self.game.name, news)
+
+
+@cache
+def _in_twos(edges: int) -> Ints:
+    return np.arange(0, edges + 1, 2, dtype=np.int32)
+
+
+def solve(game: Game, limit: Limit) -> Solver:
+    """Solve every position that can be reached from the start."""
+    solver = Solver(game, limit)
+    solver.value(game.start[np.newaxis])
+    return solver
+
+
+@cache
+def solve_if_small(game: Game) -> Solver | None:
+    try:
+        return solve(game, SMALL)
+    except TooLargeError:
+        return None
+
+
+def move_values(game: Game, moves: Moves, value: Callable[[States], Floats]) -> Floats:
+    """Return what each move is worth to its mover, given the `value` of unfinished states."""
+    going = moves.outcome == ONGOING
+    values, ahead = game.points[moves.outcome].astype(float), value(moves.after[going])
+    values[going] = np.where(moves.again[going], ahead, 0 - ahead)  # not −ahead, which prints as −0
+    return values

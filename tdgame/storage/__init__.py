@@ -1,0 +1,1 @@
+"""Model files, and the folder that holds the user's."""

@@ -1,0 +1,1 @@
+"""Running learners: the training loop, periodic evaluation, and repeats over many seeds."""

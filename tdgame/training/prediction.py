@@ -1,0 +1,107 @@
+"""What `predict` returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdgame.core.arrays import Floats, Ints
+from tdgame.core.errors import InputError
+from tdgame.gym.features import Table
+from tdgame.gym.maps import Map, maps
+from tdgame.gym.policy import Greedy
+from tdgame.gym.task import GymTask
+from tdgame.plots.chart import Chart, Line, as_list
+from tdgame.training.repeats import Estimate, margin
+
+
+@dataclass
+class Prediction:
+    task: GymTask
+    policy: str
+    method: str
+    kind: str  # "v" or "q"
+    settings: dict[str, Any]
+    seed: int
+    runs: int
+    episodes: int  # in all the runs
+    steps: int
+    route: str
+    unit: str
+    x: Ints = field(repr=False)  # the budget spent when each error was measured, from 0
+    errors: Floats | None = field(repr=False)  # root mean square, by run and point
+    history: list[NDArray[Any]] = field(repr=False)  # each run's steps, if they were recorded
+    _estimate: Greedy = field(repr=False)  # the mean of the runs
+    _exact: Floats | None = field(repr=False)
+
+    @property
+    def values(self) -> Floats | None:
+        """V[observation], or Q[observation][action], each counted from 0. A Box has no table."""
+        return self._shaped(self._estimate.weights)
+
+    @property
+    def exact(self) -> Floats | None:
+        """The true values where the model is known, and NaN where the policy never goes."""
+        return None if self._exact is None else self._shaped(self._exact)
+
+    @property
+    def error(self) -> Estimate | None:
+        """The root mean square error at the end, over all that the policy can reach."""
+        return None if self.errors is None else Estimate.of(self.errors[:, -1])
+
+    @property
+    def td_errors(self) -> Floats:
+        """The one-step TD error δ at every step of the first run."""
+        if not self.history:
+            raise InputError("The steps were not kept. Call predict with record=True.")
+        return self.history[0]["td_error"]
+
+    def value(self, observation: Any) -> Any:
+        """Return V(s), or the array Q(s, ·)."""
+        found = self._estimate.values(observation)
+        return float(found[0]) if self.kind == "v" else found
+
+    def rows(self) -> list[tuple[tuple[int, ...], Floats, Floats | None]]:
+        """List the observations that were reached, with their estimates and exact values."""
+        features, weights, exact = self._estimate.features, self._reached(), self._exact
+        return [
+            (observation, weights[row], None if exact is None else exact[row])
+            for row, observation in enumerate(
+                features.observations() if isinstance(features, Table) else ()
+            )
+            if not np.isnan(weights[row]).all()
+        ]
+
+    def maps(self) -> list[Map]:
+        return maps(self.task, Greedy(self.task, self._estimate.features, self._reached()).values)
+
+    def charts(self) -> list[Chart]:
+        if self.errors is None:
+            return []
+        line = Line("", self.x, self.errors.mean(axis=0), margin(self.errors))
+        return [Chart("Error against the exact values", self.unit, "RMS error", [line], (0, None))]
+
+    def as_json(self) -> dict[str, Any]:
+        keys = "policy", "method", "kind", "settings", "seed", "runs", "episodes", "steps", "route"
+        return {
+            "task": self.task.name,
+            **{key: getattr(self, key) for key in keys},
+            "values": as_list(self.values),
+            "exact": as_list(self.exact),
+            "error": self.error and self.error.mean,
+            "interval": self.error and self.error.interval,
+        }
+
+    def _shaped(self, table: Floats) -> Floats | None:
+        if not isinstance(features := self._estimate.features, Table):
+            return None
+        return table.reshape(features.shape + table.shape[1:] * (self.kind == "q"))
+
+    def _reached(self) -> Floats:
+        """Return the estimates, with NaN for those that nothing could be learned about."""
+        weights = self._estimate.weights
+        if self._exact is not None:
+            return np.where(np.isnan(self._exact), np.nan, weights)
+        untouched = np.isclose(weights, self.settings["initial"], rtol=1e-12, atol=0)
+        return np.where(untouched & isinstance(self._estimate.features, Table), np.nan, weights)

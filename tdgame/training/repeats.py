@@ -1,0 +1,104 @@
+"""Repeats a run over many seeds, on all cores, and says how sure the mean is."""
+
+from __future__ import annotations
+
+import math
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from threading import Event
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tdgame.core.arrays import Ints
+from tdgame.core.errors import InputError
+from tdgame.core.run import Budget
+from tdgame.core.settings import checked, whole
+from tdgame.parallel.pool import count_workers, spread
+
+R = TypeVar("R")
+Work = Callable[[Event | None, range], R]  # runs these seeds, and gives up if the event is set
+# Episodes or steps in a batch. With fewer, starting it costs more than its compiled learning.
+_WORTH_A_THREAD = 10_000
+
+
+@dataclass
+class Repeats:
+    seeds: range
+    workers: int
+    cluster: str | None = None
+
+    @classmethod
+    def of(cls, runs: Any, seed: int | None, workers: int | None, cluster: str | None) -> Repeats:
+        """Run k has the seed `seed + k`, so `train` can repeat any one of them."""
+        count = checked("runs", runs, whole(1, 100_000))
+        seed = secrets.randbelow(10**6) if seed is None else seed
+        first = checked("seed", seed, whole(0, 2**63 - count))
+        return cls(range(first, first + count), count_workers(workers, cluster), cluster)
+
+    def do(
+        self, works: Sequence[Work[R]], task: Any, budget: Budget, *, compiled: bool
+    ) -> Iterator[tuple[int, R]]:
+        """Yield each work's number with its result, for one batch of seeds after another."""
+        size = math.ceil(len(self.seeds) / (4 * self.workers))
+        if compiled:
+            size = max(size, _WORTH_A_THREAD // int(budget.amount))
+        jobs = [
+            (number, work, self.seeds[first : first + size])
+            for number, work in enumerate(works)
+            for first in range(0, len(self.seeds), size)
+        ]
+        # An environment that cannot be copied must be stepped here, by one run at a time.
+        free = compiled or getattr(task, "is_portable", task.known_by_name or task.source)
+        if self.cluster and not free:
+            raise InputError(f"This {task.name} cannot be sent to a cluster. Give it by its id.")
+        workers, cluster = min(self.workers, len(jobs)) if free else 1, self.cluster
+        stop = Event() if compiled and not cluster else None
+        try:
+            yield from spread(partial(_do, stop), jobs, workers, cluster, processes=not compiled)
+        finally:
+            if stop:
+                stop.set()
+
+
+def _do(stop: Event | None, job: tuple[int, Work[R], range]) -> tuple[int, R]:
+    number, work, seeds = job
+    return number, work(stop, seeds)
+
+
+def marks(budget: Budget, most: int) -> Ints:
+    """Return up to `most` evenly spaced counts, of which the last is the whole budget."""
+    amount, points = int(budget.amount), min(int(budget.amount), most)
+    return np.array([amount * k // points for k in range(1, points + 1)], np.int64)
+
+
+def margin(samples: ArrayLike) -> Any:
+    """Return half the 95% interval of the mean along the first axis, by Student's t, or None."""
+    from scipy.special import stdtrit
+
+    numbers = np.asarray(samples)
+    if len(numbers) < 2:
+        return None
+    error = numbers.std(axis=0, ddof=1, dtype=np.float64) / np.sqrt(len(numbers))
+    return stdtrit(len(numbers) - 1, 0.975) * error
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    interval: tuple[float, float] | None  # 95%; a single run has none
+
+    @classmethod
+    def of(cls, samples: ArrayLike) -> Estimate:
+        mean, half = float(np.mean(np.asarray(samples), dtype=np.float64)), margin(samples)
+        return cls(mean, None if half is None else (mean - float(half), mean + float(half)))
+
+    def __str__(self) -> str:
+        if not self.interval or self.interval[1] - self.mean < 1e-9:
+            return f"{self.mean:.4g}"
+        half = self.interval[1] - self.mean
+        places = max(0, 1 - int(np.floor(np.log10(max(half, abs(self.mean) * 1e-3, 1e-2)))))
+        return f"{self.mean:,.{places}f} ± {half:,.{places}f}"

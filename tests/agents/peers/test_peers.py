@@ -1,0 +1,70 @@
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tdgame
+from tdgame.api.play import find_opponent
+from tdgame.session import levels
+
+CLOSED_OUT = "27YPAADg/wcAQA"
+LINES = (Path(__file__).parents[2] / "data" / "engine-moves.jsonl").read_text().splitlines()[:200]
+
+
+@pytest.mark.parametrize(("name", "module"), [("gnubg", "gnubg_nn"), ("sage", "bgsage")])
+def test_a_peer_plays_and_values_as_a_strong_engine_does(name, module):
+    pytest.importorskip(module, reason="needs the extra `peers`")
+    peer, chosen, ranked_first, misjudged = tdgame.load(name, "backgammon"), [], [], []
+    notation = peer.game.notation
+    for line in map(json.loads, LINES):
+        state = notation.read_position(line["position"]).state
+        moves = peer.game.rules.moves(state, notation.read_roll(line["dice"]))
+        losses = [line["loss"][notation.write_position(after)] for after in moves.after]
+        values = peer.score(moves, None).values
+        chosen.append(losses[peer.choose(moves, None)[0]])
+        ranked_first.append(losses[values.argmax()])
+        misjudged.append(abs(values.max() - line["equity"]))
+    assert max(np.mean(chosen), np.mean(ranked_first)) < 0.01
+    assert np.mean(misjudged) < 0.05
+
+
+@pytest.mark.parametrize("depth", [0, 1])
+def test_sage_advises_the_move_that_it_plays(depth):
+    pytest.importorskip("bgsage", reason="needs the extra `peers`")
+    sage = tdgame.load("sage", "backgammon", depth=depth)
+    notation = sage.game.notation
+    # Two that its route for a lone position ranks otherwise, and a closed board.
+    for position, dice in ("d9sGAEC77Q4AAA", "62"), ("4IBt2wDbtgMAAw", "22"), (CLOSED_OUT, "31"):
+        state = notation.read_position(position).state
+        moves = sage.game.rules.moves(state, notation.read_roll(dice))
+        assert sage.score(moves, None).values.argmax() == sage.choose(moves, None)[0]
+
+
+def test_a_peer_at_the_table_searches_as_deep_as_it_says_and_no_deeper_than_it_can(monkeypatch):
+    pytest.importorskip("bgsage", reason="needs the extra `peers`")
+    game = tdgame.load("sage", "backgammon").game
+    opening = game.rules.moves(game.start, game.notation.read_roll("31"))
+    monkeypatch.setattr(levels, "_seconds", lambda player, decision: 0)
+    assert find_opponent(game, "sage").options.depth == 3
+
+    monkeypatch.setattr(levels, "_seconds", lambda player, decision: levels.INSTANT / 2)
+    fitted, shallow, deep = (
+        player.score(opening, None).values.max()
+        for player in (
+            find_opponent(game, name) for name in ("sage", "sage:depth=0", "sage:depth=1")
+        )
+    )
+    assert fitted == deep != shallow
+
+
+def test_a_missing_peer_says_how_to_install_it(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gnubg_nn", None)
+    result = cli("tournament", "backgammon", "gnubg", "random")
+    assert (result.exit_code, 'pip install ".[peers]"' in result.stderr) == (2, True)
+
+
+def test_a_peer_refuses_a_game_that_it_does_not_know():
+    with pytest.raises(tdgame.InputError, match="plays backgammon and nackgammon, not nannon"):
+        tdgame.load("sage", "nannon")

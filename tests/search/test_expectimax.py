@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+import tdgame
+from tdgame.plugins.registry import find_game
+from tdgame.search import expectimax
+from tdgame.search.simulate import random_play
+
+
+class Whimsical(tdgame.Evaluator):
+    """Arbitrary but fixed values, too close together for the filter to drop any."""
+
+    def values(self, states):
+        return 0.01 * np.sin(states @ np.arange(1, states.shape[1] + 1) ** 2)
+
+
+def reference(judge, moves, depth):
+    """Value each move by plain recursion."""
+    game, values = judge.game, []
+    for after, again, outcome in zip(moves.after, moves.again, moves.outcome, strict=True):
+        if outcome != tdgame.ONGOING:
+            values.append(game.points[outcome])
+            continue
+        value = judge.values(after[np.newaxis])[0]
+        if depth:
+            replies = (game.rules.moves(after, roll) for roll in range(len(game.rolls)))
+            value = game.odds @ [max(reference(judge, reply, depth - 1)) for reply in replies]
+        values.append(value if again else -value)
+    return values
+
+
+@pytest.mark.parametrize(("name", "depth"), [("tictactoe", 0), ("tictactoe", 2), ("nannon", 1)])
+def test_search_finds_the_value_that_plain_recursion_does(name, depth):
+    game = find_game(name)
+    judge = Whimsical.create(game, {})
+    for states in list(random_play(game, 3))[2:6]:
+        moves = game.rules.expand(states, np.zeros(len(states), int))
+        expected = np.array(reference(judge, moves, depth))
+        best = expected[moves.best(expected)]
+        values = expectimax.score(judge, moves, depth).values
+        assert values[moves.best(values)] == pytest.approx(best, abs=1e-4)
+        assert expected[expectimax.choose(judge, moves, depth)] == pytest.approx(best, abs=1e-4)
+
+
+class Gloomy(tdgame.Evaluator):
+    """Sure that the second player has lost, as a saturated network is."""
+
+    def values(self, states):
+        return np.where(np.count_nonzero(states, axis=1) % 2, -1.0, 1.0)
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3, 4])
+def test_a_player_who_expects_to_lose_still_blocks(depth):
+    game = find_game("tictactoe")
+    moves = game.rules.moves(game.notation.read_position("XO..X....").state, 0)
+    assert expectimax.choose(Gloomy.create(game, {}), moves, depth) == [len(moves.after) - 1]
+
+
+def test_a_shortlist_keeps_the_best_within_the_margin_best_first():
+    game = find_game("tictactoe")
+    moves = game.rules.expand(np.tile(game.start, (2, 1)), np.zeros(2, int))
+    values = np.array([1, 5, 3, 4, 0, 0, 0, 0, 2] + [0] * 8 + [9], np.float32)
+    kept, rows = moves.shortlist(values, width=3, margin=3.5)
+    assert (rows.tolist(), kept.first.tolist()) == ([1, 3, 2, 17], [0, 3, 4])
+
+
+def test_a_depth_past_the_limit_is_refused():
+    with pytest.raises(tdgame.InputError, match="depth must be a whole number from 0 to 4"):
+        tdgame.load("pretrained:depth=5", "tictactoe")

@@ -1,0 +1,173 @@
+import json
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tdgame
+from tdgame.jit.index import MISSING, StateIndex
+from tdgame.plugins.registry import find_game
+from tdgame.solver import limits, solver
+from tdgame.storage.model import Model
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize(
+    ("game", "value"),
+    [("tictactoe", 0), ("hypergammon-1", 0.314257), (str(ROOT / "examples/pig.py"), 0.061186)],
+)
+def test_solutions_have_the_published_values(game, value):
+    assert tdgame.solve(game).value == pytest.approx(value, abs=2e-6)
+
+
+def test_tictactoe_has_5478_positions(cli):
+    result = json.loads(cli("solve", "TicTacToe", "--json").stdout)
+    assert (result["value"], result["states"]) == (0, 5478)
+    assert tdgame.evaluate("tictactoe", result["file"]).value == 0
+
+
+def test_hypergammon_2_agrees_with_gnu_backgammon_on_every_play():
+    perfect = tdgame.load("perfect", "hypergammon-2")
+    game = perfect.game
+    assert perfect.solver.value(game.start[None]) == pytest.approx(0.152244, abs=2e-6)
+    assert perfect.solver.opening_value(game.start[None]) == pytest.approx(0.113330, abs=2e-6)
+    lines = (ROOT / "tests/data/hypergammon-2.jsonl").read_text().splitlines()
+    assert len(lines) == 500
+    for case in map(json.loads, lines):
+        state = game.notation.read_position(case["position"]).state
+        moves = game.rules.moves(state, game.notation.read_roll(case["dice"]))
+        values = perfect.score(moves, None).values
+        found = dict(zip(game.notation.write_positions(moves.after), values, strict=True))
+        expected = {after: case["equity"] - loss for after, loss in case["loss"].items()}
+        assert found == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["nannon", "tictactoe"])
+def test_storing_only_shortlists_gives_the_same_values(name, monkeypatch):
+    game = find_game(name)
+    whole = solver.solve(game, limits.LARGE).to_model().tensors["values"]
+    monkeypatch.setattr(solver, "_STORED_MOVES", 0)
+    assert solver.solve(game, limits.LARGE).to_model().tensors["values"] == pytest.approx(
+        whole, abs=1e-6
+    )
+
+
+def graph_game(successors):
+    """A game in which state s and roll r allow the moves successors[s][r], each (state, again)."""
+
+    class Graph(tdgame.Game):
+        name, start, max_moves = "graph", np.zeros(1, np.int8), 3
+        rolls = tuple(tdgame.Roll(str(r)) for r in range(len(successors[0])))
+
+        @staticmethod
+        def moves(state, roll, after, again):
+            for row, move in enumerate(successors[state[0]][roll]):
+                after[row, 0], again[row] = move
+            return row + 1
+
+        @staticmethod
+        def outcome(state):
+            return max(int(state[0]) - len(successors), tdgame.ONGOING)
+
+    return Graph()
+
+
+def discounted_value(successors, discount=1 - 1e-7):
+    """The outside truth: with a discount the value is unique. Try every pair of strategies."""
+    count, rolls = len(successors), len(successors[0])
+    for choice in product(*(moves for state in successors for moves in state)):
+        step = np.zeros((count, count + 3))
+        for decision, (after, again) in enumerate(choice):
+            step[decision // rolls, after] += discount * (1 if again else -1) / rolls
+        values = np.linalg.solve(np.eye(count) - step[:, :count], step[:, count:] @ [1, 0, -1])
+        values = [*values, 1, 0, -1]
+        best = [
+            np.mean(
+                [max(values[a] * (1 if again else -1) for a, again in moves) for moves in state]
+            )
+            for state in successors
+        ]
+        if np.allclose(discount * np.array(best), values[:count], rtol=0, atol=1e-12):
+            return values[0]
+    raise AssertionError("no equilibrium")
+
+
+MOVE = st.tuples(st.integers(0, 6), st.booleans())
+DECISION = st.lists(MOVE, min_size=1, max_size=2, unique_by=lambda move: move[0])
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.lists(DECISION, min_size=2, max_size=2), min_size=4, max_size=4))
+def test_games_with_cycles_and_repeated_turns_have_their_true_value(successors):
+    expected = discounted_value(successors)
+    assert tdgame.solve(graph_game(successors)).value == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_cycle_does_not_keep_a_value_that_only_passed_through():
+    # State 0 may wait for ever, or leave by a way that half the time hands state 0 to the opponent.
+    waiting = [[(0, True), (2, True)], [(0, True)]]
+    handing_over = [[(0, False)], [(0, False), (5, False)]]
+    leaving = [[(1, True)], [(1, True), (2, True)]]
+    game = graph_game([waiting, handing_over, leaving])
+    assert tdgame.solve(game).value == pytest.approx(1 / 3, abs=1e-5)  # v = ½ − v/2
+
+
+def test_perfect_wins_instead_of_going_round_in_circles():
+    game = graph_game([[[(1, True), (2, True)]], [[(0, True)]], [[(3, True)]]])
+    pair = tdgame.tournament(game, ["perfect", "random"], games=20, seed=0).pairs[0]
+    assert pair.wins >= 10 and pair.cut_off == 0
+
+
+def test_perfect_solves_a_position_that_the_start_never_reaches():
+    game = graph_game([[[(3, False)]], [[(2, False)]], [[(5, True)]]])
+    moves = game.rules.moves(np.array([1], np.int8), 0)
+    assert tdgame.load("perfect", game).score(moves, None).values == pytest.approx([1])
+
+
+@pytest.mark.parametrize("game", ["backgammon", "connect-four"])
+def test_a_large_game_is_refused_with_the_limit(cli, game):
+    for result in cli("solve", game), cli("evaluate", game, "perfect"):
+        assert result.exit_code == 2
+        assert "10,000,000 positions" in result.stderr
+
+
+def test_random_games_never_make_a_solvable_game_look_too_large():
+    assert not limits.surely_exceeds(find_game("hypergammon-2"), 96_699)
+    assert not limits.surely_exceeds(find_game("hypergammon"), 7_959_904)
+
+
+def test_perfect_uses_the_saved_solution_of_a_game_that_is_not_small(cli, monkeypatch):
+    monkeypatch.setattr("tdgame.agents.perfect.solve_if_small", lambda game: None)
+    assert "Run: tdgame solve nannon" in cli("evaluate", "nannon", "perfect").stderr
+    cli("solve", "nannon")
+    assert tdgame.evaluate("nannon", "perfect").value == pytest.approx(0, abs=1e-6)
+
+
+def test_a_solution_that_does_not_fit_the_rules_is_refused(tmp_path):
+    file = tdgame.solve("nannon", out=tmp_path / "nannon.safetensors").file
+    model = Model.read(file)
+    model.tensors["values"] = model.tensors["values"][::-1]
+    model.write(file)
+    with pytest.raises(tdgame.InputError, match="does not fit the rules"):
+        tdgame.load(file)
+
+
+def test_solve_from_python_writes_nothing_unless_asked(home):
+    assert tdgame.solve("nannon").file is None
+    assert not home.exists()
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.integers(1, 20), st.integers(0, 100))
+def test_the_index_numbers_states_as_a_dictionary_would(size, seed):
+    rng, index, known = np.random.default_rng(seed), StateIndex(size), {}
+    for _ in range(4):
+        states = rng.integers(-1, 2, (rng.integers(200), size)).astype(np.int8)
+        assert index.find(states).tolist() == [known.get(s.tobytes(), MISSING) for s in states]
+        numbers = index.add(states).tolist()
+        assert numbers == [known.setdefault(s.tobytes(), len(known)) for s in states]
+    assert [state.tobytes() for state in index.states] == list(known)
