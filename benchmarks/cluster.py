@@ -14,7 +14,7 @@ from loopback import two_nodes
 
 import tdgame
 from tdgame.agents.td.teachers import LARGEST_BATCH
-from tdgame.parallel.pool import Crew
+from tdgame.parallel.pool import WorkerPool
 
 WORKERS = 2
 NETWORKS = {"128-64-32": 2048, "256-128-64": 4096}  # with the batch that each has by default
@@ -22,13 +22,13 @@ LINKS = {"1 Gbit/s": 1e9 / 8, "10 Gbit/s": 1e10 / 8}  # in bytes a second
 
 
 def train(layers, games, cluster=None):
-    """Return the model, and a tally of the crew's calls, their seconds and one worker's bytes."""
-    tally, each = Counter(), Crew.each
+    """Return the model, and a tally of the pool's calls, their seconds and one worker's bytes."""
+    tally, each = Counter(), WorkerPool.each
 
-    def counted(crew, method, jobs, *common):
+    def counted(pool, method, jobs, *common):
         began = time.perf_counter()
-        results = each(crew, method, jobs, *common)
-        if crew.size == WORKERS and common:  # neither the rehearsal nor the briefing
+        results = each(pool, method, jobs, *common)
+        if pool.size == WORKERS and common:  # neither the rehearsal nor the initialiser
             tally.update({method.__name__: 1, "waited": time.perf_counter() - began})
             if method.__name__ == "study" and tally["study"] <= 20:
                 down, up = (len(pickle.dumps(part)) for part in (common, results[0]))
@@ -36,7 +36,7 @@ def train(layers, games, cluster=None):
         return results
 
     plan = {"layers": layers, "batch": NETWORKS[layers], "episodes": games, "seed": 0}
-    with patch.object(Crew, "each", counted):
+    with patch.object(WorkerPool, "each", counted):
         return tdgame.train("backgammon", workers=WORKERS, cluster=cluster, **plan).model, tally
 
 

@@ -22,7 +22,7 @@ from tdgame.core.task import Task
 from tdgame.evaluation.match import BATCH, Match, Play, play_match
 from tdgame.evaluation.openings import fair_openings, is_mixed, needs_openings
 from tdgame.lookup.agents import AgentLike, from_model, load
-from tdgame.parallel.pool import count_workers, spread
+from tdgame.parallel.pool import count_workers, parallel_map
 from tdgame.plugins.registry import GAMES, blame, installed
 from tdgame.search.evaluator import Evaluator
 
@@ -95,7 +95,7 @@ class RoundRobin:
         task, jobs = self.task, list(self._jobs(record))
         compiled = isinstance(task, Game) and task.rules.compiled
         if self.cluster or (compiled and not any(agent.holds_gil for agent in self.agents)):
-            yield from spread(_play, jobs, self.workers, self.cluster)
+            yield from parallel_map(_play, jobs, self.workers, self.cluster)
             return
         # Python gains nothing from threads, and processes repay their start only in a long run.
         began = time.perf_counter()
@@ -103,7 +103,7 @@ class RoundRobin:
             yield _play(job)
             seconds_left = (time.perf_counter() - began) / done * (len(jobs) - done)
             if seconds_left > _WORTH_PROCESSES and self._is_portable():
-                yield from spread(_play, jobs[done:], self.workers, processes=True)
+                yield from parallel_map(_play, jobs[done:], self.workers, processes=True)
                 return
 
     def sample(self) -> Match:

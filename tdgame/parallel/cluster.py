@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -19,8 +20,8 @@ from tdgame.core.errors import InputError, TdgameError
 R = TypeVar("R")
 W = TypeVar("W")
 
-_PATIENCE = 8  # seconds, to connect and again to hear an answer
-_ATTEMPTS = 4  # a call that outlives so many workers is itself what kills them
+_TIMEOUT = 8  # seconds, to connect and again to hear an answer
+_ATTEMPTS = 4  # if so many workers die during one call, the call is probably the cause
 # Ray speaks HTTP/2, where each side opens with a frame of settings (type 4).
 _GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + b"\0\0\0\4\0\0\0\0\0"
 
@@ -29,17 +30,21 @@ def count_cores(address: str) -> int:
     return max(1, int(_connect(address).cluster_resources().get("CPU", 0)))
 
 
-def hire_remotely(hire: Callable[[int], W], size: int, address: str) -> list["Remote[W]"]:
+def start_workers(
+    make_worker: Callable[[int], W], size: int, address: str
+) -> list["RemoteWorker[W]"]:
     """Start workers on free cores. If too few are free they share, rather than wait for ever."""
     ray = _connect(address)
     if ray.available_resources().get("CPU", 0) >= size:
-        return [Remote(hire, number, size) for number in range(size)]
-    # With no cores to count, Ray could heap them on one machine.
-    machines = _share_out(ray.nodes(), size)
-    return [Remote(hire, number, size, machine) for number, machine in enumerate(machines)]
+        return [RemoteWorker(make_worker, number, size) for number in range(size)]
+    # Workers that reserve no core are placed by hand, or Ray could put them all on one machine.
+    machines = _assign_machines(ray.nodes(), size)
+    return [
+        RemoteWorker(make_worker, number, size, machine) for number, machine in enumerate(machines)
+    ]
 
 
-def _share_out(nodes: list[dict[str, Any]], size: int) -> list[str]:
+def _assign_machines(nodes: list[dict[str, Any]], size: int) -> list[str]:
     """Return a machine for each worker: the one that then has the most cores for each of them."""
     cores = {node["NodeID"]: node["Resources"].get("CPU", 0) for node in nodes if node["Alive"]}
     workers: Counter[str] = Counter()
@@ -48,24 +53,24 @@ def _share_out(nodes: list[dict[str, Any]], size: int) -> list[str]:
     return list(workers.elements())
 
 
-def publish(value: Any) -> Any:
-    """Return a stand-in for an argument, so that it crosses the network once for each machine."""
+def share(value: Any) -> Any:
+    """Put an argument in Ray's object store, so that it is sent once to each machine."""
     import ray
 
     return ray.put(value)
 
 
-class Remote(Generic[W]):
+class RemoteWorker(Generic[W]):
     """One worker in a process of its own, which is replaced if it dies."""
 
     def __init__(
-        self, hire: Callable[[int], W], number: int, size: int, machine: str | None = None
+        self, make_worker: Callable[[int], W], number: int, size: int, machine: str | None = None
     ) -> None:
         """Share the cores of `machine`, or without one, reserve a core anywhere."""
-        self._hire, self._number, self._size = hire, number, size
-        self.briefing: tuple[Any, ...] = ()  # a call that each replacement gets first
+        self._make_worker, self._number, self._size = make_worker, number, size
+        self.initialiser: tuple[Any, ...] = ()  # a call that each replacement gets first
         self._machine: str | None = None  # where it runs, once it has begun
-        self._dismissed = False
+        self._closed = False
         self._start(machine, cores=0 if machine else 1)
 
     def call(self, method: Callable[..., R], *arguments: Any, common: Any = ()) -> R:
@@ -80,7 +85,7 @@ class Remote(Generic[W]):
             except RayTaskError as error:
                 raise error.cause from error
             except RayActorError:
-                if self._dismissed:
+                if self._closed:
                     break
             except RayError as error:
                 raise TdgameError(f"The cluster failed: {_first_line(error)}") from error
@@ -89,27 +94,27 @@ class Remote(Generic[W]):
             "tdgame, and enough memory."
         )
 
-    def dismiss(self) -> None:
+    def close(self) -> None:
         import ray
 
-        self._dismissed = True
+        self._closed = True
         ray.kill(self._actor)
 
     def _call(self, method: Callable[..., Any], *arguments: Any, common: Any = ()) -> Any:
         import ray
 
         if self._machine is None:
-            hire = _packed(self._hire, self._number)
-            self._machine = ray.get(self._actor.begin.remote(os.getcwd(), hire))  # noqa: PTH109
-        return ray.get(self._actor.call.remote(_packed(method, *arguments), common))
+            make_worker = _pickled(self._make_worker, self._number)
+            self._machine = ray.get(self._actor.begin.remote(str(Path.cwd()), make_worker))
+        return ray.get(self._actor.call.remote(_pickled(method, *arguments), common))
 
     def _start(self, machine: str | None, cores: int) -> None:
         from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
         place = NodeAffinitySchedulingStrategy(machine, soft=True) if machine else "SPREAD"
         # Ray places an actor that asks for nothing at random, so this asks for a byte.
-        host = _host_class().options(num_cpus=cores, memory=1, scheduling_strategy=place)
-        self._actor = host.remote()
+        actor = _actor_class().options(num_cpus=cores, memory=1, scheduling_strategy=place)
+        self._actor = actor.remote()
         self._machine = None
 
     def _replace(self) -> None:
@@ -117,22 +122,22 @@ class Remote(Generic[W]):
 
         logging.getLogger("tdgame").warning("A worker died. Starting another.")
         ray.kill(self._actor)  # it may be only out of reach
-        self._number += self._size  # so that it does not repeat its forerunner's dice
+        self._number += self._size  # a new number gives it a new random seed
         # It takes the same place, or if that machine is gone, shares a core on another.
         self._start(self._machine, cores=0)
-        if self.briefing:
-            self._call(*self.briefing)
+        if self.initialiser:
+            self._call(*self.initialiser)
 
 
-class _Host:
-    """The far end of a Remote. It unpickles calls itself, so that a failure there is reported."""
+class _Actor:
+    """Holds a worker on the cluster. It unpickles calls itself, so that failures are reported."""
 
-    def begin(self, folder: str, hire: bytes) -> Any:
+    def begin(self, folder: str, make_worker: bytes) -> Any:
         import ray
 
         with suppress(OSError):
             os.chdir(folder)  # where the user's ./game.py is, if this machine has that folder
-        function, number = pickle.loads(hire)
+        function, number = pickle.loads(make_worker)
         self._worker = function(number)
         threadpool_limits(1)  # the other cores belong to other workers
         return ray.get_runtime_context().get_node_id()
@@ -143,13 +148,13 @@ class _Host:
 
 
 @cache
-def _host_class() -> Any:
+def _actor_class() -> Any:
     import ray
 
-    return ray.remote(enable_task_events=False)(_Host)
+    return ray.remote(enable_task_events=False)(_Actor)
 
 
-def _packed(*call: Any) -> bytes:
+def _pickled(*call: Any) -> bytes:
     from ray import cloudpickle  # which can also send a class from the user's script
 
     try:
@@ -167,7 +172,7 @@ def _connect(address: str) -> Any:
     if not find_spec("ray"):
         raise InputError("A cluster needs Ray. Install it on each machine with: pip install ray")
     address = address.strip().lower()
-    _knock(address)
+    _probe(address)
     # Otherwise a call that is late for the disconnection would start a cluster of its own.
     os.environ.setdefault("RAY_ENABLE_AUTO_CONNECT", "0")
     import ray
@@ -182,7 +187,7 @@ def _connect(address: str) -> Any:
     return ray
 
 
-def _knock(address: str) -> None:
+def _probe(address: str) -> None:
     """Fail soon if no cluster is there. Ray would retry for many minutes."""
     host, _, port = address.rpartition(":")
     if not (host and "/" not in host and port.isdecimal() and len(port) < 6 and int(port) < 2**16):
@@ -190,7 +195,7 @@ def _knock(address: str) -> None:
             f"{address!r} is not HOST:PORT. Give the address that `ray start` printed."
         )
     try:
-        with socket.create_connection((host.strip("[]"), int(port)), _PATIENCE) as line:
+        with socket.create_connection((host.strip("[]"), int(port)), _TIMEOUT) as line:
             line.sendall(_GREETING)
             if line.recv(9)[3:4] == b"\4" or os.environ.get("RAY_USE_TLS"):
                 return

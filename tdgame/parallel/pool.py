@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any, Generic, TypeVar, cast
 
 from tdgame.core.settings import checked, whole
-from tdgame.parallel.cluster import Remote, count_cores, hire_remotely, publish
+from tdgame.parallel.cluster import RemoteWorker, count_cores, share, start_workers
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -32,7 +32,7 @@ def count_workers(workers: int | None, cluster: str | None = None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def spread(
+def parallel_map(
     function: Callable[[J], R],
     jobs: Iterable[J],
     workers: int,
@@ -46,7 +46,7 @@ def spread(
     function and the jobs must pickle.
     """
     if cluster:
-        yield from _spread_remotely(function, list(jobs), workers, cluster)
+        yield from _map_remotely(function, list(jobs), workers, cluster)
         return
     if workers == 1:
         yield from map(function, jobs)
@@ -68,12 +68,12 @@ def spread(
             process.terminate()
 
 
-def _spread_remotely(
+def _map_remotely(
     function: Callable[[J], R], jobs: list[J], workers: int, cluster: str
 ) -> Iterator[R]:
-    """A thread here waits on each job there."""
-    remotes = hire_remotely(lambda number: function, min(workers, len(jobs)), cluster)
-    idle: SimpleQueue[Remote[Callable[[J], R]]] = SimpleQueue()
+    """Run each job on a remote worker, with a local thread that waits for it."""
+    remotes = start_workers(lambda number: function, min(workers, len(jobs)), cluster)
+    idle: SimpleQueue[RemoteWorker[Callable[[J], R]]] = SimpleQueue()
     for remote in remotes:
         idle.put(remote)
 
@@ -85,16 +85,17 @@ def _spread_remotely(
             idle.put(remote)
 
     try:
-        yield from spread(do, jobs, max(len(remotes), 1))
+        yield from parallel_map(do, jobs, max(len(remotes), 1))
     finally:
         for remote in remotes:
-            remote.dismiss()
+            remote.close()
 
 
 def _follow_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its children
+    """Leave Ctrl-C to the parent, which stops its children, and exit if the parent is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
-    def end_with_it() -> None:  # unless it is killed first
+    def end_with_it() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
@@ -112,10 +113,10 @@ def _main_hidden() -> Iterator[None]:
         sys.modules["__main__"] = main
 
 
-class _Local(Generic[W]):
-    """A worker in this process, which answers as a Remote does."""
+class _LocalWorker(Generic[W]):
+    """A worker in this process, which answers as a RemoteWorker does."""
 
-    briefing: tuple[Any, ...] = ()
+    initialiser: tuple[Any, ...] = ()
 
     def __init__(self, worker: W) -> None:
         self._worker = worker
@@ -123,42 +124,49 @@ class _Local(Generic[W]):
     def call(self, method: Callable[..., R], *arguments: Any, common: Any = ()) -> R:
         return method(self._worker, *common, *arguments)
 
-    def dismiss(self) -> None:
+    def close(self) -> None:
         pass
 
 
-class Crew(Generic[W]):
+class WorkerPool(Generic[W]):
     """Workers that keep their state between rounds.
 
     On a cluster, a new worker replaces one that dies, and is given the call that was under way.
     """
 
-    def __init__(self, hire: Callable[[int], W], size: int, cluster: str | None = None) -> None:
-        """Make each worker by calling `hire` with its number."""
+    def __init__(
+        self, make_worker: Callable[[int], W], size: int, cluster: str | None = None
+    ) -> None:
+        """Make each worker by calling `make_worker` with its number."""
         self.size, self._cluster = size, cluster
-        self._workers: Sequence[_Local[W] | Remote[W]] = (
-            hire_remotely(hire, size, cluster)
+        self._workers: Sequence[_LocalWorker[W] | RemoteWorker[W]] = (
+            start_workers(make_worker, size, cluster)
             if cluster
-            else [_Local(hire(number)) for number in range(size)]
+            else [_LocalWorker(make_worker(number)) for number in range(size)]
         )
         self._threads = ThreadPoolExecutor(max(size - 1, 1))
 
-    def brief(self, method: Callable[..., object], *arguments: Any) -> None:
+    def initialise(self, method: Callable[..., object], *arguments: Any) -> None:
         """Call method(worker, *arguments) on all workers, and on each that later replaces one."""
         self.each(method, [arguments] * self.size)
         for worker in self._workers:
-            worker.briefing = (method, *arguments)
+            worker.initialiser = (method, *arguments)
 
     def each(
         self, method: Callable[..., R], jobs: Sequence[tuple[Any, ...]], *common: Any
     ) -> list[R]:
         """Call method(worker, *common, *job) on all workers at once. The results are in order."""
-        shared = publish(common) if self._cluster and common else common
+        shared = share(common) if self._cluster and common else common
         (mine, job), *others = zip(self._workers, jobs, strict=True)
         pending = [self._threads.submit(w.call, method, *job, common=shared) for w, job in others]
         return [mine.call(method, *job, common=shared), *(future.result() for future in pending)]
 
+    brief = initialise
+
     def close(self) -> None:
         for worker in self._workers:
-            worker.dismiss()
+            worker.close()
         self._threads.shutdown()
+
+
+Crew = WorkerPool

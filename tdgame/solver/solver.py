@@ -14,7 +14,7 @@ from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
 from tdgame.jit.index import MISSING, StateIndex
-from tdgame.parallel.pool import count_workers, spread
+from tdgame.parallel.pool import count_workers, parallel_map
 from tdgame.search.simulate import random_play
 from tdgame.solver import sweeps
 from tdgame.solver.limits import LARGE, SMALL, Limit, TooLargeError, surely_exceeds
@@ -162,7 +162,7 @@ class Solver:
                 self._block(self.index.at(old.states), old.states, known=True), old.edges
             )
 
-        for done, _ in enumerate(spread(again, shortened, count_workers(None))):
+        for done, _ in enumerate(parallel_map(again, shortened, count_workers(None))):
             self._report(f"reconsidering the moves, {done / len(shortened):.0%}")
 
     def _back_up(self, block: Block, odds: Floats) -> Floats:

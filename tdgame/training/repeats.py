@@ -17,7 +17,7 @@ from tdgame.core.arrays import Ints
 from tdgame.core.errors import InputError
 from tdgame.core.run import Budget
 from tdgame.core.settings import checked, whole
-from tdgame.parallel.pool import count_workers, spread
+from tdgame.parallel.pool import count_workers, parallel_map
 
 R = TypeVar("R")
 Work = Callable[[Event | None, range], R]  # runs these seeds, and gives up if the event is set
@@ -58,7 +58,9 @@ class Repeats:
         workers, cluster = min(self.workers, len(jobs)) if free else 1, self.cluster
         stop = Event() if compiled and not cluster else None
         try:
-            yield from spread(partial(_do, stop), jobs, workers, cluster, processes=not compiled)
+            yield from parallel_map(
+                partial(_do, stop), jobs, workers, cluster, processes=not compiled
+            )
         finally:
             if stop:
                 stop.set()

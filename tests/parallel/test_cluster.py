@@ -18,7 +18,7 @@ from loopback import two_nodes
 import tdgame
 from tdgame.core.errors import InputError, TdgameError
 from tdgame.parallel import cluster as ray_workers
-from tdgame.parallel.pool import Crew, spread
+from tdgame.parallel.pool import WorkerPool, parallel_map
 
 TRAIN = ["train", "nannon", "--agent", "td:layers=16", "--episodes", 10]
 needs_ray = pytest.mark.skipif(
@@ -65,8 +65,8 @@ def test_a_closed_port_gets_one_line(cli, port, command, workers):
 
 @needs_ray
 def test_a_silent_port_gets_one_line(cli, port, monkeypatch):
-    assert 2 * ray_workers._PATIENCE < 30
-    monkeypatch.setattr(ray_workers, "_PATIENCE", 0.1)
+    assert 2 * ray_workers._TIMEOUT < 30
+    monkeypatch.setattr(ray_workers, "_TIMEOUT", 0.1)
     port[0].listen()
     assert "timed out" in refusal(cli, *TRAIN, "--cluster", port[1])
 
@@ -86,10 +86,10 @@ def test_a_web_servers_port_gets_one_line(cli, port):
 def test_machines_get_workers_in_proportion_to_their_cores():
     cores = {"head": {}, "small": {"CPU": 2.0}, "large": {"CPU": 6.0}, "dead": {"CPU": 8.0}}
     nodes = [{"NodeID": n, "Resources": r, "Alive": n != "dead"} for n, r in cores.items()]
-    assert Counter(ray_workers._share_out(nodes, 4)) == {"small": 1, "large": 3}
-    assert Counter(ray_workers._share_out(nodes, 8)) == {"small": 2, "large": 6}
-    assert Counter(ray_workers._share_out(nodes, 16)) == {"small": 4, "large": 12}
-    assert ray_workers._share_out(nodes[:1], 2) == ["head", "head"]
+    assert Counter(ray_workers._assign_machines(nodes, 4)) == {"small": 1, "large": 3}
+    assert Counter(ray_workers._assign_machines(nodes, 8)) == {"small": 2, "large": 6}
+    assert Counter(ray_workers._assign_machines(nodes, 16)) == {"small": 4, "large": 12}
+    assert ray_workers._assign_machines(nodes[:1], 2) == ["head", "head"]
 
 
 @needs_ray
@@ -134,10 +134,10 @@ class TestOnTwoNodes:
             threads = {pool["num_threads"] for pool in threadpool_info()}
             return ray.get_runtime_context().get_node_id(), threads
 
-        with ExitStack() as crews:  # several, since a random choice is even half of the time
+        with ExitStack() as pools:  # several, since a random choice is even half of the time
             for size, shares in [(2, [1, 1])] * 5 + [(3, [1, 2])]:
-                crew = crews.enter_context(closing(Crew(np.zeros, size, cluster.address)))
-                nodes, threads = zip(*crew.each(whereabouts, [()] * size), strict=True)
+                pool = pools.enter_context(closing(WorkerPool(np.zeros, size, cluster.address)))
+                nodes, threads = zip(*pool.each(whereabouts, [()] * size), strict=True)
                 assert sorted(Counter(nodes).values()) == shares
                 assert threads == ({1},) * size
 
@@ -148,7 +148,7 @@ class TestOnTwoNodes:
                 os._exit(1)
             return number**2
 
-        assert list(spread(square, range(6), 2, cluster.address)) == [0, 1, 4, 9, 16, 25]
+        assert list(parallel_map(square, range(6), 2, cluster.address)) == [0, 1, 4, 9, 16, 25]
         assert (tmp_path / "died").exists()
 
     def test_a_jobs_own_error_arrives_as_it_was(self, cluster):
@@ -156,32 +156,32 @@ class TestOnTwoNodes:
             raise InputError("One line.")
 
         with pytest.raises(InputError, match=r"\AOne line\.\Z"):
-            list(spread(fail, [1], 1, cluster.address))
+            list(parallel_map(fail, [1], 1, cluster.address))
 
     def test_a_job_that_kills_every_worker_fails_in_the_end(self, cluster):
         with pytest.raises(TdgameError, match="keep dying"):
-            list(spread(os._exit, [1], 1, cluster.address))
+            list(parallel_map(os._exit, [1], 1, cluster.address))
 
     def test_training_survives_a_death_between_playing_and_learning(
         self, cluster, monkeypatch, caplog
     ):
-        each, lost = Crew.each, []
+        each, lost = WorkerPool.each, []
 
-        def each_but_kill(crew, method, jobs, *common):
-            if method.__name__ == "study" and crew.size == 2 and not lost:
+        def each_but_kill(pool, method, jobs, *common):
+            if method.__name__ == "study" and pool.size == 2 and not lost:
                 import ray
 
-                ray.kill(crew._workers[1]._actor)
+                ray.kill(pool._workers[1]._actor)
                 with pytest.raises(ray.exceptions.RayActorError):
                     while True:
-                        crew._workers[1]._call(id)
-                lost.append(each(crew, method, jobs, *common))
+                        pool._workers[1]._call(id)
+                lost.append(each(pool, method, jobs, *common))
                 return lost[0]
-            return each(crew, method, jobs, *common)
+            return each(pool, method, jobs, *common)
 
         plan = {"layers": "16", "alpha": 0.05, "episodes": 3000, "seed": 1, "workers": 2}
         undisturbed = tdgame.evaluate("nannon", tdgame.train("nannon", **plan)).value
-        monkeypatch.setattr(Crew, "each", each_but_kill)
+        monkeypatch.setattr(WorkerPool, "each", each_but_kill)
         agent = tdgame.train("nannon", cluster=cluster.address, **plan)
         assert lost[0][1] is None
         assert caplog.text.count("A worker died") == 1

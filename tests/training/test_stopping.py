@@ -115,8 +115,8 @@ def test_after_a_kill_at_any_moment_the_checkpoint_loads_and_resumes(task, learn
 @needs_signals
 def test_worker_processes_end_when_their_parent_is_killed():
     script = (
-        "import time; from tdgame.parallel.pool import spread\n"
-        "for _ in spread(time.sleep, [0, 90, 90], 2, processes=True): print(flush=True)"
+        "import time; from tdgame.parallel.pool import parallel_map\n"
+        "for _ in parallel_map(time.sleep, [0, 90, 90], 2, processes=True): print(flush=True)"
     )
     with python("-c", script) as process:
         assert process.stdout.readline() == "\n"
