@@ -21,6 +21,7 @@ J = TypeVar("J")
 R = TypeVar("R")
 W = TypeVar("W")
 MAX_WORKERS = 1024
+_MAX_WINDOWS_PROCESSES = 61  # ProcessPoolExecutor refuses more there
 
 
 def count_workers(workers: int | None, cluster: str | None = None) -> int:
@@ -56,6 +57,8 @@ def parallel_map(
         with ThreadPool(workers) as threads:
             yield from threads.imap(function, jobs)
         return
+    if sys.platform == "win32":
+        workers = min(workers, _MAX_WINDOWS_PROCESSES)
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
     try:
         with _main_hidden():
