@@ -1,4 +1,4 @@
-"""Play against an agent in the terminal, and choose who sits at the table."""
+"""Play against an agent in the terminal, and choose the opponent and the tutor."""
 
 import logging
 from typing import Any
@@ -11,7 +11,7 @@ from tdgame.lookup.tasks import find_task
 from tdgame.plugins import registry
 from tdgame.search.evaluator import Evaluator
 from tdgame.session.levels import LEVELS, Fallible, deepened
-from tdgame.session.session import Score, Table
+from tdgame.session.session import Score, Session
 from tdgame.session.tutor import Tutor
 from tdgame.storage import store
 
@@ -36,8 +36,8 @@ def play(
         from tdgame.terminal.dialogue import Dialogue
 
         opponent = find_opponent(task, agent, level)
-        table = Table(opponent, find_tutor(opponent), first, seed)
-        return Dialogue(table, tutor).run()
+        session = Session(opponent, find_tutor(opponent), first, seed)
+        return Dialogue(session, tutor).run()
     if level is not None:
         raise InputError(f"Levels need a game's rules. Name an agent for {task.name} instead.")
     if not task.two_player and first is not None:
@@ -84,12 +84,12 @@ def find_tutor(opponent: Player) -> Tutor | None:
 def _at_level(game: Game, level: str) -> Player:
     if (name := level.strip().lower()) not in LEVELS:
         raise unknown("level", level, LEVELS)
-    judge = load(default_agent(game, advice=True), game)
-    if not isinstance(judge, Evaluator):
+    evaluator = load(default_agent(game, advice=True), game)
+    if not isinstance(evaluator, Evaluator):
         raise InputError(
             f"Levels need a model of values. Make one with: tdgame train {game.argument}"
         )
-    return Fallible(judge, name) if LEVELS[name] else deepened(judge)
+    return Fallible(evaluator, name) if LEVELS[name] else deepened(evaluator)
 
 
 def _if_present(game: Game, name: str) -> str | None:

@@ -31,18 +31,18 @@ _PLAUSIBLE = 8  # even a beginner picks among only so many moves
 class Fallible(Player):
     """Misjudges moves by a part of their spread, so it errs as people do: most on close calls."""
 
-    def __init__(self, judge: Evaluator, level: str) -> None:
-        super().__init__(judge.game, Settings())
-        self.judge, self.name = judge, level.capitalize()
+    def __init__(self, evaluator: Evaluator, level: str) -> None:
+        super().__init__(evaluator.game, Settings())
+        self.evaluator, self.name = evaluator, level.capitalize()
         self.noise = self._noise_that_loses(LEVELS[level])
 
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
-        values = expectimax.score(self.judge, moves, 0).values
+        values = expectimax.score(self.evaluator, moves, 0).values
         return _misjudged(moves, values, self.noise * rng.standard_normal(len(values)))
 
     def _noise_that_loses(self, share: float) -> float:
-        moves, rng = _sample(self.judge, games=32), np.random.default_rng(0)
-        values = expectimax.score(self.judge, moves, 0).values
+        moves, rng = _sample(self.evaluator, games=32), np.random.default_rng(0)
+        values = expectimax.score(self.evaluator, moves, 0).values
         best = values[moves.best(values)].mean()
         target = share * (best - _means(moves, values).mean())
         errors = rng.standard_normal(len(values))
@@ -54,17 +54,9 @@ class Fallible(Player):
         return low
 
 
-def introduce(player: Player) -> str:
-    """Name a player, and say how it was fitted to this table."""
-    if isinstance(player, Fallible):
-        return f"{player.name} ({player.judge.name}, with errors)"
-    depth = getattr(player.options, "depth", 0)
-    return f"{player.name} (depth {depth})" if depth and not _names_depth(player) else player.name
-
-
 def deepened(player: P) -> P:
     """Return the player at the greatest depth that answers at once here, unless it has a depth."""
-    if getattr(player.options, "depth", None) != 0 or _names_depth(player):
+    if getattr(player.options, "depth", None) != 0 or names_depth(player):
         return player
     moves = _sample(player, games=2)
     widest = np.argsort(-np.diff(moves.first), kind="stable")[:32:4]
@@ -92,7 +84,7 @@ def deepened(player: P) -> P:
     return player
 
 
-def _names_depth(player: Player) -> bool:
+def names_depth(player: Player) -> bool:
     return re.search(r"[:,]\s*depth\s*=", player.name, re.IGNORECASE) is not None
 
 

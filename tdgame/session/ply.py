@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from tdgame.core.arrays import State
+from tdgame.core.controls import Move, Turn
+from tdgame.core.errors import IllegalMoveError
 from tdgame.core.game import ONGOING, Game, Outcome
 from tdgame.core.moves import Moves
 
@@ -45,6 +48,16 @@ class Decision:
         """Return the move that a person typed, or say what is wrong with it."""
         return Ply(self, self.game.notation.read_move(self.state, self.roll, text))
 
+    def follow(self, actions: Sequence[int]) -> Turn | Ply:
+        """Take the actions, checking each, and return the half-made or the finished move."""
+        controls = self.game.controls
+        turn: Turn | Move = controls.begin(self.state, self.roll)
+        for action in actions:
+            if isinstance(turn, Move) or action not in controls.legal(turn):
+                raise IllegalMoveError("That move is not legal here.")
+            turn = controls.step(turn, action)
+        return turn if isinstance(turn, Turn) else Ply(self, _row(self.moves, turn))
+
 
 @dataclass(frozen=True)
 class Ply:
@@ -72,3 +85,19 @@ class Ply:
     def name(self) -> str:
         decision = self.decision
         return decision.game.notation.write_move(decision.state, decision.roll, self.after)
+
+    def steps(self) -> list[tuple[State, int]]:
+        """Divide the move into its actions, each with the position that it is taken in."""
+        decision, controls = self.decision, self.decision.game.controls
+        steps, goal = [], Move(self.after, bool(decision.moves.again[self.row]))
+        turn: Turn | Move = controls.begin(decision.state, decision.roll)
+        while isinstance(turn, Turn):
+            moves = controls.completions(turn)
+            action = int(controls.towards(turn, moves, _row(moves, goal)))
+            steps.append((turn.state, action))
+            turn = controls.step(turn, action)
+        return steps
+
+
+def _row(moves: Moves, move: Move) -> int:
+    return int(((moves.after == move.after).all(axis=1) & (moves.again == move.again)).argmax())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,10 @@ from tdgame.core.player import Player
 from tdgame.core.settings import checked, whole
 
 from .ply import Decision, Ply
+from .record import GameRecord
 from .tutor import Tutor
 
 _COIN, _DICE, _OPPONENT = range(3)  # streams of random numbers
-_CUT_OFF = Outcome("cut off", 0)
 
 
 class Score(NamedTuple):
@@ -36,7 +37,7 @@ class Score(NamedTuple):
         return Score._make(old + new for old, new in zip(self, change, strict=True))
 
 
-class Table:
+class Session:
     """Between calls it is the person's turn, or the game is over."""
 
     def __init__(
@@ -46,44 +47,31 @@ class Table:
         self.seed = (
             secrets.randbits(63) if seed is None else checked("seed", seed, whole(0, 2**63 - 1))
         )
-        self.number = 0  # of the game in play
-        self.plies: list[Ply] = []
-        self._earlier = Score()
+        self.records: list[GameRecord] = []  # every game so far, finished or not
         self.rematch()
+
+    @property
+    def record(self) -> GameRecord:
+        """The game in play."""
+        return self.records[-1]
+
+    @property
+    def number(self) -> int:
+        return self.record.number
+
+    @property
+    def plies(self) -> list[Ply]:
+        return self.record.plies
 
     @property
     def outcome(self) -> Outcome | None:
         """The person's result, once the game is over."""
-        if not self.plies:
-            return None
-        too_long = len(self.plies) >= self.game.max_turns
-        return self.plies[-1].outcome or (_CUT_OFF if too_long else None)
-
-    @property
-    def result(self) -> str:
-        """The outcome in words; nothing while the game goes on."""
-        if self.outcome is None:
-            return ""
-        if self.outcome is _CUT_OFF:
-            return f"The game is cut off after {len(self.plies):,} turns, and scores nothing."
-        points = abs(self.outcome.points)
-        if not points:
-            return "The game is drawn."
-        winner = "You win" if self.outcome.points > 0 else f"{self.opponent.name} wins"
-        name = next(outcome.name for outcome in self.game.outcomes if outcome.points == points)
-        return (
-            f"{winner}."
-            if points == 1
-            else f"{winner} {points:g} points ({name.removeprefix('win ')})."
-        )
-
-    @property
-    def why_no_tutor(self) -> str:
-        return f"The tutor needs a model. Make one with: tdgame train {self.game.argument}"
+        return self.record.outcome
 
     @property
     def score(self) -> Score:
-        return self._earlier.after(self.outcome.points) if self.outcome else self._earlier
+        results = (record.outcome.points for record in self.records if record.outcome)
+        return reduce(Score.after, results, Score())
 
     @property
     def decision(self) -> Decision:
@@ -101,7 +89,7 @@ class Table:
         if ply.decision is not self.decision:
             raise InputError(f"{ply.name} is a move from another position.")
         with self._all_or_nothing():
-            self._record(ply)
+            self._make(ply)
             return self._let_opponent_move()
 
     def undo(self) -> Ply:
@@ -116,7 +104,7 @@ class Table:
     def rematch(self) -> None:
         """Start the next game. One that is left unfinished scores nothing."""
         with self._all_or_nothing():
-            self._clear()
+            self._open_record()
             self._decision = self._rolled(self.game.start, self._moves_first(), opening=True)
             self._let_opponent_move()
 
@@ -126,7 +114,7 @@ class Table:
         state, roll, notes = notation.read_line(text)
         if self.game.outcome(state) != ONGOING:
             raise InputError("That game is already over. Give a position with moves to make.")
-        self._clear()
+        self._open_record()
         self._decision = self._rolled(state, True, roll=roll)
         return notes
 
@@ -140,19 +128,19 @@ class Table:
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
-        """Leave the table as it was if the opponent, who may be anyone's plugin, fails."""
-        before = vars(self) | {"plies": self.plies.copy()}
+        """Leave the session as it was if the opponent, who may be anyone's plugin, fails."""
+        before = vars(self).copy()
+        self.records = [*self.records[:-1], *map(GameRecord.copy, self.records[-1:])]
         try:
             yield
         except Exception:
             vars(self).update(before)
             raise
 
-    def _clear(self) -> None:
-        self._earlier, self.plies = self.score, []
-        self.number += 1
+    def _open_record(self) -> None:
+        self.records.append(GameRecord(len(self.records) + 1))
 
-    def _record(self, ply: Ply) -> None:
+    def _make(self, ply: Ply) -> None:
         self.plies.append(ply)
         self._decision = self._rolled(ply.after, ply.yours_next)
 
@@ -160,7 +148,7 @@ class Table:
         done = len(self.plies)
         while not (self.outcome or self._decision.yours):
             rows = self.opponent.choose(self._decision.moves, self._random(_OPPONENT))
-            self._record(Ply(self._decision, int(rows[0])))
+            self._make(Ply(self._decision, int(rows[0])))
         return self.plies[done:]
 
     def _rolled(

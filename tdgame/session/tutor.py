@@ -19,26 +19,19 @@ _LOSSES_WITH_DICE, _LOSSES_WITHOUT = (0.04, 0.08, 0.16), (0.1, 0.2, 0.3)
 _NEGLIGIBLE = 0.0005  # shows as 0.000
 
 
-class Rated(NamedTuple):
+class RatedMove(NamedTuple):
     """A move, and what it is worth to its mover."""
 
     ply: Ply
     value: float
-    chances: dict[str, float]  # by outcome; empty if the adviser knows only values
+    chances: dict[str, float]  # by outcome; empty if the evaluator knows only values
 
 
 class Verdict(NamedTuple):
-    played: Rated
-    best: Rated
+    played: RatedMove
+    best: RatedMove
     loss: float
     grade: str  # forced, best, good, or one of _GRADES
-
-    def __str__(self) -> str:
-        if not self.loss:
-            return "The only move." if self.grade == "forced" else "Best move."
-        return (
-            f"{self.grade.capitalize()}: it costs {self.loss:.3f}. Best was {self.best.ply.name}."
-        )
 
 
 class Review(NamedTuple):
@@ -60,15 +53,15 @@ class Review(NamedTuple):
 
 
 class Tutor:
-    def __init__(self, adviser: Evaluator) -> None:
-        self.adviser = adviser
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
         self._known: WeakKeyDictionary[Decision, _Ratings] = WeakKeyDictionary()
 
     @property
     def name(self) -> str:
-        return self.adviser.name
+        return self.evaluator.name
 
-    def hints(self, decision: Decision, count: int = 5) -> list[Rated]:
+    def hints(self, decision: Decision, count: int = 5) -> list[RatedMove]:
         """Return the best moves, the best first."""
         ratings = self._ratings(decision)
         return [ratings.of(Ply(decision, row)) for row in ratings.order[:count]]
@@ -89,30 +82,30 @@ class Tutor:
 
     def _ratings(self, decision: Decision) -> _Ratings:
         if decision not in self._known:
-            self._known[decision] = _Ratings(self.adviser, decision)
+            self._known[decision] = _Ratings(self.evaluator, decision)
         return self._known[decision]
 
 
 class _Ratings:
-    """The adviser's view of one decision's moves."""
+    """The evaluator's view of one decision's moves."""
 
-    def __init__(self, adviser: Evaluator, decision: Decision) -> None:
-        self._adviser, self._rng = adviser, np.random.default_rng(0)
-        self._values, self._chances = adviser.score(decision.moves, self._rng)
+    def __init__(self, evaluator: Evaluator, decision: Decision) -> None:
+        self._evaluator, self._rng = evaluator, np.random.default_rng(0)
+        self._values, self._chances = evaluator.score(decision.moves, self._rng)
         self.order: list[int] = np.argsort(-self._values, kind="stable").tolist()
         self._searched = {self.order[0]}
 
-    def of(self, ply: Ply) -> Rated:
+    def of(self, ply: Ply) -> RatedMove:
         chances = [] if self._chances is None else self._chances[ply.row].tolist()
-        names = (outcome.name for outcome in self._adviser.game.outcomes)
-        return Rated(ply, float(self._values[ply.row]), dict(zip(names, chances, strict=False)))
+        names = (outcome.name for outcome in self._evaluator.game.outcomes)
+        return RatedMove(ply, float(self._values[ply.row]), dict(zip(names, chances, strict=False)))
 
-    def closer_look(self, ply: Ply) -> Rated:
+    def closer_look(self, ply: Ply) -> RatedMove:
         """Search drops unlikely moves early, but a move that was played deserves the full depth."""
         if ply.row not in self._searched:
             self._searched.add(ply.row)
             alone = ply.decision.moves.take(np.array([ply.row]), np.arange(2))
-            values, chances = self._adviser.score(alone, self._rng)
+            values, chances = self._evaluator.score(alone, self._rng)
             self._values[ply.row] = values[0]
             if self._chances is not None and chances is not None:
                 self._chances[ply.row] = chances[0]

@@ -4,15 +4,16 @@ import numpy as np
 from rich.table import Table
 from rich.text import Text
 
-from tdgame.session.tutor import Rated, Review, Verdict
+from tdgame.session.tutor import RatedMove, Review, Verdict
 
 from .sparkline import sparkline
+from .wording import describe_verdict
 
 _COLOURS = {"best": "green", "inaccuracy": "cyan", "mistake": "yellow", "blunder": "bold red"}
 _WIDTH = 48  # of the graph, so that it fits on one line
 
 
-def chances(best: Rated) -> Text:
+def chances(best: RatedMove) -> Text:
     """Sum up the prospects. A hint shows each outcome."""
     text = f"Your prospects: {best.value:+z.3f} points"
     outcomes = best.ply.decision.game.outcomes if best.chances else ()
@@ -22,7 +23,7 @@ def chances(best: Rated) -> Text:
     return Text(text + ".", "dim")
 
 
-def hints(moves: list[Rated]) -> Table:
+def hints(moves: list[RatedMove]) -> Table:
     table = Table(box=None, padding=(0, 0, 0, 1), header_style="dim")
     table.add_column("move", style="bold", overflow="fold")
     for header in "points", *moves[0].chances:
@@ -34,7 +35,7 @@ def hints(moves: list[Rated]) -> Table:
 
 
 def verdict(judged: Verdict) -> Text:
-    return Text(str(judged), _COLOURS.get(judged.grade, ""))
+    return Text(describe_verdict(judged), _COLOURS.get(judged.grade, ""))
 
 
 def review(summary: Review) -> Text:

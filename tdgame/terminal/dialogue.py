@@ -1,4 +1,4 @@
-"""Asks for moves and commands, and says what happens at the table."""
+"""Asks for moves and commands, and says what happens in the session."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -6,19 +6,19 @@ from contextlib import suppress
 from rich.text import Text
 
 from tdgame.core.errors import InputError
-from tdgame.session.levels import introduce
 from tdgame.session.ply import Ply
-from tdgame.session.session import Score, Table
+from tdgame.session.session import Score, Session
 from tdgame.session.tutor import Tutor
 
 from . import advice
-from .screen import NO, QUIT, YES, Screen, describe_score
+from .screen import NO, QUIT, YES, Screen
+from .wording import describe_player, describe_result, describe_score, why_no_tutor
 
 
 class Dialogue:
-    def __init__(self, table: Table, tutoring: bool = True) -> None:
-        self.table, self.tutoring, self.screen = table, tutoring, Screen()
-        self.notation = table.game.notation
+    def __init__(self, session: Session, tutoring: bool = True) -> None:
+        self.session, self.tutoring, self.screen = session, tutoring, Screen()
+        self.notation = session.game.notation
         self.commands: dict[str, Callable[[], None]] = {
             "hint": self.hint,
             "undo": self.undo,
@@ -32,57 +32,57 @@ class Dialogue:
 
     def run(self) -> Score:
         """Play until `quit` or the end of the input."""
-        table, say = self.table, self.screen.say
-        say(f"{table.game.name} against {introduce(table.opponent)}.", "bold")
-        if table.tutor and self.tutoring:
-            say(f"Your tutor is {introduce(table.tutor.adviser)}.")
+        session, say = self.session, self.screen.say
+        say(f"{session.game.name} against {describe_player(session.opponent)}.", "bold")
+        if session.tutor and self.tutoring:
+            say(f"Your tutor is {describe_player(session.tutor.evaluator)}.")
         say(f"{self.notation.move_help}\nOr type hint, undo, help or quit.")
-        self._go_on(table.plies)
+        self._go_on(session.plies)
         with suppress(EOFError):
             while True:
                 try:
                     self._obey(self.screen.ask(self._prompt()))
                 except InputError as error:
                     say(str(error), "red")
-        say(describe_score(table.score))
-        return table.score
+        say(describe_score(session.score))
+        return session.score
 
     def hint(self) -> None:
         """List the best moves."""
-        self.screen.say(advice.hints(self._tutor().hints(self.table.decision)))
+        self.screen.say(advice.hints(self._tutor().hints(self.session.decision)))
 
     def undo(self) -> None:
         """Take back your last move. The dice stay the same."""
-        self.screen.say(f"You take back {self.table.undo().name}.")
+        self.screen.say(f"You take back {self.session.undo().name}.")
         self.board()
 
     def board(self) -> None:
         """Show the board again."""
-        table = self.table
-        if table.outcome:
-            state, yours = table.plies[-1].after, table.plies[-1].yours_next
+        session = self.session
+        if session.outcome:
+            state, yours = session.plies[-1].after, session.plies[-1].yours_next
         else:
-            state, yours = table.decision.state, True
+            state, yours = session.decision.state, True
         self.screen.say()
         self.screen.say(self.notation.draw(state, yours))
         marks, tally = self.notation.marks(state, yours), self.notation.tally(state)
         if marks or tally:
-            sides = ["You", table.opponent.name]
+            sides = ["You", session.opponent.name]
             for side in range(2):
                 sides[side] += f" ({marks[side]})" if marks else ""
                 for name, counts in tally.items():
                     sides[side] += f" {counts[side if yours else 1 - side]} {name}"
             self.screen.say("    ".join(sides))
-        if table.tutor and self.tutoring and not table.outcome:
-            self.screen.say(advice.chances(table.tutor.hints(table.decision, 1)[0]))
+        if session.tutor and self.tutoring and not session.outcome:
+            self.screen.say(advice.chances(session.tutor.hints(session.decision, 1)[0]))
 
     def position(self) -> None:
         """Print this position. With POSITION [ROLL] after it, play on from that one."""
-        self.screen.say(str(self.table.decision))
+        self.screen.say(str(self.session.decision))
 
     def review(self) -> None:
         """Sum up your play in this game."""
-        self.screen.say(advice.review(self._tutor().review(self.table.plies)))
+        self.screen.say(advice.review(self._tutor().review(self.session.plies)))
 
     def tutor(self) -> None:
         """Switch the tutor's comments off or on."""
@@ -92,9 +92,9 @@ class Dialogue:
 
     def new(self) -> None:
         """Start a new game."""
-        self.table.rematch()
-        self.screen.say(f"\nGame {self.table.number}", "bold")
-        self._go_on(self.table.plies)
+        self.session.rematch()
+        self.screen.say(f"\nGame {self.session.number}", "bold")
+        self._go_on(self.session.plies)
 
     def help(self) -> None:
         """Show this list."""
@@ -104,16 +104,16 @@ class Dialogue:
         self.screen.say(Text.assemble((f"  {'quit':10}", "bold"), "Leave, as Ctrl-D does."))
 
     def _prompt(self) -> str:
-        if self.table.outcome:
+        if self.session.outcome:
             return "Play again? (yes, no or undo) "
-        dice = self.table.decision.dice
+        dice = self.session.decision.dice
         return f"You roll {dice}. Your move: " if dice else "Your move: "
 
     def _obey(self, line: str) -> None:
         word, *rest = line.split(maxsplit=1)
-        word, over = word.lower(), self.table.outcome is not None
+        word, over = word.lower(), self.session.outcome is not None
         if word == "position" and rest:
-            for note in self.table.set_up(rest[0]):
+            for note in self.session.set_up(rest[0]):
                 self.screen.say(note, "yellow")
             self._go_on([])
         elif word in self.commands and not rest:
@@ -127,36 +127,38 @@ class Dialogue:
         elif over:
             raise InputError("The game is over. Type yes, no or undo.")
         else:
-            self._move(self.table.decision.read(line))
+            self._move(self.session.decision.read(line))
 
     def _move(self, ply: Ply) -> None:
         self._announce([ply])
-        if self.table.tutor and self.tutoring and not ply.decision.forced:
-            self.screen.say(advice.verdict(self.table.tutor.verdict(ply)))
-        self._go_on(self.table.play(ply))
+        if self.session.tutor and self.tutoring and not ply.decision.forced:
+            self.screen.say(advice.verdict(self.session.tutor.verdict(ply)))
+        self._go_on(self.session.play(ply))
 
     def _go_on(self, answers: Iterable[Ply]) -> None:
         """Tell of the opponent's moves and of forced passes, up to the person's next choice."""
-        table = self.table
+        session = self.session
         self._announce(answers)
-        while not table.outcome and table.decision.must_pass:
-            ply = Ply(table.decision, 0)
-            self._announce([ply, *table.play(ply)])
+        while not session.outcome and session.decision.must_pass:
+            ply = Ply(session.decision, 0)
+            self._announce([ply, *session.play(ply)])
         self.board()
-        if table.outcome:
-            self.screen.say_result(table.result, table.outcome.points, table.score)
-            if table.tutor and self.tutoring:
+        if session.outcome:
+            self.screen.say_result(
+                describe_result(session, session.record), session.outcome.points, session.score
+            )
+            if session.tutor and self.tutoring:
                 self.review()
 
     def _announce(self, plies: Iterable[Ply]) -> None:
         for ply in plies:
             decision = ply.decision
-            who, s = ("You", "") if decision.yours else (self.table.opponent.name, "s")
+            who, s = ("You", "") if decision.yours else (self.session.opponent.name, "s")
             rolls = (f" roll{s} ", (decision.dice, "bold"), " and") if decision.dice else ()
             plays = (" cannot move",) if decision.must_pass else (f" play{s} ", (ply.name, "bold"))
             self.screen.say(Text.assemble(who, *rolls, *plays, "."))
 
     def _tutor(self) -> Tutor:
-        if self.table.tutor is None:
-            raise InputError(self.table.why_no_tutor)
-        return self.table.tutor
+        if self.session.tutor is None:
+            raise InputError(why_no_tutor(self.session.game))
+        return self.session.tutor

@@ -8,6 +8,8 @@ from rich.text import Text
 
 from tdgame.session.session import Score
 
+from .wording import describe_score
+
 YES, NO, QUIT = ("y", "yes", "rematch"), ("n", "no"), ("q", "quit", "exit")
 
 
@@ -38,10 +40,3 @@ class Screen:
         if not typing:
             self.say(line)  # as a terminal would have, so that the output reads as a dialogue
         return line
-
-
-def describe_score(score: Score) -> str:
-    return (
-        f"Score: {score.points:g} to {score.points_against:g} "
-        f"({score.wins} won, {score.draws} drawn, {score.losses} lost)."
-    )

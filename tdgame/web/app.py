@@ -12,6 +12,7 @@ from starlette.routing import Route
 
 from tdgame.core.errors import IllegalMoveError, InputError
 from tdgame.session.ply import Ply
+from tdgame.terminal.wording import why_no_tutor
 
 from . import views
 from .guard import Guard
@@ -96,13 +97,13 @@ def _drafts(seat: Seat, body: Json) -> list[Json]:
 
 def _advice(seat: Seat, body: Json) -> Json:
     if seat.table.tutor is None:
-        raise InputError(seat.table.why_no_tutor)
+        raise InputError(why_no_tutor(seat.table.game))
     return views.advice_view(seat.table, seat.table.tutor)
 
 
 def _move(seat: Seat, body: Json) -> None:
     decision, text = seat.table.decision, _optional(body, "text", str)
-    ply = views.follow(decision, _steps(body.get("steps"))) if text is None else decision.read(text)
+    ply = decision.follow(_steps(body.get("steps"))) if text is None else decision.read(text)
     if not isinstance(ply, Ply):
         raise IllegalMoveError("That move is not finished.")
     seat.table.play(ply)

@@ -15,7 +15,7 @@ from tdgame.lookup.agents import AgentLike, default_agent, load
 from tdgame.plugins import registry
 from tdgame.search.evaluator import Evaluator
 from tdgame.session.levels import LEVELS
-from tdgame.session.session import Table
+from tdgame.session.session import Session
 from tdgame.session.tutor import Tutor
 from tdgame.storage import store
 
@@ -27,7 +27,7 @@ class Seat:
     """A table, as pages know it."""
 
     id: str
-    table: Table
+    table: Session
     opponent: str  # as it was chosen
     version: int = 0  # counts the changes, so that a page that is behind cannot make one
 
@@ -80,7 +80,7 @@ class Lobby:
         tutor = self._tutors.get(game.name) or find_tutor(opponent)
         if tutor:
             self._tutors[game.name] = tutor
-        seat = Seat(secrets.token_urlsafe(9), Table(opponent, tutor, first, self.seed), name)
+        seat = Seat(secrets.token_urlsafe(9), Session(opponent, tutor, first, self.seed), name)
         if len(self._seats) >= MAX_TABLES:
             # A table that nobody has played at goes before any that somebody has.
             del self._seats[min(self._seats.values(), key=lambda old: old.version > 0).id]

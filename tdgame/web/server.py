@@ -16,7 +16,7 @@ from tdgame.lookup.tasks import find_game, find_task
 from tdgame.plugins import registry
 from tdgame.session.levels import Fallible
 from tdgame.session.ply import Ply
-from tdgame.session.session import Table
+from tdgame.session.session import Session
 from tdgame.session.tutor import Tutor
 
 from . import views
@@ -62,10 +62,10 @@ def _compile(lobby: Lobby) -> None:
     _rehearse(lobby.open(lobby.game.name, "mcts", True).table)
     for name, point in registry.installed(registry.GAMES).items():
         if point.module.startswith("tdgame.") and (judge := find_judge(lobby.find_game(name))):
-            _rehearse(Table(Fallible(judge, "beginner"), Tutor(judge), True, 0))
+            _rehearse(Session(Fallible(judge, "beginner"), Tutor(judge), True, 0))
 
 
-def _rehearse(table: Table) -> None:
+def _rehearse(table: Session) -> None:
     position = table.game.notation.write_position(table.game.start)
     table.set_up(position)
     table.play(table.decision.read(Ply(table.decision, 0).name))

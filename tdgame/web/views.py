@@ -5,14 +5,11 @@ from functools import lru_cache
 from typing import Any
 
 from tdgame.core.arrays import State
-from tdgame.core.controls import Move, Turn
-from tdgame.core.errors import IllegalMoveError
 from tdgame.core.game import Game
-from tdgame.core.moves import Moves
-from tdgame.session.levels import introduce
 from tdgame.session.ply import Decision, Ply
-from tdgame.session.session import Table
-from tdgame.session.tutor import Rated, Tutor, Verdict
+from tdgame.session.session import Session
+from tdgame.session.tutor import RatedMove, Tutor, Verdict
+from tdgame.terminal.wording import describe_player, describe_result, describe_verdict, why_no_tutor
 
 from .lobby import Seat
 
@@ -30,19 +27,20 @@ def table_view(seat: Seat) -> Json:
         "moveHelp": game.notation.move_help,
         "opponent": seat.opponent,
         "opponentName": table.opponent.name,
-        "opponentTitle": introduce(table.opponent),
+        "opponentTitle": describe_player(table.opponent),
         "first": table.first,
-        "tutor": table.tutor and introduce(table.tutor.adviser),
-        "whyNoTutor": table.why_no_tutor,
+        "tutor": table.tutor and describe_player(table.tutor.evaluator),
+        "whyNoTutor": why_no_tutor(game),
         "score": table.score._asdict(),
         "canUndo": table.can_undo,
         "plies": [_ply(ply) for ply in table.plies],
-        "result": table.outcome and {"text": table.result, "points": table.outcome.points},
+        "result": table.outcome
+        and {"text": describe_result(table, table.record), "points": table.outcome.points},
         "turn": None if table.outcome else _turn(table.decision),
     }
 
 
-def advice_view(table: Table, tutor: Tutor) -> Json:
+def advice_view(table: Session, tutor: Tutor) -> Json:
     review = tutor.review(table.plies)
     hints = [] if table.outcome else tutor.hints(table.decision)
     return {
@@ -56,7 +54,7 @@ def advice_view(table: Table, tutor: Tutor) -> Json:
 
 def draft_view(decision: Decision, steps: Sequence[int]) -> Json:
     """Describe a move in the making, which leaves the table as it is."""
-    game, reached = decision.game, follow(decision, steps)
+    game, reached = decision.game, decision.follow(steps)
     if isinstance(reached, Ply):
         position, dice, legal = _position(game, reached.after, reached.yours_next), [], []
     else:
@@ -69,23 +67,6 @@ def draft_view(decision: Decision, steps: Sequence[int]) -> Json:
         "legal": [int(action) for action in legal],
         "move": reached.name if isinstance(reached, Ply) else None,
     }
-
-
-def follow(decision: Decision, steps: Sequence[int]) -> Turn | Ply:
-    """Take the steps, checking each, and return the half-made or the finished move."""
-    controls, moves = decision.game.controls, decision.moves
-    turn: Turn | Move = controls.begin(decision.state, decision.roll)
-    for action in steps:
-        if isinstance(turn, Move) or action not in controls.legal(turn):
-            raise IllegalMoveError("That move is not legal here.")
-        turn = controls.step(turn, action)
-    if isinstance(turn, Turn):
-        return turn
-    return Ply(decision, _row(moves, turn))
-
-
-def _row(moves: Moves, move: Move) -> int:
-    return int(((moves.after == move.after).all(axis=1) & (moves.again == move.again)).argmax())
 
 
 def _position(game: Game, state: State, yours: bool) -> Json:
@@ -115,26 +96,20 @@ def _turn(decision: Decision) -> Json:
 def _ply(ply: Ply) -> Json:
     """Describe a move, with the position before it and after each of its steps."""
     decision, game = ply.decision, ply.decision.game
-    steps, frames = [], []
-    turn: Turn | Move = game.controls.begin(decision.state, decision.roll)
-    while isinstance(turn, Turn):
-        frames.append(_position(game, turn.state, decision.yours))
-        moves = game.controls.completions(turn)
-        goal = _row(moves, Move(ply.after, bool(decision.moves.again[ply.row])))
-        steps.append(int(game.controls.towards(turn, moves, goal)))
-        turn = game.controls.step(turn, steps[-1])
+    steps = ply.steps()
+    frames = [_position(game, state, decision.yours) for state, _ in steps]
     return {
         "yours": decision.yours,
         "roll": decision.dice,
         "text": game.notation.write_position(decision.state),
         "name": ply.name,
         "passed": decision.must_pass,
-        "steps": steps,
+        "steps": [action for _, action in steps],
         "frames": [*frames, _position(game, ply.after, ply.yours_next)],
     }
 
 
-def _rated(rated: Rated) -> Json:
+def _rated(rated: RatedMove) -> Json:
     return {"ply": _ply(rated.ply), "value": rated.value, "chances": rated.chances}
 
 
@@ -145,5 +120,5 @@ def _verdict(verdict: Verdict) -> Json:
         "best": _ply(verdict.best.ply),
         "loss": verdict.loss,
         "grade": verdict.grade,
-        "text": str(verdict),
+        "text": describe_verdict(verdict),
     }

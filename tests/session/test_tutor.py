@@ -6,6 +6,7 @@ from tdgame.plugins.registry import find_game
 from tdgame.search.evaluator import SearchOptions
 from tdgame.session.ply import Decision, Ply
 from tdgame.session.tutor import Tutor
+from tdgame.terminal.wording import describe_verdict
 
 
 class Exact(tdgame.Evaluator):
@@ -33,7 +34,7 @@ def tutor():
     ],
 )
 def test_a_move_costs_the_difference_to_the_best(tutor, move, text):
-    assert str(tutor.verdict(decision("tictactoe", "XX.OO....").read(move))) == text
+    assert describe_verdict(tutor.verdict(decision("tictactoe", "XX.OO....").read(move))) == text
 
 
 def test_a_move_as_good_as_the_best_costs_nothing(tutor):
