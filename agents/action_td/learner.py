@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tdgame.aec.actors import RandomActor, play_pairs
-from tdgame.aec.external import Chooser, ForeignGame, Sight
+from tdgame.aec.external import Chooser, ExternalGame, TimeStep
 from tdgame.agents.td.settings import TABLE, TdSettings
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.arrays import Tensors
@@ -24,8 +24,8 @@ from tdgame.storage.model import Model
 
 from .pairs import NetworkPairs, Pairs, TablePairs, read_pairs
 from .players import ActionPlayer, GreedyActor, stepped
-from .random_play import survey
-from .trajectory import Diary, Experience
+from .random_play import random_play
+from .trajectory import Trajectories, TrajectoryRecorder
 
 _TABLE_ROUND = 128  # steps between updates
 _REMEMBERED = 250_000  # steps that a table can replay
@@ -47,7 +47,7 @@ class ActionValues(Learner):
     def plan(
         cls, task: Task, given: Mapping[str, Any], budget: Budget | None, workers: int
     ) -> tuple[TdSettings, Budget]:
-        chosen, sample = configure(TdSettings, "td", given), survey(stepped(task))
+        chosen, sample = configure(TdSettings, "td", given), random_play(stepped(task))
         if chosen.early_lambda:
             raise InputError("Action values keep one λ throughout. Leave out early_lambda.")
         if chosen.practice or chosen.all_rolls:
@@ -79,14 +79,14 @@ class ActionValues(Learner):
             raise InputError(f"{task.name} is stepped one game at a time. Leave out --cluster.")
         super().__init__(task, settings, run)
         run.workers = 1  # threads take turns at plain Python
-        self._game: ForeignGame = stepped(task)
+        self._game: ExternalGame = stepped(task)
         self._rng = np.random.default_rng([run.seed, run.episodes])
-        self._sample = survey(self._game)
+        self._sample = random_play(self._game)
         self._blas = threadpool_limits(1)
         steps = _BATCHES * settings.batch if settings.hidden else _TABLE_ROUND
         self._games_a_round = max(1, round(steps / self._sample.steps_per_game))
         rounds = int(_REMEMBERED / self._games_a_round / self._sample.steps_per_game)
-        self._memory: deque[Experience] = deque(maxlen=0 if settings.hidden else rounds)
+        self._memory: deque[Trajectories] = deque(maxlen=0 if settings.hidden else rounds)
         self._pairs = self._new_pairs()
         self._round(1, rate=0)  # compiles every kernel before the clock runs
         self._pairs = self._new_pairs()
@@ -130,44 +130,44 @@ class ActionValues(Learner):
 
     def _round(self, games: int, rate: float) -> int:
         """Play, learn from what was played, and return the number of steps."""
-        rng, diary, steps = self._rng, Diary(), 0
+        rng, recorder, steps = self._rng, TrajectoryRecorder(), 0
         for game in range(games):
             # One seat at most wanders, so that the other meets every reply to its best lines.
             length, urge, side = rng.random(3).tolist()
             turns = int(1 + length * self._sample.steps_per_game / 2)
             turns *= urge < self.settings.wander
             wanders = (turns, 0) if side < 0.5 else (0, turns)
-            seats = [self._seat(diary, 2 * game + n, wanders[n]) for n in range(2)]
+            seats = [self._seat(recorder, 2 * game + n, wanders[n]) for n in range(2)]
             # Seeding is slow in some environments, so once a round is enough.
             steps += len(self._game.play(seats, None if game else int(rng.integers(2**31))).actions)
-        if experience := diary.close():
-            self._update(experience, rate)
-            self._memory.append(experience)
+        if trajectories := recorder.close():
+            self._update(trajectories, rate)
+            self._memory.append(trajectories)
         for draw in rng.random(min(self.replays, len(self._memory))).tolist():
             self._update(self._memory[int(draw * len(self._memory))], rate)
         return steps
 
-    def _seat(self, diary: Diary, seat: int, wander: int) -> Chooser:
+    def _seat(self, recorder: TrajectoryRecorder, seat: int, wander: int) -> Chooser:
         """Play one side of one game. Its first `wander` actions explore."""
         estimates, rng, epsilon, turns = self._pairs, self._rng, self.settings.epsilon, count()
 
-        def choose(sight: Sight) -> int | None:
-            diary.pay(seat, sight.reward)
-            if not sight.legal:
+        def choose(timestep: TimeStep) -> int | None:
+            recorder.pay(seat, timestep.reward)
+            if not timestep.legal:
                 return None
-            pairs = estimates.of(sight)
+            pairs = estimates.of(timestep)
             values = estimates.values(pairs)
             # A game that was cut off ends with one more decision, to take its value from.
-            explores = not sight.truncated and (next(turns) < wander or rng.random() < epsilon)
+            explores = not timestep.truncated and (next(turns) < wander or rng.random() < epsilon)
             chosen = estimates.explore(values, rng) if explores else int(values.argmax())
-            diary.decide(seat, pairs, chosen)
-            return sight.legal[chosen]
+            recorder.decide(seat, pairs, chosen)
+            return timestep.legal[chosen]
 
         return choose
 
-    def _update(self, experience: Experience, rate: float) -> None:
+    def _update(self, trajectories: Trajectories, rate: float) -> None:
         s = self.settings
-        pairs, returns = experience.targets(self._pairs, s.lambda_, s.gamma)
+        pairs, returns = trajectories.targets(self._pairs, s.lambda_, s.gamma)
         order = self._rng.permutation(len(pairs))
         if len(order):
             for batch in np.array_split(order, max(1, len(order) // s.batch)):

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from gymnasium.spaces import flatdim
 
-from tdgame.aec.external import ForeignGame, Sight
+from tdgame.aec.external import ExternalGame, TimeStep
 from tdgame.agents.values.encoding import find_knots, mark_knots
 from tdgame.agents.values.network import Network
 from tdgame.agents.values.soap import Soap
@@ -18,7 +18,7 @@ from tdgame.core.arrays import Floats, States, Tensors
 from tdgame.core.errors import InputError
 from tdgame.storage.model import Model
 
-from .random_play import Survey
+from .random_play import RandomPlay
 
 EVEN = 1.0  # a table and a return count a value of 0 as the uniform share of their one column
 MAX_INPUTS = 3000  # of a network; the optimiser's time grows with the cube
@@ -30,19 +30,19 @@ _DIGEST = 12  # bytes that stand for an observation in a table
 class Pairs(ABC):
     """Estimates of what actions are worth."""
 
-    def __init__(self, game: ForeignGame) -> None:
+    def __init__(self, game: ExternalGame) -> None:
         self.game, self._actions = game, _action_cells(game)
 
-    def of(self, sight: Sight) -> States:
+    def of(self, timestep: TimeStep) -> States:
         """Return a row of cells for each legal action."""
-        cells, first = self._cells(self.game.flatten(sight.observation)), self.game.first_action
-        pairs = np.empty((len(sight.legal), len(cells) + self._actions.shape[1]), np.int8)
+        cells, first = self._cells(self.game.flatten(timestep.observation)), self.game.first_action
+        pairs = np.empty((len(timestep.legal), len(cells) + self._actions.shape[1]), np.int8)
         pairs[:, : len(cells)] = cells
-        pairs[:, len(cells) :] = self._actions.take([a - first for a in sight.legal], axis=0)
+        pairs[:, len(cells) :] = self._actions.take([a - first for a in timestep.legal], axis=0)
         return pairs
 
-    def best(self, sight: Sight) -> int:
-        return sight.legal[int(self.values(self.of(sight)).argmax())]
+    def best(self, timestep: TimeStep) -> int:
+        return timestep.legal[int(self.values(self.of(timestep)).argmax())]
 
     def explore(self, values: Floats, rng: np.random.Generator) -> int:
         """Pick one of a decision's actions, whatever it seems to be worth."""
@@ -62,7 +62,7 @@ class Pairs(ABC):
 
 
 class TablePairs(Pairs):
-    def __init__(self, game: ForeignGame) -> None:
+    def __init__(self, game: ExternalGame) -> None:
         super().__init__(game)
         self.table = Table(_DIGEST + self._actions.shape[1], 1)
 
@@ -89,14 +89,18 @@ class TablePairs(Pairs):
 
 
 class NetworkPairs(Pairs):
-    def __init__(self, game: ForeignGame, network: Network, zoom: Floats, stake: float) -> None:
+    def __init__(self, game: ExternalGame, network: Network, zoom: Floats, stake: float) -> None:
         """`zoom` fits each number of an observation into a cell, and `stake` the values into ±1."""
         super().__init__(game)
         self._network, self._zoom, self._stake = network, zoom, stake
 
     @classmethod
     def new(
-        cls, game: ForeignGame, sample: Survey, hidden: tuple[int, ...], rng: np.random.Generator
+        cls,
+        game: ExternalGame,
+        sample: RandomPlay,
+        hidden: tuple[int, ...],
+        rng: np.random.Generator,
     ) -> NetworkPairs:
         seen = sample.observations
         reach = np.abs(seen).max(axis=0)
@@ -136,7 +140,7 @@ class NetworkPairs(Pairs):
         return _fit(observation, self._zoom)
 
 
-def read_pairs(game: ForeignGame, model: Model, hidden: tuple[int, ...]) -> Pairs:
+def read_pairs(game: ExternalGame, model: Model, hidden: tuple[int, ...]) -> Pairs:
     if not hidden:
         pairs = TablePairs(game)
         pairs.table.restore(model)
@@ -147,7 +151,7 @@ def read_pairs(game: ForeignGame, model: Model, hidden: tuple[int, ...]) -> Pair
     return NetworkPairs(game, network, zoom, stake)
 
 
-def _action_cells(game: ForeignGame) -> States:
+def _action_cells(game: ExternalGame) -> States:
     """Return each action's number, a byte to a cell."""
     numbers = np.arange(game.actions, dtype="<u4").view(np.int8).reshape(-1, 4)
     return numbers[:, : -(-game.actions.bit_length() // 8)]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tdgame.aec.actors import Actor
-from tdgame.aec.external import ForeignGame, Sight
+from tdgame.aec.external import ExternalGame, TimeStep
 from tdgame.aec.game_env import GameEnv
 from tdgame.core.arrays import Ints
 from tdgame.core.controls import Move, Turn
@@ -18,25 +18,25 @@ from tdgame.core.task import Task
 from .pairs import Pairs
 
 
-def stepped(task: Task) -> ForeignGame:
+def stepped(task: Task) -> ExternalGame:
     """Return the task as an environment that is only stepped, even if its rules are known."""
-    if isinstance(task, ForeignGame):
+    if isinstance(task, ExternalGame):
         return task
     return _through_environment(task)
 
 
 @cache
-def _through_environment(game: Game) -> ForeignGame:
-    return ForeignGame(GameEnv(game), game.name)
+def _through_environment(game: Game) -> ExternalGame:
+    return ExternalGame(GameEnv(game), game.name)
 
 
 class GreedyActor(Actor):
-    def __init__(self, game: ForeignGame, options: Any, pairs: Pairs) -> None:
+    def __init__(self, game: ExternalGame, options: Any, pairs: Pairs) -> None:
         super().__init__(game, options)
         self._pairs = pairs
 
-    def choose(self, sight: Sight, rng: np.random.Generator) -> int:
-        return self._pairs.best(sight)
+    def choose(self, timestep: TimeStep, rng: np.random.Generator) -> int:
+        return self._pairs.best(timestep)
 
 
 class ActionPlayer(Player):
@@ -71,4 +71,4 @@ class ActionPlayer(Player):
         legal, mask = controls.legal(turn), np.zeros(controls.actions, np.int8)
         mask[legal] = 1
         observation = {"observation": controls.observe(turn), "action_mask": mask}
-        return self._pairs.best(Sight(observation, {}, legal))
+        return self._pairs.best(TimeStep(observation, {}, legal))

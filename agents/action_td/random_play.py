@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from gymnasium.spaces import flatdim
 
-from tdgame.aec.external import ForeignGame, Sight
+from tdgame.aec.external import ExternalGame, TimeStep
 from tdgame.core.arrays import Floats
 from tdgame.core.errors import InputError
 
-_SURVEY_STEPS, _SURVEY_CELLS = 5000, 2_000_000
+_SAMPLE_STEPS, _SAMPLE_CELLS = 5000, 2_000_000
 
 
-class Survey(NamedTuple):
+class RandomPlay(NamedTuple):
     observations: Floats
     steps_per_game: float
     stake: float  # the largest result
@@ -28,17 +28,17 @@ class Survey(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def survey(game: ForeignGame) -> Survey:
+def random_play(game: ExternalGame) -> RandomPlay:
     rng, seen, points = np.random.default_rng(0), [], list[float]()
 
-    def look(sight: Sight) -> int | None:
-        if sight.over:
+    def look(timestep: TimeStep) -> int | None:
+        if timestep.over:
             return None
-        seen.append(game.flatten(sight.observation))
-        return sight.legal[int(rng.random() * len(sight.legal))]
+        seen.append(game.flatten(timestep.observation))
+        return timestep.legal[int(rng.random() * len(timestep.legal))]
 
-    while len(seen) < min(_SURVEY_STEPS, _SURVEY_CELLS / flatdim(game.space)):
+    while len(seen) < min(_SAMPLE_STEPS, _SAMPLE_CELLS / flatdim(game.space)):
         points.append(abs(game.play([look, look], None if points else 0).points))
         if len(points) > len(seen) + 100:
             raise InputError(f"The games of {game.name} end before anyone acts.")
-    return Survey(np.array(seen, np.float32), len(seen) / len(points), max(points) or 1.0)
+    return RandomPlay(np.array(seen, np.float32), len(seen) / len(points), max(points) or 1.0)

@@ -16,7 +16,7 @@ from .pairs import EVEN, Pairs
 _NONE = -1  # in place of a decision
 
 
-class Experience(NamedTuple):
+class Trajectories(NamedTuple):
     """Decisions in the order taken. They hold no values, so they can be learned from again."""
 
     pairs: States  # for each legal action of each decision
@@ -49,8 +49,8 @@ class Experience(NamedTuple):
         return self.pairs[self.taken[usable]], returns[usable]
 
 
-class Diary:
-    """Collects an `Experience` as the games are played."""
+class TrajectoryRecorder:
+    """Collects an `Trajectories` as the games are played."""
 
     def __init__(self) -> None:
         self._pairs: list[States] = []
@@ -73,11 +73,11 @@ class Diary:
         self._following.append(_NONE)
         self._rewards.append(np.nan)
 
-    def close(self) -> Experience | None:
+    def close(self) -> Trajectories | None:
         if not self._decisions:
             return None
         first = np.cumsum([0, *map(len, self._pairs[:-1])])
         chosen, seat, answers = np.array(self._decisions).T.copy()
         following, rewards = np.array(self._following), np.array(self._rewards, np.float32)
         pairs = np.concatenate(self._pairs)
-        return Experience(pairs, first, first + chosen, seat, answers, following, rewards)
+        return Trajectories(pairs, first, first + chosen, seat, answers, following, rewards)

@@ -11,22 +11,22 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from tdgame.aec.external import Chooser, ForeignGame, Sight
+from tdgame.aec.external import Chooser, ExternalGame, TimeStep
 from tdgame.core.agent import Agent
 from tdgame.core.errors import InputError
 from tdgame.evaluation.match import Match
 
 
 class Actor(Agent):
-    """Acts in a `ForeignGame`."""
+    """Acts in a `ExternalGame`."""
 
-    def __init__(self, game: ForeignGame, options: Any) -> None:
+    def __init__(self, game: ExternalGame, options: Any) -> None:
         super().__init__(game, options)
         self.game, self._needs_info = game, game.masks_in_info
         self.rng = np.random.default_rng()  # for `act`; every other caller brings its own
 
     @abstractmethod
-    def choose(self, sight: Sight, rng: np.random.Generator) -> int:
+    def choose(self, timestep: TimeStep, rng: np.random.Generator) -> int:
         """Return one of the legal actions."""
 
     def act(self, observation: Any, info: Mapping[str, Any] | None = None) -> int:
@@ -45,29 +45,31 @@ class Actor(Agent):
             )
         if not legal:
             raise InputError("There is no move to make: it is not this player's turn.")
-        return self.choose(Sight(observation, info or {}, legal), self.rng)
+        return self.choose(TimeStep(observation, info or {}, legal), self.rng)
 
 
 class RandomActor(Actor):
-    def choose(self, sight: Sight, rng: np.random.Generator) -> int:
-        return sight.legal[int(rng.random() * len(sight.legal))]
+    def choose(self, timestep: TimeStep, rng: np.random.Generator) -> int:
+        return timestep.legal[int(rng.random() * len(timestep.legal))]
 
 
 def chooser(agent: Agent, rng: np.random.Generator) -> Chooser:
     """Seat any agent."""
 
-    def choose(sight: Sight) -> int | None:
-        if sight.over:
+    def choose(timestep: TimeStep) -> int | None:
+        if timestep.over:
             return None
         return (
-            agent.choose(sight, rng) if isinstance(agent, Actor) else agent.act(sight.observation)
+            agent.choose(timestep, rng)
+            if isinstance(agent, Actor)
+            else agent.act(timestep.observation)
         )
 
     return choose
 
 
 def play_pairs(
-    game: ForeignGame,
+    game: ExternalGame,
     a: Agent,
     b: Agent,
     games: int,
@@ -78,22 +80,22 @@ def play_pairs(
     """Play pairs of games, each pair from one seed. `a` has the first seat in the first."""
     rng, pairs = np.random.default_rng(seed), -(-games // 2)
     points, prints = np.zeros((pairs, 2)), np.zeros((pairs, 2), np.int64)
-    courses = []
+    episodes = []
     for pair, shared in enumerate(rng.integers(2**31, size=pairs).tolist()):
         for swapped, agents in enumerate([(a, b), (b, a)]):
             digest = hashlib.blake2b(digest_size=7)
             choosers = [partial(_witnessed, game, chooser(x, rng), digest) for x in agents]
-            courses.append(course := game.play(choosers, shared))
-            points[pair, swapped] = -course.points if swapped else course.points
+            episodes.append(episode := game.play(choosers, shared))
+            points[pair, swapped] = -episode.points if swapped else episode.points
             prints[pair, swapped] = int(digest.hexdigest(), 16)
-    plays = [[action for _, action in course.actions] for course in courses if record]
-    cut_off = sum(course.cut_off for course in courses)
+    plays = [[action for _, action in episode.actions] for episode in episodes if record]
+    cut_off = sum(episode.cut_off for episode in episodes)
     return Match(points, prints, float(np.abs(points).max()) or 1.0, cut_off, plays)
 
 
-def _witnessed(game: ForeignGame, choose: Chooser, digest: Any, sight: Sight) -> int | None:
+def _witnessed(game: ExternalGame, choose: Chooser, digest: Any, timestep: TimeStep) -> int | None:
     """Games differ by their deals as well as by their actions."""
-    action = choose(sight)
-    seen = b"" if sight.over else game.flatten(sight.observation).tobytes()
-    digest.update(seen + f"{action} {sight.reward}".encode())
+    action = choose(timestep)
+    seen = b"" if timestep.over else game.flatten(timestep.observation).tobytes()
+    digest.update(seen + f"{action} {timestep.reward}".encode())
     return action

@@ -21,7 +21,7 @@ MAX_STEPS = 10_000  # a game that lasts longer is cut off
 _NEEDS = "tdgame needs two players who take turns at Discrete actions, with opposite rewards."
 
 
-class Sight(NamedTuple):
+class TimeStep(NamedTuple):
     """What `env.last()` shows one seat."""
 
     observation: Any
@@ -36,11 +36,11 @@ class Sight(NamedTuple):
         return self.terminated or self.truncated
 
 
-# Takes a seat: it is shown each of the seat's sights, the last included, and returns the actions.
-Chooser = Callable[[Sight], int | None]
+# Takes a seat: it is shown each of the seat's timesteps, the last included, and returns the actions.
+Chooser = Callable[[TimeStep], int | None]
 
 
-class Course(NamedTuple):
+class Episode(NamedTuple):
     """One game."""
 
     points: float  # for the first seat
@@ -48,7 +48,7 @@ class Course(NamedTuple):
     cut_off: bool
 
 
-class ForeignGame(Task):
+class ExternalGame(Task):
     """It cannot be copied or looked into, so there is one game at a time, and no search."""
 
     default_learner = "td"
@@ -68,7 +68,7 @@ class ForeignGame(Task):
         self._lock = threading.Lock()
 
     @classmethod
-    def from_id(cls, name: str, options: Mapping[str, Any], module: str = "") -> ForeignGame:
+    def from_id(cls, name: str, options: Mapping[str, Any], module: str = "") -> ExternalGame:
         """`module` registers the id, if PettingZoo itself does not."""
         if module:
             import_module(module)
@@ -79,7 +79,7 @@ class ForeignGame(Task):
         return game
 
     @classmethod
-    def from_object(cls, env: Any) -> ForeignGame:
+    def from_object(cls, env: Any) -> ExternalGame:
         """Call it by its id if that certainly makes the same environment."""
         import pettingzoo
 
@@ -101,12 +101,12 @@ class ForeignGame(Task):
         self.env.reset()
         return "action_mask" in self.env.last()[-1]
 
-    def with_text(self) -> ForeignGame:
+    def with_text(self) -> ExternalGame:
         """Return the same game with an environment that renders as text, if one can be made."""
         modes = getattr(self.env, "metadata", {}).get("render_modes", ())
         if not self.by_id or "ansi" not in modes or getattr(self.env, "render_mode", None):
             return self
-        return ForeignGame(make(self.name, {**self.options, "render_mode": "ansi"}), self.name)
+        return ExternalGame(make(self.name, {**self.options, "render_mode": "ansi"}), self.name)
 
     def legal(self, observation: Any, info: Mapping[str, Any]) -> list[int]:
         """Read the mask from the observation, else from the info. Without one, all is legal."""
@@ -124,7 +124,7 @@ class ForeignGame(Task):
         """Return the observation as a new array of numbers."""
         return spaces.flatten(self.space, observation)
 
-    def play(self, choosers: Sequence[Chooser], seed: int | None = None) -> Course:
+    def play(self, choosers: Sequence[Chooser], seed: int | None = None) -> Episode:
         """Play one game. Without a seed, the environment's own random numbers go on."""
         env, totals, actions = self.env, [0.0, 0.0], list[tuple[int, int]]()
         with self._lock:
@@ -135,21 +135,23 @@ class ForeignGame(Task):
                 legal = [] if terminated else self.legal(observation, info)
                 totals[seat] += float(reward)
                 capped = len(actions) >= MAX_STEPS
-                sight = Sight(observation, info, legal, reward, terminated, truncated or capped)
-                if not (sight.over or legal):
+                timestep = TimeStep(
+                    observation, info, legal, reward, terminated, truncated or capped
+                )
+                if not (timestep.over or legal):
                     raise InputError(f"{self.name} allows {name} no action, and goes on. {_NEEDS}")
-                action = choosers[seat](sight)
+                action = choosers[seat](timestep)
                 if capped:
-                    return Course(totals[0], actions, True)
-                if not sight.over:
+                    return Episode(totals[0], actions, True)
+                if not timestep.over:
                     if action is None or action not in legal:
                         raise InputError(f"{name} chose {action!r}, not one of {legal}.")
                     actions.append((seat, int(action)))
-                env.step(None if sight.over else action)
+                env.step(None if timestep.over else action)
         if not math.isclose(totals[0], -totals[1], rel_tol=1e-4, abs_tol=1e-6):
             paid = "{:g} and {:g}".format(*totals)
             raise InputError(f"{self.name} is not zero-sum: a game paid {paid}. {_NEEDS}")
-        return Course(totals[0], actions, False)
+        return Episode(totals[0], actions, False)
 
     def _fault(self) -> str | None:
         env, seats = self.env, self.seats
@@ -171,7 +173,7 @@ class ForeignGame(Task):
     def __reduce__(self) -> tuple[Any, ...]:
         if not self.by_id:
             raise TdgameError(f"{self.name} can only be played in this process. Use one worker.")
-        return ForeignGame.from_id, (self.name, self.options, self.argument.rpartition(":")[0])
+        return ExternalGame.from_id, (self.name, self.options, self.argument.rpartition(":")[0])
 
 
 def make(name: str, options: Mapping[str, Any]) -> Any:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tdgame.aec.external import ForeignGame, make
+from tdgame.aec.external import ExternalGame, make
 from tdgame.aec.game_env import GameEnv
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
@@ -17,7 +17,7 @@ def env(game: Any, render_mode: str | None = None, **options: Any) -> Any:
     task = find_task(game, options)
     if isinstance(task, Game):
         return GameEnv(task, render_mode)
-    if isinstance(task, ForeignGame) and isinstance(game, str):
+    if isinstance(task, ExternalGame) and isinstance(game, str):
         return make(task.name, options | ({"render_mode": render_mode} if render_mode else {}))
     raise InputError(
         f"{task.name} is not a game's name. Make a Gymnasium task with gymnasium.make."

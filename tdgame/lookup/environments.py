@@ -6,7 +6,7 @@ from typing import Any
 import pettingzoo
 from pettingzoo import AECEnv, ParallelEnv
 
-from tdgame.aec.external import ForeignGame
+from tdgame.aec.external import ExternalGame
 from tdgame.aec.game_env import GameEnv, is_plain
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.task import Task
@@ -28,7 +28,7 @@ def find_environment(task: Any, options: Mapping[str, Any]) -> Task:
         raise InputError("An environment object takes no options. Pass them when you make it.")
     if isinstance(task, GameEnv) and is_plain(task):
         return task.game
-    return ForeignGame.from_object(task)
+    return ExternalGame.from_object(task)
 
 
 def _from_id(typed: str, options: Mapping[str, Any]) -> Task:
@@ -41,7 +41,7 @@ def _from_id(typed: str, options: Mapping[str, Any]) -> Task:
         if options:
             raise InputError(f"{spec.id} takes no options. Leave out {', '.join(options)}.")
         return registry.find_game(spec.kwargs["game"])
-    return ForeignGame.from_id(spec.id, options, module)
+    return ExternalGame.from_id(spec.id, options, module)
 
 
 def _find_spec(typed: str) -> pettingzoo.EnvSpec | None:

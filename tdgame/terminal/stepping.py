@@ -8,7 +8,7 @@ import numpy as np
 from rich.text import Text
 
 from tdgame.aec.actors import chooser
-from tdgame.aec.external import ForeignGame, Sight
+from tdgame.aec.external import ExternalGame, TimeStep
 from tdgame.core.agent import Agent
 from tdgame.session.session import Score
 
@@ -23,7 +23,7 @@ class _UndoError(Exception):
 
 
 def play_environment(
-    game: ForeignGame, agent: Agent, first: bool | None, seed: int | None
+    game: ExternalGame, agent: Agent, first: bool | None, seed: int | None
 ) -> Score:
     """Play until `quit` or the end of the input. `first` takes the environment's first seat."""
     screen, score, rng = Screen(), Score(), np.random.default_rng(seed)
@@ -48,7 +48,7 @@ def play_environment(
 class _Sitting:
     """One game. Undo replays it from its seed, since the environment cannot step back."""
 
-    def __init__(self, game: ForeignGame, agent: Agent, screen: Screen, rng: np.random.Generator):
+    def __init__(self, game: ExternalGame, agent: Agent, screen: Screen, rng: np.random.Generator):
         self.game, self.screen, self.name = game, screen, agent.name
         self.opponent, self.seed = chooser(agent, rng), int(rng.integers(2**31))
         self.played: list[int] = []
@@ -66,23 +66,23 @@ class _Sitting:
             else:
                 return -points if seat else points
 
-    def _agent(self, sight: Sight) -> int | None:
+    def _agent(self, timestep: TimeStep) -> int | None:
         if self.replay:
             return self.replay.pop()
-        if (action := self.opponent(sight)) is not None:
+        if (action := self.opponent(timestep)) is not None:
             self.screen.say(f"{self.name} plays {action}.")
             self.played.append(action)
         return action
 
-    def _person(self, sight: Sight) -> int | None:
+    def _person(self, timestep: TimeStep) -> int | None:
         if self.replay:
             return self.replay.pop()
         env = self.game.env
         rendering = env.render() if getattr(env, "render_mode", None) == "ansi" else None
-        self.screen.say(Text.from_ansi(f"\n{rendering or _picture(sight.observation)}"))
-        if sight.over:
+        self.screen.say(Text.from_ansi(f"\n{rendering or _picture(timestep.observation)}"))
+        if timestep.over:
             return None
-        action = self._ask([str(action) for action in sight.legal])
+        action = self._ask([str(action) for action in timestep.legal])
         self.choices.append(len(self.played))
         self.played.append(action)
         return action

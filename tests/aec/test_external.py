@@ -7,7 +7,7 @@ from pettingzoo.utils.wrappers import BaseWrapper
 
 import tdgame
 from tdgame.aec.actors import play_pairs
-from tdgame.agents.action_td.trajectory import Diary
+from tdgame.agents.action_td.trajectory import TrajectoryRecorder
 from tdgame.core.errors import InputError
 from tdgame.lookup.tasks import find_task
 
@@ -160,12 +160,12 @@ def test_returns_stop_at_exploration_and_a_game_that_was_cut_off_bootstraps():
         def values(self, pairs):
             return pairs[:, 0] / np.float32(10)
 
-    diary = Diary()
+    recorder = TrajectoryRecorder()
     turns = [(0, [1, 2], 1), (1, [3], 0), (0, [4], 0), (1, [5, 6], 0), (0, [7], 0), (1, [8], 0)]
     for seat, values, chosen in turns:
-        diary.pay(seat, 1)
-        diary.decide(seat, np.array(values, np.int8)[:, None], chosen)
-    pairs, returns = diary.close().targets(Fixed(), lam=0.5, gamma=1)
+        recorder.pay(seat, 1)
+        recorder.decide(seat, np.array(values, np.int8)[:, None], chosen)
+    pairs, returns = recorder.close().targets(Fixed(), lam=0.5, gamma=1)
     # The 4 was answered by exploring, and nothing is known of what followed the 7 and the 8.
     assert pairs[:, 0].tolist() == [2, 3, 5]
     assert returns[:, 0] == pytest.approx([1.4, 1.6, 1.8])

@@ -12,7 +12,7 @@ from pettingzoo.utils.wrappers import BaseWrapper
 
 import tdgame
 import tdgame.envs
-from tdgame.aec.external import ForeignGame
+from tdgame.aec.external import ExternalGame
 from tdgame.aec.game_env import GameEnv
 from tdgame.core.controls import Turn
 from tdgame.core.errors import IllegalMoveError, InputError
@@ -185,9 +185,9 @@ def test_only_the_plain_environment_takes_the_compiled_route(monkeypatch):
     patched.step = lambda action: None
     for env in BaseWrapper(tdgame.env("tictactoe")), Derived("tictactoe"), patched:
         task = find_task(env)
-        assert isinstance(task, ForeignGame) and task.name != game.name and not task.known_by_name
+        assert isinstance(task, ExternalGame) and task.name != game.name and not task.known_by_name
     monkeypatch.setattr(GameEnv, "last", lambda self: None, raising=False)
-    assert isinstance(find_task(tdgame.env("tictactoe")), ForeignGame)
+    assert isinstance(find_task(tdgame.env("tictactoe")), ExternalGame)
 
 
 @pytest.mark.parametrize(
