@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import pkgutil
+import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -13,6 +15,7 @@ import numpy as np
 from gymnasium import spaces
 
 from tdgame.core.errors import InputError, TdgameError
+from tdgame.core.options import Options
 from tdgame.core.task import Task
 from tdgame.gym.task import describe, import_module
 from tdgame.plugins.registry import one_line
@@ -53,11 +56,10 @@ class ExternalGame(Task):
 
     default_learner = "td"
     two_player = True
+    players = 2
 
-    def __init__(self, env: Any, name: str, options: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, env: Any, name: str) -> None:
         self.env, self.name = env, name
-        self.options = {k: v for k, v in (options or {}).items() if k != "render_mode"}
-        self.by_id = False  # whether `make` builds another like it
         self.seats = list(getattr(env, "possible_agents", ()))
         if fault := self._fault():
             raise InputError(f"{name} {fault}. {_NEEDS}")
@@ -72,10 +74,10 @@ class ExternalGame(Task):
         """`module` registers the id, if PettingZoo itself does not."""
         if module:
             import_module(module)
-        game = cls(make(name, options), name, options)
-        game.by_id = True
-        if module:
-            game.source, game.known_by_name = f"{module}:{name}", False
+        chosen = check_options(name, {k: v for k, v in options.items() if k != "render_mode"})
+        shown = {"render_mode": options["render_mode"]} if options.get("render_mode") else {}
+        game = cls(make(name, {**chosen.arguments, **shown}), name)
+        game.identify(name, f"{module}:{name}" if module else name, chosen)
         return game
 
     @classmethod
@@ -85,12 +87,11 @@ class ExternalGame(Task):
 
         name = getattr(env, "metadata", {}).get("name", type(env.unwrapped).__name__)
         game = cls(env, name)
-        game.known_by_name = False
         for spec in pettingzoo.aec_registry.values():
             if name == f"{spec.name}_v{spec.version}":
                 with suppress(InputError):
                     if _alike(env, make(spec.id, {})):
-                        game.name, game.known_by_name, game.by_id = spec.id, True, True
+                        game.identify(spec.id, spec.id, check_options(spec.id, {}))
         return game
 
     @cached_property
@@ -104,9 +105,9 @@ class ExternalGame(Task):
     def with_text(self) -> ExternalGame:
         """Return the same game with an environment that renders as text, if one can be made."""
         modes = getattr(self.env, "metadata", {}).get("render_modes", ())
-        if not self.by_id or "ansi" not in modes or getattr(self.env, "render_mode", None):
+        if not self.source or "ansi" not in modes or getattr(self.env, "render_mode", None):
             return self
-        return ExternalGame(make(self.name, {**self.options, "render_mode": "ansi"}), self.name)
+        return ExternalGame.from_id(self.name, {**self.options, "render_mode": "ansi"})
 
     def legal(self, observation: Any, info: Mapping[str, Any]) -> list[int]:
         """Read the mask from the observation, else from the info. Without one, all is legal."""
@@ -171,9 +172,23 @@ class ExternalGame(Task):
         return None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if not self.by_id:
+        if not self.source:
             raise TdgameError(f"{self.name} can only be played in this process. Use one worker.")
         return ExternalGame.from_id, (self.name, self.options, self.argument.rpartition(":")[0])
+
+
+def check_options(name: str, given: Mapping[str, Any]) -> Options:
+    import pettingzoo
+
+    spec = pettingzoo.aec_registry[name]
+    try:
+        entry: Any = spec.entry_point
+        creator = entry if callable(entry) else pkgutil.resolve_name(entry)
+    except Exception as error:  # a package that it needs may be missing
+        raise Options().refused(name, one_line(error)) from error
+    # By PettingZoo's convention, `env(**kwargs)` wraps the `raw_env` that stands beside it.
+    inner = getattr(sys.modules.get(creator.__module__), "raw_env", None)
+    return Options.check(name, given, *filter(None, [creator, inner]), presets=spec.kwargs)
 
 
 def make(name: str, options: Mapping[str, Any]) -> Any:
@@ -182,8 +197,7 @@ def make(name: str, options: Mapping[str, Any]) -> Any:
     try:
         return pettingzoo.make("aec", name, **options)
     except Exception as error:  # the environment's code can fail in any way
-        way_out = f" Check the options: {', '.join(options)}." if options else ""
-        raise InputError(f"Cannot make {name}: {one_line(error).rstrip('.')}.{way_out}") from error
+        raise Options(options).refused(name, one_line(error)) from error
 
 
 def _alike(env: Any, fresh: Any) -> bool:

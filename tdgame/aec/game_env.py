@@ -34,10 +34,10 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
     _turn: Turn
     _legal: list[int]  # empty once the game is over
 
-    def __init__(self, game: Game | str, render_mode: str | None = None) -> None:
+    def __init__(self, game: Game | str, render_mode: str | None = None, **options: Any) -> None:
         if render_mode not in (None, *_RENDER_MODES):
             raise unknown("render mode", str(render_mode), _RENDER_MODES)
-        self.game = find_game(game) if isinstance(game, str) else game
+        self.game = find_game(game, options) if isinstance(game, str) else game
         self.render_mode = render_mode
         self.metadata = {
             "name": environment_id(self.game.name),

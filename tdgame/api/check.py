@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -33,14 +34,14 @@ class Report:
         return asdict(self) | {"ok": self.ok}
 
 
-def check(game: Any, *, games: int = 200) -> Report:
+def check(game: Any, *, games: int = 200, options: Mapping[str, Any] | None = None) -> Report:
     """Play up to `games` random games, and report the first fault of each kind."""
     games = checked("games", games, whole(1, 10**6))
     name = game.strip().lower() if isinstance(game, str) else ""
     if registry.is_file(name) or name in registry.installed(registry.GAMES):
-        found = registry.find_game(game, vetted=False)
+        found = registry.find_game(game, options, vetted=False)
     else:
-        found = find_game(game, "check")
+        found = find_game(game, "check", options)
     report, looks = Report(found.name), [_distinct_moves, _symmetries, _positions, _move_names]
 
     def look(turn: Turn) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice, pairwise
@@ -61,10 +61,15 @@ class Hint:
 
 
 def hint(
-    game: Any, position: str, roll: str | int | None = None, agent: AgentLike | None = None
+    game: Any,
+    position: str,
+    roll: str | int | None = None,
+    agent: AgentLike | None = None,
+    *,
+    options: Mapping[str, Any] | None = None,
 ) -> Hint:
     """Rank every legal move. The roll may also follow the position, or be part of a pasted one."""
-    answer = Adviser(game, agent, roll).answer(
+    answer = Adviser(find_game(game, "hint", options), agent, roll).answer(
         [position if roll is None else f"{position} {roll}"]
     )[0]
     if isinstance(answer, InputError):
@@ -73,10 +78,15 @@ def hint(
 
 
 def hints(
-    game: Any, lines: Iterable[str], roll: str | int | None = None, agent: AgentLike | None = None
+    game: Any,
+    lines: Iterable[str],
+    roll: str | int | None = None,
+    agent: AgentLike | None = None,
+    *,
+    options: Mapping[str, Any] | None = None,
 ) -> Iterator[Hint | InputError]:
     """Answer many lines of `POSITION [ROLL]`, far faster than one by one. Skip the blank ones."""
-    return Adviser(game, agent, roll).stream(lines)
+    return Adviser(find_game(game, "hint", options), agent, roll).stream(lines)
 
 
 class Adviser:

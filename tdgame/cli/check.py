@@ -6,21 +6,22 @@ from typing import Any
 import click
 
 from tdgame.api.check import check
-from tdgame.cli import options
+from tdgame.cli import options as shared
 from tdgame.cli.output import print_json, results
 
 
 @click.command()
 @click.argument("game")
 @click.option("--games", metavar="N", default="200", help="At most this many.  [default: 200]")
-@options.as_json
-def command(game: str, games: Any, as_json: bool) -> None:
+@shared.environment
+@shared.as_json
+def command(game: str, games: Any, options: Any, as_json: bool) -> None:
     """Play random games, and explain what the rules get wrong. Exits with 1 if anything.
 
     \b
     tdgame check ./pig.py
     """
-    report = check(game, games=games)
+    report = check(game, games=games, options=options)
     if as_json:
         print_json(report.as_json())
     elif report.ok:

@@ -6,12 +6,12 @@ import re
 import sys
 from collections.abc import Iterator
 from io import BufferedIOBase
-from typing import cast
+from typing import Any, cast
 
 import click
 
 from tdgame.api.hint import Adviser, Hint, hint
-from tdgame.cli import options
+from tdgame.cli import options as shared
 from tdgame.cli.output import messages, print_json, print_table, results, table
 from tdgame.core.game import Game
 from tdgame.lookup.tasks import find_game
@@ -34,13 +34,15 @@ class _Command(click.Command):
 @click.option("--roll", metavar="31", help="The dice, if the game has any.")
 @click.option("--agent", metavar="AGENT", help="Such as trained, or pretrained:depth=2.")
 @click.option("--all", "everything", is_flag=True, help=f"List more than the best {_SHOWN} moves.")
-@options.as_json
+@shared.environment
+@shared.as_json
 def command(
     game: str,
     position: tuple[str, ...],
     roll: str | None,
     agent: str | None,
     everything: bool,
+    options: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Rank the moves in a position, with the chances of each outcome.
@@ -52,7 +54,7 @@ def command(
     Backgammon also reads a PositionID:MatchID or an XGID. With - as the position, each line of
     POSITION [ROLL] on standard input gets a line of JSON.
     """
-    rules = find_game(game, "hint")
+    rules = find_game(game, "hint", options)
     if position == ("-",):
         _converse(Adviser(rules, agent, roll))
         return

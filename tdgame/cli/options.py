@@ -1,6 +1,5 @@
 """The options that several commands share."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +7,15 @@ import click
 
 
 def _read_options(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> Any:
-    options = {}
+    from tdgame.core.options import read_value
+
+    options: dict[str, Any] = {}
     for pair in pairs:
         key, equals, text = (part.strip() for part in pair.partition("="))
         if not (key and equals):
             raise click.BadParameter(f"{pair!r} is not KEY=VALUE.")
-        try:
-            word = {"true": "true", "false": "false", "none": "null"}.get(text.lower(), text)
-            options[key] = json.loads(word)
-        except ValueError:
-            options[key] = text
+        if options.setdefault(key, value := read_value(text)) != value:
+            raise click.BadParameter(f"{key} is set twice. Keep one.")
     return options
 
 
@@ -53,5 +51,5 @@ environment = click.option(
     multiple=True,
     callback=_read_options,
     metavar="KEY=VALUE",
-    help="An argument for the environment. Repeatable.",
+    help="An option of the game or the environment. Repeatable.",
 )

@@ -1,6 +1,5 @@
 """`tdgame solve`."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +36,5 @@ def command(task: str, out: Path | None, force: bool, options: Any, as_json: boo
         results.print(f"The best possible return is {solution.value:.6g}.")
     if solution.file:
         agent = "perfect" if solved.two_player and out is None else str(solution.file)
-        settings = [f"--option={key}={value}" for key, value in options.items()]
         results.print(f"Saved to {solution.file}")
-        results.print("Play it: tdgame play", shlex.join([solved.argument, agent, *settings]))
+        results.print("Play it:", solved.command("play", agent))

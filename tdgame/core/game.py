@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tdgame.core.moves import Moves, Rules
 
 ONGOING = -1  # what `Game.outcome` says until the game is over
+_PLAIN = (int, float, str, np.ndarray)
 
 
 class Outcome(NamedTuple):
@@ -39,10 +40,12 @@ class Game(Task):
 
     A state is a short int8 array, seen by the player about to roll. A subclass sets `start` and
     `max_moves`, and writes `moves` and `outcome` as static methods, plain or under `@kernel`.
+    The keyword arguments of its constructor, if it has one, are the game's options.
     """
 
     default_learner = "td"
     two_player = True
+    players = 2
 
     name = "game"
     start: State
@@ -65,6 +68,16 @@ class Game(Task):
     suggested: Mapping[str, Mapping[str, Any]] = MappingProxyType({})
     relative: str | None = None  # a game with the same cells, whose pretrained agent plays this too
     web_board: Path | None = None  # an ES module that draws the board in the browser
+
+    remake: partial[Any]  # builds it again, in this process or another
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        game = super().__new__(cls)
+        game.remake = partial(cls, *args, **kwargs)
+        return game
+
+    def __init__(self) -> None:
+        """Take no options."""
 
     @staticmethod
     def moves(state: State, roll: int, after: States, again: Bools) -> int:
@@ -144,12 +157,10 @@ class Game(Task):
         return odds.cumsum()[:-1].searchsorted(uniform, side="right")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Compiled rules are addresses in this process, so a copy starts from the class.
-        from tdgame.plugins import registry
-
-        if self.source or (self.known_by_name and self.name in registry.installed(registry.GAMES)):
-            return registry.find_game, (self.argument,)
-        return type(self), ()
+        # Compiled rules are addresses in this process, so a copy is built anew. It then gets the
+        # plain attributes, which may have been set since.
+        plain = {k: v for k, v in vars(self).items() if isinstance(v, _PLAIN)}
+        return self.remake, (), plain | {"options": dict(self.options)}
 
 
 def _shares(weights: Sequence[float]) -> Floats:

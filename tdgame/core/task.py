@@ -1,31 +1,54 @@
 """What every kind of task has: a game, a Gymnasium environment, or someone's PettingZoo one."""
 
+import pickle
 import shlex
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
 
+from tdgame.core.options import Options, write_option
+
 
 class Task:
-    name: str  # what commands and model files call it
-    default_learner: str
-    options: Mapping[str, Any] = MappingProxyType({})  # the environment's arguments
-    two_player = False
+    """A task is described by its name, its options and its source."""
 
-    # How to name it on a command line, if not by `name`: "./pig.py" or "module:Id".
+    name: str  # what messages and model files call it
+    options: Mapping[str, Any] = MappingProxyType({})  # those not at their defaults, as JSON
+
+    # The TASK argument that makes it again, with the options: "nannon", "./pig.py" or
+    # "module:Id". None for an object that only the program that holds it can make.
     source: str | None = None
 
-    # False if `name` and `options` cannot rebuild it without importing the user's code: it came
-    # from a file, a module or an object. Its models then load only with the task given again.
-    known_by_name = True
+    defaults: Mapping[str, Any] = MappingProxyType({})  # of all the options that it takes
+    default_learner: str
+    players = 1
+    two_player = False
+
+    def identify(self, name: str, source: str | None, options: Options) -> None:
+        """Record what the task was made from."""
+        self.name, self.source = name, source if options.are_json else None
+        self.options, self.defaults = options.as_json(), options.defaults_as_json()
 
     @property
     def argument(self) -> str:
         return self.source or self.name
 
+    @property
+    def known_by_name(self) -> bool:
+        """Whether its name finds it, so that a model can load without importing the user's code."""
+        return self.source == self.name and not self.name.endswith(".py")
+
+    def can_be_sent(self) -> bool:
+        """Say whether another process can be given a copy."""
+        try:
+            # A class of the running script is pickled by a name that only this process has.
+            return self.source is not None and b"__main__" not in pickle.dumps(self)
+        except (pickle.PicklingError, TypeError, AttributeError):
+            return False
+
     def command(self, verb: str, *rest: str) -> str:
         """Write a command line for this task, ready to paste."""
         given = [
-            word for pair in self.options.items() for word in ("--option", "{}={}".format(*pair))
+            word for pair in self.options.items() for word in ("--option", write_option(*pair))
         ]
         return shlex.join(["tdgame", verb, self.argument, *rest, *given])

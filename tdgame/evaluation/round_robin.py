@@ -23,7 +23,7 @@ from tdgame.evaluation.match import BATCH, Match, Play, play_match
 from tdgame.evaluation.openings import fair_openings, is_mixed, needs_openings
 from tdgame.lookup.agents import AgentLike, from_model, load
 from tdgame.parallel.pool import count_workers, parallel_map
-from tdgame.plugins.registry import GAMES, blame, installed
+from tdgame.plugins.registry import blame
 from tdgame.search.evaluator import Evaluator
 
 DEFAULT_GAMES = 1000
@@ -102,7 +102,7 @@ class RoundRobin:
         for done, job in enumerate(jobs, 1):
             yield _play(job)
             seconds_left = (time.perf_counter() - began) / done * (len(jobs) - done)
-            if seconds_left > _WORTH_PROCESSES and self._is_portable():
+            if seconds_left > _WORTH_PROCESSES and self._can_be_sent():
                 yield from parallel_map(_play, jobs[done:], self.workers, processes=True)
                 return
 
@@ -122,11 +122,9 @@ class RoundRobin:
         """Play the games between two agents."""
         return Match.join([part.match for part in self.play()])
 
-    def _is_portable(self) -> bool:
-        """Tell whether another process can rebuild the task and the agents."""
-        task = self.task
-        named = task.name in installed(GAMES) if isinstance(task, Game) else task.known_by_name
-        return bool(task.source or named) and all(e.typed or e.agent.model for e in self._entrants)
+    def _can_be_sent(self) -> bool:
+        """Say whether another process can rebuild the task and the agents."""
+        return self.task.can_be_sent() and all(e.typed or e.agent.model for e in self._entrants)
 
     def _jobs(self, record: bool) -> Iterator[_Job]:
         pairs = self.games // 2

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import json
-import pickle
 import sys
 from collections.abc import Mapping
 from functools import cached_property
@@ -13,11 +11,12 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.envs.registration import EnvSpec, get_env_id
+from gymnasium.envs.registration import EnvSpec, get_env_id, load_env_creator
 from gymnasium.spaces import Discrete
 from gymnasium.wrappers import TimeLimit
 
 from tdgame.core.errors import InputError, unknown
+from tdgame.core.options import Options
 from tdgame.core.task import Task
 from tdgame.gym.transitions import Transitions, horizon, is_plain, layers, read_transitions
 from tdgame.plugins.registry import GAMES, installed, one_line
@@ -28,17 +27,16 @@ Env = gymnasium.Env[Any, Any]
 class GymTask(Task):
     default_learner = "q-learning"
 
-    def __init__(self, env: Env, name: str, options: Mapping[str, Any]) -> None:
+    def __init__(self, env: Env, name: str) -> None:
         if not isinstance(env.action_space, Discrete):
             raise InputError(
                 f"{name} has the action space {describe(env.action_space)}. tdgame needs Discrete "
                 "actions: choose another task, or wrap it in gymnasium.wrappers.DiscretizeAction."
             )
-        self.env, self.name, self.options = env, name, dict(options)
+        self.env, self.name = env, name
         self.actions, self.first_action = int(env.action_space.n), int(env.action_space.start)
         limits = [layer._max_episode_steps for layer in layers(env) if isinstance(layer, TimeLimit)]
         self.limit: int | None = min(limits, default=None)
-        self.is_object = False  # the user's own, which only they can make again
 
     @classmethod
     def find(cls, task: str | Env, options: Mapping[str, Any] | None = None) -> GymTask:
@@ -60,16 +58,6 @@ class GymTask(Task):
     def horizon(self) -> int:
         return horizon(self.limit)
 
-    @property
-    def is_portable(self) -> bool:
-        """Whether other processes can be given copies. An object's wrappers expect every step."""
-        if self.is_object or any(type(e).__module__ == "__main__" for e in layers(self.env)):
-            return False
-        try:
-            return bool(pickle.dumps(self.env))
-        except (pickle.PicklingError, TypeError, AttributeError):
-            return False
-
     def bad_reward(self) -> InputError:
         return InputError(f"{self.name} gave a reward that is not finite. Mend its `step`.")
 
@@ -79,10 +67,10 @@ class GymTask(Task):
         if module:
             import_module(module)
         spec = _find_spec(name)
-        task = cls(_make(spec, options), spec.id, options)
-        if module:
-            task.source, task.known_by_name = f"{module}:{spec.id}", False
-        if options and task.transitions and not task._is(_make(spec, options)):
+        chosen = _check_options(spec, options)
+        task = cls(_make(spec, chosen), spec.id)
+        task.identify(spec.id, f"{module}:{spec.id}" if module else spec.id, chosen)
+        if chosen.arguments and task.transitions and not task._is(_make(spec, chosen)):
             raise InputError(
                 f"With these options {spec.id} is another task each time it is made, so no model "
                 "would fit it twice. Give options that fix it, such as a map."
@@ -92,18 +80,14 @@ class GymTask(Task):
     @classmethod
     def _from_object(cls, env: Env) -> GymTask:
         made = env.unwrapped.spec
-        task = cls(env, made.id if made else type(env.unwrapped).__name__, {})
-        task.is_object, task.known_by_name = True, False
+        task = cls(env, made.id if made else type(env.unwrapped).__name__)
         if made and (spec := gymnasium.registry.get(made.id)):
             given = {key: value for key, value in made.kwargs.items() if key != "render_mode"}
             if task.limit != spec.max_episode_steps:
                 given["max_episode_steps"] = task.limit or -1
-            try:
-                given, usual = json.loads(json.dumps(given)), spec.kwargs
-            except (TypeError, ValueError):  # arguments that a model file cannot hold
-                return task
-            task.options = {k: v for k, v in given.items() if k not in usual or usual[k] != v}
-            task.known_by_name = is_plain(env) and task._is(_make(spec, task.options))
+            chosen = Options.of(given, _check_options(spec, made.kwargs).defaults)
+            is_fresh = chosen.are_json and is_plain(env) and task._is(_make(spec, chosen))
+            task.identify(made.id, made.id if is_fresh else None, chosen)
         return task
 
     def _is(self, fresh: Env) -> bool:
@@ -160,10 +144,18 @@ def _find_spec(name: str) -> EnvSpec:
     raise InputError(f"Unknown task {name!r}. Give a Gymnasium id, or one from: tdgame list")
 
 
-def _make(spec: EnvSpec, options: Mapping[str, Any]) -> Env:
+def _check_options(spec: EnvSpec, given: Mapping[str, Any]) -> Options:
     try:
-        return gymnasium.make(spec, **{"disable_env_checker": True, **options})
-    except Exception as error:  # likewise
-        way_out = f" Check the options: {', '.join(options)}." if options else ""
-        cause = one_line(error).partition(" was raised from")[0].rstrip(".")
-        raise InputError(f"Cannot make {spec.id}: {cause}.{way_out}") from error
+        entry: Any = spec.entry_point
+        constructor = entry if callable(entry) else load_env_creator(entry)
+    except Exception as error:  # a package that it needs may be missing
+        raise Options().refused(spec.id, one_line(error)) from error
+    presets = {"max_episode_steps": spec.max_episode_steps, "disable_env_checker": True}
+    return Options.check(spec.id, given, constructor, presets=presets | spec.kwargs)
+
+
+def _make(spec: EnvSpec, options: Options) -> Env:
+    try:
+        return gymnasium.make(spec, **{"disable_env_checker": True, **options.arguments})
+    except Exception as error:  # the environment's code can fail in any way
+        raise options.refused(spec.id, one_line(error).partition(" was raised from")[0]) from error

@@ -38,9 +38,7 @@ def _from_id(typed: str, options: Mapping[str, Any]) -> Task:
     if (spec := _find_spec(name)) is None:
         return GymTask.find(typed, options)
     if spec.entry_point is GameEnv:
-        if options:
-            raise InputError(f"{spec.id} takes no options. Leave out {', '.join(options)}.")
-        return registry.find_game(spec.kwargs["game"])
+        return registry.find_game(spec.kwargs["game"], options)
     return ExternalGame.from_id(spec.id, options, module)
 
 

@@ -4,9 +4,9 @@ import hashlib
 import inspect
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -15,10 +15,12 @@ from typing import Any
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.errors import InputError, TdgameError, unknown
 from tdgame.core.game import Game
+from tdgame.core.options import Options
 from tdgame.core.paths import typed_path
 
 GAMES, AGENTS = "tdgame.games", "tdgame.agents"
 _FILE_MODULE = "tdgame_plugin_"
+_games: dict[tuple[type, str, str], Game] = {}  # each is built, and its rules compiled, only once
 
 
 @cache
@@ -31,21 +33,34 @@ def is_file(name: str) -> bool:
     return name.strip().lower().endswith(".py")
 
 
-def find_game(name: str, *, vetted: bool = True) -> Game:
+def find_game(name: str, options: Mapping[str, Any] | None = None, *, vetted: bool = True) -> Game:
     """Find a game. A plugin must first pass a brief check, before compiled code trusts it."""
-    name = name.strip()
-    kind = _find(name, GAMES, "game", (Game,))
-    with _loading("game", name):
-        game: Game = _instance(kind)
-    if is_file(name):
-        game.source, game.known_by_name = name, False
-        game.name = str(vars(kind).get("name", Path(name).stem)).lower()
-        twin = installed(GAMES).get(game.name)
-        if twin and not _is_plugin(twin.module):
-            game.name += ".py"  # so that its models are never taken for the built-in game's
-    else:
-        game.name = name.lower()
+    source = name.strip() if is_file(name) else name.strip().lower()
+    kind = _find(name.strip(), GAMES, "game", (Game,))
+    chosen = Options.check(source, options or {}, kind)
+    key = kind, source, repr(chosen.as_json())
+    if (game := _games.get(key)) is None or not chosen.are_json:
+        game = _build(kind, source, chosen)
+        game.identify(_name_of(kind, source), source, chosen)
+        game.remake = partial(find_game, source, chosen.arguments)
+        if chosen.are_json:
+            _games[key] = game
     if vetted and _is_plugin(kind.__module__):
+        from tdgame.plugins.validation import vet_game
+
+        vet_game(game)
+    return game
+
+
+def adopt_game(game: Game) -> Game:
+    """Describe a game that the user's program built, and check it as a plugin would be."""
+    if game.remake.func is find_game:
+        return game
+    kind, point = type(game), installed(GAMES).get(game.name)
+    is_installed = point is not None and point.value == f"{kind.__module__}:{kind.__qualname__}"
+    chosen = Options.of_call(kind, game.remake.args, game.remake.keywords)
+    game.identify(game.name, game.name if is_installed else None, chosen)
+    if not kind.__module__.startswith("tdgame."):
         from tdgame.plugins.validation import vet_game
 
         vet_game(game)
@@ -90,9 +105,25 @@ def _is_plugin(module: str) -> bool:
     return module.startswith(_FILE_MODULE) or module.partition(".")[0] in packages
 
 
-@cache
-def _instance(kind: type[Game]) -> Game:
-    return kind()
+def _build(kind: type[Game], source: str, options: Options) -> Game:
+    if not options.arguments:
+        with _loading("game", source):
+            return kind()
+    try:
+        return kind(**options.arguments)
+    except InputError:
+        raise
+    except Exception as error:  # the constructor may refuse its options in any way
+        raise options.refused(source, str(blame(error) or one_line(error))) from error
+
+
+def _name_of(kind: type, source: str) -> str:
+    if not is_file(source):
+        return source
+    name = str(vars(kind).get("name", Path(source).stem)).lower()
+    twin = installed(GAMES).get(name)
+    # A file's models must never be taken for those of the built-in game of the same name.
+    return f"{name}.py" if twin and not _is_plugin(twin.module) else name
 
 
 def _find(name: str, group: str, noun: str, bases: tuple[type, ...]) -> Any:

@@ -60,7 +60,7 @@ def _rendering(task: GymTask, *, pictures: bool) -> GymTask:
     # An image this coarse shows motion well, and cards or writing not at all.
     wanted = ["ansi", *["rgb_array"] * (pictures and isinstance(task.env.observation_space, Box))]
     modes = [mode for mode in wanted if mode in task.env.metadata.get("render_modes", ())]
-    if not modes or (task.is_object and not task.known_by_name):
+    if not modes or task.source is None:
         return task
     return GymTask.find(task.argument, {**task.options, "render_mode": modes[0]})
 

@@ -52,7 +52,7 @@ class Repeats:
             for first in range(0, len(self.seeds), size)
         ]
         # An environment that cannot be copied must be stepped here, by one run at a time.
-        free = compiled or getattr(task, "is_portable", task.known_by_name or task.source)
+        free = compiled or task.can_be_sent()
         if self.cluster and not free:
             raise InputError(f"This {task.name} cannot be sent to a cluster. Give it by its id.")
         workers, cluster = min(self.workers, len(jobs)) if free else 1, self.cluster
