@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdgame.api.train import find_learner, train
+from tdgame.api.train import train
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError, TdgameError
@@ -26,6 +26,7 @@ from tdgame.gym.policy import Greedy, action_odds
 from tdgame.gym.task import GymTask
 from tdgame.lookup.tasks import find_task
 from tdgame.training.comparison import Comparison, Entry
+from tdgame.training.learners import find_learner
 from tdgame.training.repeats import Repeats, Work, marks
 
 RETURN, REWARD, LENGTH = "return", "reward a step", "steps an episode"
@@ -154,7 +155,7 @@ def _study(
     """Run one learner again and again, without making it anew."""
     grid, totals, finals, seconds = _grid(budget), [], [], 0.0
     with closing(kind(task, settings, Run(seeds[0], budget))) as learner:
-        learner.stop = stop
+        learner.stop = stop or learner.stop
         for seed in seeds:
             began = perf_counter()
             learner.restart(seed)

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from tdgame.api.train import find_learner
 from tdgame.core.agent import Agent
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError, unknown
@@ -26,6 +25,7 @@ from tdgame.gym.policy import Exploring, Greedy, action_odds
 from tdgame.gym.task import GymTask
 from tdgame.lookup.agents import AgentLike, load
 from tdgame.lookup.tasks import find_task
+from tdgame.training.learners import find_learner
 from tdgame.training.prediction import Prediction
 from tdgame.training.repeats import Repeats, marks
 
@@ -179,7 +179,7 @@ def _follow(
     errors, history, episodes, steps = [], [], 0, 0
     with closing(kind(task, settings, Run(seeds[0], budget))) as learner:
         learner.follow(policy, by_action=by_action)
-        learner.stop = stop
+        learner.stop = stop or learner.stop
         for seed in seeds:
             learner.restart(seed)
             errors.append([error()])

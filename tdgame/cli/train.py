@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from tdgame.api.train import Interrupted, train
+from tdgame.api.train import assess, train
 from tdgame.cli import options
 from tdgame.cli.output import print_json, results
-from tdgame.cli.progress import training_progress
+from tdgame.cli.progress import assess, training_progress
 from tdgame.core.agent import Agent
-from tdgame.training.periodic_evaluation import assess
+from tdgame.training.loop import Interrupted
 
 
 @click.command()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tdgame.core.errors import InputError
@@ -62,10 +63,12 @@ class Learner(ABC):
 
     settings: Any  # an instance of Options
     route = ""  # how it runs the task, for the report: "compiled self-play"
+    snapshot: Callable[[], Agent]  # set by the run loop: returns the agent as it is now
 
     def __init__(self, task: Task, settings: Any, run: Run, cluster: str | None = None) -> None:
         """Get ready to learn. Compile here, so that the run's time is spent on learning."""
         self.task, self.settings, self.run = task, settings, run
+        self.stop = Event()  # once this is set, `learn` should return as soon as it can
 
     @classmethod
     def for_task(cls, task: Task) -> type[Learner]:

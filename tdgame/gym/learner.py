@@ -1,7 +1,6 @@
 """What `predict` and `compare` need from a learner of single-agent tasks."""
 
 from abc import abstractmethod
-from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +29,6 @@ class TaskLearner(Learner):
     """A learner that can repeat a short run many times, at almost no cost beyond the learning."""
 
     features: Features
-    stop: Event | None = None  # set from another thread, it interrupts `advance`
 
     @abstractmethod
     def follow(self, policy: Agent, *, by_action: bool) -> None:

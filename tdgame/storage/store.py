@@ -4,6 +4,7 @@ import itertools
 import logging
 import os
 import re
+import secrets
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from tdgame.core.errors import InputError
+from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.paths import typed_path
 from tdgame.core.task import Task
 from tdgame.storage.model import Model
@@ -82,6 +83,18 @@ class Destination:
             self.path = self._save_anew(model)
         self._ours = _stamp(self.path)
         return self.path
+
+    def save_or_rescue(self, model: Model) -> Path:
+        """If the last save fails, the temporary folder may be on a disk that still has room."""
+        try:
+            return self.save(model)
+        except TdgameError as error:
+            spare = Path(tempfile.gettempdir(), f"tdgame-{secrets.token_hex(4)}.safetensors")
+            try:
+                model.write(spare, replace=False)
+            except TdgameError:
+                raise error from None
+            raise TdgameError(f"{error} The new model is in {spare} instead. Move it.") from error
 
     def _save_anew(self, model: Model) -> Path:
         """If another run has written to the name meanwhile, the next number keeps both models."""

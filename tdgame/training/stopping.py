@@ -8,9 +8,8 @@ from typing import Any
 
 
 @contextmanager
-def stop_requests() -> Iterator[threading.Event]:
-    """Yield an event that the first signal sets. A second one interrupts at once."""
-    stop = threading.Event()
+def stop_on_signals(stop: threading.Event) -> Iterator[None]:
+    """The first signal sets the event. A second one interrupts at once."""
 
     def request(number: int, frame: Any) -> None:
         if stop.is_set():
@@ -21,7 +20,7 @@ def stop_requests() -> Iterator[threading.Event]:
     numbers = (signal.SIGINT, signal.SIGTERM) if may_listen else ()
     before = {number: signal.signal(number, request) for number in numbers}
     try:
-        yield stop
+        yield
     finally:
         for number, handler in before.items():
             signal.signal(number, handler or signal.SIG_DFL)

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import tdgame
-from tdgame.api.train import Interrupted
 from tdgame.storage.model import Model
+from tdgame.training.loop import Interrupted
 
 
 @pytest.fixture(autouse=True)

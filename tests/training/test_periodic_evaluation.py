@@ -3,8 +3,8 @@ import signal
 import pytest
 
 import tdgame
-from tdgame.api.train import Interrupted
 from tdgame.training import periodic_evaluation
+from tdgame.training.loop import Interrupted
 
 
 def test_a_request_to_stop_cuts_a_long_measurement_short(monkeypatch):

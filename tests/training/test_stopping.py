@@ -12,8 +12,8 @@ from contextlib import contextmanager
 import pytest
 
 import tdgame
-from tdgame.api.train import Interrupted
 from tdgame.storage.model import Model
+from tdgame.training.loop import Interrupted
 
 TABULAR = ["q-learning", "sarsa", "expected-sarsa", "double-q", "n-step-q", "n-step-sarsa"]
 TABULAR += ["q-lambda", "sarsa-lambda", "monte-carlo"]

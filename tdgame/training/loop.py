@@ -1,0 +1,72 @@
+"""The run loop: learn, evaluate and checkpoint, until the budget is spent or a signal comes."""
+
+import copy
+import logging
+from collections.abc import Callable
+from functools import partial
+from time import perf_counter
+
+from tdgame.core.agent import Agent, Learner
+from tdgame.core.errors import TdgameError
+from tdgame.storage.model import Model
+from tdgame.storage.store import Destination
+from tdgame.training.periodic_evaluation import PeriodicEvaluation
+from tdgame.training.stopping import stop_on_signals
+
+
+class Interrupted(KeyboardInterrupt):
+    """A signal stopped a run. `agent` has what was learned, and is saved if that was asked."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+
+
+def run_learner(
+    learner: Learner,
+    name: str,
+    destination: Destination | None = None,
+    checkpoint_seconds: float = 30,
+    on_progress: Callable[[Learner], None] | None = None,
+) -> Agent:
+    """Call `learner.learn` until its run is finished, and return the agent that it has made."""
+    run = learner.run
+    learner.snapshot = partial(_snapshot, learner, name)
+    evaluation = PeriodicEvaluation(learner)
+    next_checkpoint = run.seconds + checkpoint_seconds
+    with stop_on_signals(learner.stop):
+        while not (run.finished or learner.stop.is_set()):
+            if on_progress:
+                on_progress(learner)
+            if destination and run.seconds >= next_checkpoint:
+                _checkpoint(destination, _model(learner, name))
+                next_checkpoint = run.seconds + checkpoint_seconds
+            began = perf_counter()
+            learner.learn()
+            run.seconds += perf_counter() - began
+            if not learner.stop.is_set():
+                evaluation.measure_if_due()
+        agent = learner.snapshot()
+        if destination and agent.model:
+            agent.file = destination.save_or_rescue(agent.model)
+    if not run.finished:
+        raise Interrupted(agent)
+    return agent
+
+
+def _model(learner: Learner, name: str) -> Model:
+    settings, run = learner.settings.as_dict(), copy.copy(learner.run)
+    return Model.of(learner.task, name, settings, learner.tensors(), run)
+
+
+def _snapshot(learner: Learner, name: str) -> Agent:
+    model = _model(learner, name)
+    agent = learner.load(learner.task, model, {})
+    agent.model, agent.name = model, name
+    return agent
+
+
+def _checkpoint(destination: Destination, model: Model) -> None:
+    try:
+        destination.save(model)
+    except TdgameError as error:
+        logging.getLogger("tdgame").warning("%s Training goes on, and will try again.", error)
