@@ -8,7 +8,7 @@ import click
 from tdgame.api.train import assess, train
 from tdgame.cli import options
 from tdgame.cli.output import print_json, results
-from tdgame.cli.progress import assess, training_progress
+from tdgame.cli.progress import training_progress
 from tdgame.core.agent import Agent
 from tdgame.training.loop import Interrupted
 
