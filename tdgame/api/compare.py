@@ -105,9 +105,10 @@ def compare(
     seeds = repeats.seeds
     result = Comparison(task, len(seeds), seeds[0], budget, everywhere[0], _grid(budget), entries)
     if plot is not None:
+        from tdgame.plots.comparison import curves_chart
         from tdgame.plots.panels import draw
 
-        draw(plot, task.name, [result.chart()])
+        draw(plot, task.name, [curves_chart(result)])
     return result
 
 

@@ -9,6 +9,7 @@ from tdgame.api.compare import compare
 from tdgame.cli import options
 from tdgame.cli.output import print_json, print_table, results, table
 from tdgame.cli.sketches import progress
+from tdgame.plots.comparison import curves_chart
 from tdgame.terminal.sparkline import sparkline
 
 _WIDTH = 12  # of a curve
@@ -54,7 +55,7 @@ def command(task: str, learners: tuple[str, ...], as_json: bool, **arguments: An
     last = "at the end" if found.task.two_player else "greedy policy"
     rows = table("learner", "curve", "whole run", "last tenth", last, left=2)
     curves = [entry.curves.mean(axis=0) for entry in found.learners]
-    low, _ = found.chart().limits
+    low, _ = curves_chart(found).limits
     span = np.min(curves) if low is None else low, np.max(curves)
     for entry, curve in zip(found.learners, curves, strict=True):
         estimates = map(str, (entry.learning, entry.late, entry.final))

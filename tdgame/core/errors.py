@@ -8,6 +8,10 @@ class TdgameError(Exception):
     """Something failed that was not the input's fault. Commands exit with status 1."""
 
 
+class DivergedError(TdgameError):
+    """A learner's values grew without bound, as they do when its step size is too large."""
+
+
 class InputError(TdgameError, ValueError):
     """The input cannot be used. The message names the cause and the way out; exit status 2."""
 

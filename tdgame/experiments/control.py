@@ -6,11 +6,12 @@ import numpy as np
 
 from tdgame.api.compare import compare
 from tdgame.api.train import train
+from tdgame.evaluation.statistics import margin
 from tdgame.experiments.finding import Finding
 from tdgame.gym.maps import Map, maps
 from tdgame.plots.chart import Chart, Line
+from tdgame.plots.comparison import curves_chart
 from tdgame.training.comparison import Comparison, Entry
-from tdgame.training.repeats import margin
 
 _BOOK: dict[str, Any] = {"alpha": 0.5, "epsilon": 0.1, "gamma": 1}
 
@@ -45,7 +46,7 @@ def cliff(**repeats: Any) -> Finding:
         for entry in found.learners
     }
     (online, path), (q_online, q_path) = (row.values() for row in figures.values())
-    chart = found.chart()
+    chart = curves_chart(found)
     chart.limits = (-100, 0)
     return Finding(
         "SARSA against Q-learning on the cliff (Example 6.6)",

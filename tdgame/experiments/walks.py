@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from tdgame.api.predict import predict
+from tdgame.evaluation.statistics import margin
 from tdgame.experiments.finding import Finding
 from tdgame.lookup.tasks import find_task
 from tdgame.plots.chart import Chart, Line
-from tdgame.training.repeats import margin
 
 # Close together at the low end, where the long returns do best.
 _ALPHAS = (0.005, 0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)

@@ -1,10 +1,11 @@
-"""What a line chart shows. This needs no matplotlib, so that results can carry their charts."""
+"""What a line chart shows. Describing one needs no matplotlib."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
+
+from tdgame.core.arrays import as_list as as_list
 
 
 @dataclass
@@ -29,12 +30,3 @@ class Chart:
     limits: tuple[float | None, float | None] = (None, None)  # of y
     levels: dict[str, float] = field(default_factory=dict)  # labelled horizontal lines
     ordered: bool = False  # the lines are a sweep, and take colours from light to dark
-
-
-def as_list(numbers: ArrayLike | None) -> Any:
-    """Return nested lists for JSON, which has no NaN."""
-    if numbers is None:
-        return None
-    array = np.array(numbers, object)
-    array[np.isnan(numbers)] = None
-    return array.tolist()

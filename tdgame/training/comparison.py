@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from tdgame.core.arrays import Floats, Ints
+from tdgame.core.arrays import Floats, Ints, as_list
 from tdgame.core.run import Budget
 from tdgame.core.task import Task
-from tdgame.plots.chart import Chart, Line, as_list
-from tdgame.training.repeats import Estimate, margin
+from tdgame.evaluation.statistics import Estimate, margin
 
 
 @dataclass
@@ -62,20 +61,6 @@ class Comparison:
     measure: str
     x: Floats | Ints  # the budget spent at each point of a curve
     learners: list[Entry]
-
-    def chart(self) -> Chart:
-        lines = [
-            Line(entry.name, self.x, entry.curves.mean(axis=0), margin(entry.curves))
-            for entry in self.learners
-        ]
-        title = f"Mean of {self.runs:,} runs, with 95% bands" if self.runs > 1 else "One run"
-        chart = Chart(title, self.budget.unit, self.measure, lines)
-        # The first episodes can be so bad that they would flatten all that follows.
-        means = np.array([line.y for line in lines])
-        low, high = means[:, len(self.x) // 8 :].min(), means.max()
-        if means.min() < low - 3 * (high - low) < low:
-            chart.limits = (low - (high - low), high + 0.15 * (high - low))
-        return chart
 
     def as_json(self) -> dict[str, Any]:
         return {

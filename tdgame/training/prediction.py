@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tdgame.core.arrays import Floats, Ints
+from tdgame.core.arrays import Floats, Ints, as_list
 from tdgame.core.errors import InputError
+from tdgame.evaluation.statistics import Estimate, margin
 from tdgame.gym.features import Table
 from tdgame.gym.maps import Map, maps
 from tdgame.gym.policy import Greedy
 from tdgame.gym.task import GymTask
-from tdgame.plots.chart import Chart, Line, as_list
-from tdgame.training.repeats import Estimate, margin
+from tdgame.plots.chart import Chart, Line
 
 
 @dataclass

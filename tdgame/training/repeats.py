@@ -1,4 +1,4 @@
-"""Repeats a run over many seeds, on all cores, and says how sure the mean is."""
+"""Repeats a run over many seeds, on all cores."""
 
 from __future__ import annotations
 
@@ -11,12 +11,13 @@ from threading import Event
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tdgame.core.arrays import Ints
 from tdgame.core.errors import InputError
 from tdgame.core.run import Budget
 from tdgame.core.settings import checked, whole
+from tdgame.evaluation.statistics import Estimate as Estimate
+from tdgame.evaluation.statistics import margin as margin
 from tdgame.parallel.pool import count_workers, parallel_map
 
 R = TypeVar("R")
@@ -75,32 +76,3 @@ def marks(budget: Budget, most: int) -> Ints:
     """Return up to `most` evenly spaced counts, of which the last is the whole budget."""
     amount, points = int(budget.amount), min(int(budget.amount), most)
     return np.array([amount * k // points for k in range(1, points + 1)], np.int64)
-
-
-def margin(samples: ArrayLike) -> Any:
-    """Return half the 95% interval of the mean along the first axis, by Student's t, or None."""
-    from scipy.special import stdtrit
-
-    numbers = np.asarray(samples)
-    if len(numbers) < 2:
-        return None
-    error = numbers.std(axis=0, ddof=1, dtype=np.float64) / np.sqrt(len(numbers))
-    return stdtrit(len(numbers) - 1, 0.975) * error
-
-
-@dataclass(frozen=True)
-class Estimate:
-    mean: float
-    interval: tuple[float, float] | None  # 95%; a single run has none
-
-    @classmethod
-    def of(cls, samples: ArrayLike) -> Estimate:
-        mean, half = float(np.mean(np.asarray(samples), dtype=np.float64)), margin(samples)
-        return cls(mean, None if half is None else (mean - float(half), mean + float(half)))
-
-    def __str__(self) -> str:
-        if not self.interval or self.interval[1] - self.mean < 1e-9:
-            return f"{self.mean:.4g}"
-        half = self.interval[1] - self.mean
-        places = max(0, 1 - int(np.floor(np.log10(max(half, abs(self.mean) * 1e-3, 1e-2)))))
-        return f"{self.mean:,.{places}f} ± {half:,.{places}f}"
