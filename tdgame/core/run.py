@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from tdgame.core.errors import InputError
-from tdgame.core.settings import checked, whole
+from tdgame.core.settings import checked, ungrouped, whole
 
 Unit = Literal["episodes", "steps", "seconds"]
 _SECONDS_IN = {"": 1, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
@@ -34,12 +34,13 @@ class Budget(NamedTuple):
 def read_duration(text: str | float) -> float:
     """Return the seconds in 90, "90s", "1.5 min" or "1h30m"."""
     part = r"(\d+(?:\.\d*)?|\.\d+)\s*([a-z]*)\s*"
-    typed = str(text).strip().lower()
-    parts = re.findall(part, typed) if len(typed) <= 100 else []
+    typed = ungrouped(str(text)[:101].strip().lower())
+    parts = re.findall(part, typed) if len(str(text)) <= 100 else []
     units = [unit.removesuffix("s") if len(unit) > 2 else unit for _, unit in parts]
     if (
         parts
         and not re.sub(part, "", typed)
+        and not re.search(r"(?<!\d)[1-9]\d{0,2}\.\d\d0(?!\d)", typed)  # is "1.500" 1,500?
         and all(unit in _SECONDS_IN for unit in units)
         and (len(units) == 1 or all(units))  # "1h30" could mean minutes or seconds
     ):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import tdgame
 from tdgame.core.errors import InputError
 from tdgame.core.run import read_duration
-from tdgame.core.settings import Spec
+from tdgame.core.settings import Spec, checked, whole
 
 examples = settings(derandomize=True, deadline=None, max_examples=200)
 gaps = st.sampled_from(["", " ", "\t", "  "])
@@ -27,11 +27,33 @@ def test_a_duration_is_the_sum_of_its_parts_however_it_is_spelled(h, m, s, gap, 
 
 @pytest.mark.parametrize(
     "text",
-    ["", "0", "-5s", "1h30", "1:30", "5ms", "1,5m", "1e3", "nan", "400d", "1.5.5s", "1 2", True],
+    ["", "0", "-5s", "1h30", "1:30", "5ms", "1,5m", "1e3", "nan", "400d", "1.5.5s", "1 2", True, "1.500s"],
 )
 def test_a_duration_that_could_be_misread_is_refused(text):
     with pytest.raises(InputError, match="Try 90s"):
         read_duration(text)
+
+
+@examples
+@given(st.integers(1, 2**63), st.sampled_from(["", ",", "_", " ", "\u202f", "'"]), gaps)
+def test_a_count_is_read_exactly_however_its_digits_are_grouped(count, mark, gap):
+    assert whole(1, 2**63)(gap + f"{count:,}".replace(",", mark) + gap) == count
+
+
+def test_a_count_may_be_abbreviated():
+    typed = {"10k": 10**4, "2M": 2 * 10**6, "1.1 K": 1100, "1e6": 10**6, "5.0": 5, 1e3: 1000}
+    assert {text: whole(1, 10**9)(text) for text in typed} == typed
+    assert whole(1, 10**9)(Spec.parse("mcts:a=1,000,000,b=2").settings["a"]) == 10**6
+    assert read_duration("3,600s") == 3600
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["100.000", "1.000.000", "1.500k", "1,5k", "1,00", "0,100", "1234,567", "1.5", "k", "nan", "1e9999999"],
+)
+def test_a_count_that_could_be_misread_is_refused(text):
+    with pytest.raises(InputError, match="episodes must be"):
+        checked("episodes", text, whole(1, 10**15))
 
 
 def test_a_long_duration_is_read_to_its_end():
