@@ -23,7 +23,7 @@ _ROLLS = {order: roll for roll, dice in enumerate(FACES) for order in (dice[:2],
 
 
 class BackgammonNotation(Notation):
-    move_help = plays.HELP
+    move_help = f"{plays.HELP} Each side counts the points from its own home: their 24 is your 1."
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
@@ -44,6 +44,9 @@ class BackgammonNotation(Notation):
         state = pasted.state(self.checkers)
         self.check(state)
         return Position(state, self.read_roll(pasted.dice) if pasted.dice else None, pasted.notes)
+
+    def read_line(self, text: str) -> Position:
+        return super().read_line(positions.without_clipboard_text(text))
 
     def check(self, state: State) -> None:
         if fault := positions.fault(state, self.checkers):

@@ -22,6 +22,7 @@ Leg = tuple[int, int]  # from a point to a point, by one die or several
 _NAMES = ["off", *map(str, range(1, BAR)), "bar"]
 _POINTS = {name: point for point, name in enumerate(_NAMES)}
 _POINTS |= {"0": OFF, "o": OFF, "25": BAR, "b": BAR}
+_PASS = r"\b(?:pass|can(?:not|['’]t) move|no (?:move|play))\b"  # also for one die of a roll
 _PATH = re.compile(r"(\w+(?:(?:\*?/|\*)\w+)+)\*?(?:\(([1-4])\)\*?)?")
 
 
@@ -62,8 +63,11 @@ def read(state: State, dice: Dice, after: States, text: str) -> int:
     hit = blots & (boards != -1)
     distance = np.abs(boards.clip(0) - own).sum(axis=1) + (named & ~hit).sum(axis=1)
     rows = np.flatnonzero(distance == 0)
-    if len(rows) > 1 and len(legs) > 1:  # every stop is named, so there are no other hits
-        rows = rows[(hit[rows] == named).all(axis=1)]
+    if len(rows) > 1:
+        # A hit on the way is meant only by a star that no named stop accounts for.
+        on_the_way = len(legs) == 1 and "*" in typed and not named.any()
+        meant = rows[(hit[rows] != named).any(axis=1) == on_the_way]
+        rows = meant if len(meant) else rows
     if len(rows) and not _wrong_leg(state, legs):
         if len(rows) == 1:
             return int(rows[0])
@@ -91,9 +95,7 @@ def _points(states: States) -> Ints:
 def _read_legs(typed: str) -> list[Leg]:
     tidy = re.sub(r" ?(?:->|[-/–→]) ?", "/", typed.lower())
     tidy = re.sub(r" ?(?:\( ?(\d) ?\)|[x×] ?(\d))", r"(\1\2)", tidy).replace(" *", "*")
-    words = re.sub("[,;]", " ", tidy).rstrip(". ").split()
-    if words in ([], ["pass"]):
-        return []
+    words = re.sub(f"[,;]|{_PASS}", " ", tidy).rstrip(". ").split()
     if len(words) % 2 == 0 and all(word.rstrip("*") in _POINTS for word in words):  # 8 5 6 5
         words = [f"{a}/{b}" for a, b in zip(words[::2], words[1::2], strict=True)]
     legs: list[Leg] = []

@@ -17,8 +17,13 @@ _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/".lj
 _LABELS = re.compile(r"(?:gnu ?backgammon\s+)?(?:position|match|gnubg) ?id\s*[:=]?", re.IGNORECASE)
 _IDS = re.compile(r"([A-Za-z0-9+/]{14})(?:==)?(?:[\s:]+([A-Za-z0-9+/]{12}))?")
 _XGID = re.compile(
-    r"(?:(?i:xgid)\s*=\s*)?([-a-pA-P]{26}):([0-9]{1,2}):(-1|0|1):(-1|1):([1-6]{2}|00|[DBRdbr])"
+    r"(?:(?i:xgid)\s*[=:]?\s*)?([-a-pA-P]{26}):([0-9]{1,2}):(-1|0|1):(-1|1):([1-6]{2}|00|[DBRdbr])"
     r":([0-9]{1,5}):([0-9]{1,5}):([0-3]):([0-9]{1,5})(?::[0-9]{1,2})?"
+)
+# An ID among the board and the analysis that a program copies with it.
+_ID_IN_TEXT = re.compile(
+    r"XGID\s*[=:]\s*[-\w:]+(?=\s+[XO]:|\s*\n\s*[^\d\s])"
+    r"|Position ID\s*:\s*\S{14}\s+Match ID\s*:\s*\S{12}(?=\s*\n\s*[^\d\s])"
 )
 
 
@@ -53,6 +58,12 @@ class Pasted(NamedTuple):
         left = [sum(self.theirs) - checkers, -self.theirs[-1]]
         right = [self.own[-1], checkers - sum(self.own)]
         return np.array(left + [own - theirs for own, theirs in points] + right, np.int8)
+
+
+def without_clipboard_text(text: str) -> str:
+    """Keep only the ID of a position that was copied with its picture."""
+    found = _ID_IN_TEXT.findall(text)
+    return found[0] if len(found) == 1 else text
 
 
 def read(text: str) -> Pasted | None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from tdgame.core.arrays import State, States
 from tdgame.core.errors import IllegalMoveError, InputError, MalformedMoveError
+from tdgame.core.game import ONGOING
 from tdgame.core.notation import Notation, Position
 
 from .lines import LOSS
@@ -37,11 +38,14 @@ class GridNotation(Notation):
 
     def read_position(self, text: str) -> Position:
         letters, size = re.sub(r"[\s/|,]", "", text.upper()), len(self.game.start)
+        if letters.isdecimal():
+            return Position(self._after_moves(letters))
         if len(letters) != size or not _CELLS.keys() >= set(letters):
             example = self.write_position(self.game.rules.moves(self.game.start, 0).after[0])
             raise InputError(
                 f"{text!r} is not a position. Write the {size} cells row by row from the top, "
-                f"as X, O and a dot for each empty one: {example}"
+                f"as X, O and a dot for each empty one: {example}, "
+                f"or the {self.place}s played from the start: 4453"
             )
         crosses, noughts = letters.count("X"), letters.count("O")
         if crosses - noughts not in (0, 1):
@@ -53,6 +57,17 @@ class GridNotation(Notation):
         state = np.array([mover * _CELLS[letter] for letter in letters], np.int8)
         self.check(state)
         return Position(state)
+
+    def _after_moves(self, places: str) -> State:
+        game, state = self.game, self.game.start
+        for number, place in enumerate(places, 1):
+            if game.outcome(state) != ONGOING:
+                raise InputError(f"{places} is impossible: the game ends at move {number - 1}.")
+            try:
+                state = game.rules.moves(state, 0).after[self.read_move(state, 0, place)]
+            except InputError as error:
+                raise InputError(f"Move {number} of {places}: {error}") from None
+        return state.copy()
 
     def check(self, state: State) -> None:
         if fault := self._fault(state):

@@ -54,13 +54,20 @@ class NannonNotation(Notation):
             raise InputError("That is impossible: the player to move has already won.")
 
     def write_move(self, state: State, roll: int, after: State) -> str:
+        return self._write_move(state, roll, after, range(_SAFE))
+
+    def write_opponent_move(self, state: State, roll: int, after: State) -> str:
+        return self._write_move(state, roll, after, range(_SAFE, 0, -1))
+
+    def _write_move(self, state: State, roll: int, after: State, numbers: range) -> str:
         left = state + after[::-1]
         source = next((spot for spot in range(_SAFE) if left[cell(spot)] > 0), None)
         if source is None:
             return "pass"
         target = source + roll + 1
         hit = "*" if state[cell(target)] < 0 else ""
-        return f"{source or 'home'}/{target if target < _SAFE else 'safe'}{hit}"
+        start = numbers[source] if source else "home"
+        return f"{start}/{numbers[target] if target < _SAFE else 'safe'}{hit}"
 
     def read_move(self, state: State, roll: int, text: str) -> int:
         controls, typed = self.game.controls, text.strip()

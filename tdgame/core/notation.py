@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -23,6 +24,10 @@ class Position(NamedTuple):
     state: State
     roll: int | None = None
     notes: tuple[str, ...] = ()  # what it also held that advice ignores, such as a cube
+
+    def with_roll(self, roll: int) -> Position:
+        replaced = ("Your roll replaces the position's own.",) * (self.roll not in (None, roll))
+        return self._replace(roll=roll, notes=self.notes + replaced)
 
 
 class Notation:
@@ -52,28 +57,47 @@ class Notation:
         return Position(state)
 
     def read_line(self, text: str) -> Position:
-        """Read `POSITION [ROLL]`. A pasted position may hold spaces, and so may a roll."""
+        """Read `POSITION [ROLL]`, also with the quotes, commas or comment of a pasted line."""
         if len(text) > LONGEST:
             raise InputError(f"That is not a position: it has over {LONGEST:,} characters.")
+        try:
+            return self._read_words(text)
+        except InputError:
+            if (bare := self._without_punctuation(text)) == text.strip():
+                raise
+        return self._read_words(bare)
+
+    def _without_punctuation(self, text: str) -> str:
+        bare = re.sub(r"(^|\s)#.*", "", text)
+        bare = re.sub("[\"'`‘’“”]", "", bare).strip().rstrip(",;")
+        usual = self.write_position(self.game.start)
+        if "," not in usual:
+            bare = re.sub("[,;]", " ", bare)
+        return bare if "." in usual else bare.removesuffix(".")
+
+    def _read_words(self, text: str) -> Position:
+        """A position may hold spaces, and so may a roll. Try each place to divide them."""
         words, faults = text.split(), []
         if len(words) < 2 or not self.game.has_dice:
-            return self.read_position(text.strip())
+            return self._read_position_or_start(text.strip())
         for length in range(max(1, len(words) - 3), len(words) + 1):
             try:
-                position = self.read_position(" ".join(words[:length]))
+                position = self._read_position_or_start(" ".join(words[:length]))
             except InputError as error:
                 faults.append(error)
                 continue
+            if length == len(words):
+                return position
             try:
-                roll = self.read_roll(" ".join(words[length:])) if words[length:] else position.roll
+                return position.with_roll(self.read_roll(" ".join(words[length:])))
             except InputError as error:
                 faults.insert(0, error)
-                continue
-            replaced = ("Your roll replaces the position's own.",) * (
-                position.roll not in (None, roll)
-            )
-            return Position(position.state, roll, position.notes + replaced)
         raise faults[0]
+
+    def _read_position_or_start(self, text: str) -> Position:
+        if text.lower() == "start":
+            return Position(self.game.start.copy())
+        return self.read_position(text)
 
     def check(self, state: State) -> None:
         """Raise InputError if no game can reach the state. The rules never see one that fails."""
@@ -92,6 +116,10 @@ class Notation:
 
     def write_moves(self, state: State, roll: int, after: States) -> list[str]:
         return [self.write_move(state, roll, row) for row in after]
+
+    def write_opponent_move(self, state: State, roll: int, after: State) -> str:
+        """Name a move for the waiting player, whose board may number the places otherwise."""
+        return self.write_move(state, roll, after)
 
     def read_move(self, state: State, roll: int, text: str) -> int:
         """Return the move's row in `game.rules.moves(state, roll)`, or say what is wrong."""

@@ -86,6 +86,14 @@ class Ply:
         decision = self.decision
         return decision.game.notation.write_move(decision.state, decision.roll, self.after)
 
+    @property
+    def label(self) -> str:
+        """The name, in the numbers that the person's board shows."""
+        decision = self.decision
+        if decision.yours:
+            return self.name
+        return decision.game.notation.write_opponent_move(decision.state, decision.roll, self.after)
+
     def steps(self) -> list[tuple[State, int]]:
         """Divide the move into its actions, each with the position that it is taken in."""
         decision, controls = self.decision, self.decision.game.controls

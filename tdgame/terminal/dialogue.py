@@ -155,7 +155,7 @@ class Dialogue:
             decision = ply.decision
             who, s = ("You", "") if decision.yours else (self.session.opponent.name, "s")
             rolls = (f" roll{s} ", (decision.dice, "bold"), " and") if decision.dice else ()
-            plays = (" cannot move",) if decision.must_pass else (f" play{s} ", (ply.name, "bold"))
+            plays = (" cannot move",) if decision.must_pass else (f" play{s} ", (ply.label, "bold"))
             self.screen.say(Text.assemble(who, *rolls, *plays, "."))
 
     def _tutor(self) -> Tutor:

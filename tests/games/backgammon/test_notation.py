@@ -66,6 +66,16 @@ def test_the_start_has_its_known_id_and_pip_count():
         f"Position ID: {START} Match ID: cIkKAAAAAAAA",
         f" {START}\t2-5\r\n",
         f"{START} 5 2",
+        "Start 52",
+        f"{START},52",
+        f'"{START}", "5-2"',
+        f"“{START}:cIkKAAAAAAAA”",
+        f"{START} 52  # from Tuesday's match, game 2",
+        XGID.replace("=", ":"),
+        f"{XGID}.",
+        f"{XGID}\r\n\r\nX:One   O:Two\r\nCube: 1\r\nX to play 52\r\nPip count 1 1",
+        f"{XGID} X:One   O:Two Cube: 1 X to play 52",
+        f" GNU Backgammon  Position ID: {START}\n    Match ID   : cIkKAAAAAAAA\n +13-14-15-+",
     ],
 )
 def test_a_pasted_position_brings_its_dice(text):
@@ -105,6 +115,7 @@ def test_an_ignored_cube_or_score_is_noted(text, ignored):
         ("XGID=aBBBBBB------------bbbbbbA:0:0:1:52:0:0:0:0:10", "closed board"),
         (f"{START}:////////////", "not a Match ID"),
         (f"{START} 71", "not a roll"),
+        (f"{XGID}\n71", "not a roll"),
     ],
 )
 def test_a_malformed_or_impossible_position_is_refused(text, why):
@@ -147,12 +158,24 @@ def test_off_has_several_names(text):
     assert understood(board({6: 1, 5: 2}, {3: 1}), "65", text) == "6/off 5/off"
 
 
-def test_routes_that_differ_by_a_hit_are_both_named():
+def test_a_move_without_a_star_takes_the_route_that_hits_nothing():
+    state = notation.read_position("tm0FwQDeFMYDIA").state
+    assert "*" not in understood(state, "21", "13/10")
     state = board({24: 1}, {5: 1, 1: 0})
-    with pytest.raises(AmbiguousMoveError, match=r"24/19/15 or 24/20\*/15"):
-        understood(state, "54", "24/15")
+    assert understood(state, "54", "24/15") == "24/19/15"
+    assert understood(state, "54", "24/15*") == "24/20*/15"
     assert understood(state, "54", "24/20/15") == "24/20*/15"
     assert understood(state, "54", "19/15 24/19") == "24/19/15"
+
+
+def test_two_routes_that_both_hit_are_both_named():
+    with pytest.raises(AmbiguousMoveError, match=r"24/19\*/15 or 24/20\*/15"):
+        understood(board({24: 1}, {5: 1, 6: 1}), "54", "24/15")
+
+
+@pytest.mark.parametrize("text", ["Bar/22 Pass", "pass, bar/22", "25/22"])
+def test_a_die_that_cannot_be_played_may_be_written_as_a_pass(text):
+    assert understood(notation.read_position("YMAHAOAf8AFgAA").state, "63", text) == "bar/22"
 
 
 def test_a_hit_on_the_only_route_need_not_be_spelled_out():
@@ -166,7 +189,7 @@ def test_checkers_that_go_the_same_way_are_written_once():
 def test_no_legal_move_is_one_pass():
     state = board({25: 1}, {6: 2, 5: 2})
     assert plays(state, "65") == ["pass"]
-    assert understood(state, "65", "") == understood(state, "65", "Pass") == "pass"
+    assert understood(state, "65", "") == understood(state, "65", "Cannot Move") == "pass"
 
 
 @pytest.mark.parametrize(
