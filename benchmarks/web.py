@@ -72,7 +72,7 @@ def print_levels(games):
         players = [find_opponent(find_game(name), level=level) for level in levels]
         cells = [name]
         for player in ["random", *players]:
-            result = tdgame.tournament(name, [player, players[0].judge], games=MATCH, seed=0)
+            result = tdgame.tournament(name, [player, players[0].evaluator], games=MATCH, seed=0)
             cells.append(f"{result.pairs[0].points_per_game:+.2f}")
         print("|", " | ".join(cells), "|")
 

@@ -21,8 +21,11 @@ class Sage(Peer):
         return np.negative([*rest[::-1], -their_bar])
 
     def judge(self, after: State) -> Any:
-        analyser = _analyser(self.engine, self.options.depth)
-        return analyser.post_move_analytics(board_of(-after[::-1]), jacoby=False).probs.to_list()
+        analyser, board = _analyser(self.engine, self.options.depth), board_of(-after[::-1])
+        if not self.options.depth:
+            return analyser.post_move_analytics(board, jacoby=False).probs.to_list()
+        # The public call searches with a cube, even for a cubeless analyser.
+        return analyser._analyzer._strategy_nply.evaluate_board(board, board)["probs"]
 
     def judge_plays(self, state: State, high: int, low: int, after: States) -> Iterator[Any]:
         """It values a play differently when it knows the position that the play left."""

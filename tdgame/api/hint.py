@@ -19,6 +19,8 @@ from tdgame.core.player import Player
 from tdgame.lookup.agents import AgentLike, default_agent, load
 from tdgame.lookup.tasks import find_game
 from tdgame.plugins.registry import blame
+from tdgame.search.ranking import rank
+from tdgame.session.depth import as_adviser
 
 _BATCH = 256  # positions ranked at once
 
@@ -69,12 +71,7 @@ def hint(
     options: Mapping[str, Any] | None = None,
 ) -> Hint:
     """Rank every legal move. The roll may also follow the position, or be part of a pasted one."""
-    answer = Adviser(find_game(game, "hint", options), agent, roll).answer(
-        [position if roll is None else f"{position} {roll}"]
-    )[0]
-    if isinstance(answer, InputError):
-        raise answer
-    return answer
+    return Adviser(find_game(game, "hint", options), agent, roll).hint(position)
 
 
 def hints(
@@ -85,7 +82,7 @@ def hints(
     *,
     options: Mapping[str, Any] | None = None,
 ) -> Iterator[Hint | InputError]:
-    """Answer many lines of `POSITION [ROLL]`, far faster than one by one. Skip the blank ones."""
+    """Answer many lines of `POSITION [ROLL]`, far faster than one by one. Skip blank lines."""
     return Adviser(find_game(game, "hint", options), agent, roll).stream(lines)
 
 
@@ -99,16 +96,22 @@ class Adviser:
             raise InputError(
                 f"{player.name} does not value moves. Use an agent such as pretrained."
             )
-        self.player = player
+        self.player = as_adviser(player) if agent is None else player
+
+    def hint(self, line: str) -> Hint:
+        """Answer one line. Here the given roll replaces one that the position holds."""
+        if isinstance(answer := self.answer([line], self._roll)[0], InputError):
+            raise answer
+        return answer
 
     def stream(self, lines: Iterable[str]) -> Iterator[Hint | InputError]:
-        questions = filter(str.strip, lines)
+        questions = (line for line in lines if line.strip() and not line.lstrip().startswith("# "))
         while batch := list(islice(questions, _BATCH)):
             yield from self.answer(batch)
 
-    def answer(self, lines: Sequence[str]) -> list[Hint | InputError]:
+    def answer(self, lines: Sequence[str], roll: int | None = None) -> list[Hint | InputError]:
         try:
-            return self._answer_together(lines)
+            return self._answer_together(lines, roll)
         except Exception as error:  # a plugin's rules can fail in any way at a typed position
             if (fault := error if isinstance(error, InputError) else blame(error)) is None:
                 raise
@@ -117,11 +120,12 @@ class Adviser:
         half = len(lines) // 2
         return self.answer(lines[:half]) + self.answer(lines[half:])
 
-    def _answer_together(self, lines: Sequence[str]) -> list[Hint | InputError]:
+    def _answer_together(self, lines: Sequence[str], roll: int | None) -> list[Hint | InputError]:
         asked: list[Position | InputError] = []
         for line in lines:
             try:
-                asked.append(self._read(line.strip()))
+                position = self._read(line.strip())
+                asked.append(position if roll is None else position.with_roll(roll))
             except InputError as error:
                 asked.append(error)
         ranked = self._rank([one for one in asked if isinstance(one, Position)])
@@ -148,11 +152,8 @@ class Adviser:
         states = np.array([position.state for position in asked])
         rolls = [position.roll or 0 for position in asked]
         moves = game.rules.expand(states, np.array(rolls))
-        values, chances = self.player.score(moves, np.random.default_rng(0))
+        order, values, chances = rank(self.player, moves)
         figures = np.column_stack([values] if chances is None else [values, chances]).astype(float)
-        if not np.isfinite(figures).all():
-            raise InputError(f"{self.player.name} gave a move a value that is not a number.")
-        order = np.lexsort((-figures[:, 0], np.arange(len(asked)).repeat(np.diff(moves.first))))
         after, figures = moves.after[order], figures[order].round(6)
         figures[:, 0] = figures[:, 0].round(5) + 0.0  # without the sign of a −0
         columns = notation.write_positions(after), *figures.T.tolist()

@@ -10,7 +10,8 @@ from tdgame.lookup.agents import AgentLike, default_agent, load
 from tdgame.lookup.tasks import find_task
 from tdgame.plugins import registry
 from tdgame.search.evaluator import Evaluator
-from tdgame.session.levels import LEVELS, Fallible, deepened
+from tdgame.session.depth import as_adviser, at_default_depth
+from tdgame.session.levels import LEVELS, Fallible
 from tdgame.session.session import Score, Session
 from tdgame.session.tutor import Tutor
 from tdgame.storage import store
@@ -70,15 +71,15 @@ def find_opponent(game: Game, agent: AgentLike | None = None, level: str | None 
     player = load(agent, game)
     if not isinstance(player, Player):
         raise InputError(f"{player.name} does not play by {game.name}'s rules. Choose another.")
-    return deepened(player)
+    return at_default_depth(player)
 
 
 def find_tutor(opponent: Player) -> Tutor | None:
-    """Prefer the agent that gives advice, then the opponent, if either can judge positions."""
+    """Prefer the agent that gives advice, then the opponent, if either can evaluate positions."""
     game = opponent.game
     name = _if_present(game, default_agent(game, advice=True))
-    adviser = opponent if name in (None, opponent.name) else load(str(name), game)
-    return Tutor(deepened(adviser)) if isinstance(adviser, Evaluator) else None
+    adviser = opponent if name is None else load(str(name), game)
+    return Tutor(as_adviser(adviser)) if isinstance(adviser, Evaluator) else None
 
 
 def _at_level(game: Game, level: str) -> Player:
@@ -89,7 +90,7 @@ def _at_level(game: Game, level: str) -> Player:
         raise InputError(
             f"Levels need a model of values. Make one with: tdgame train {game.argument}"
         )
-    return Fallible(evaluator, name) if LEVELS[name] else deepened(evaluator)
+    return Fallible(evaluator, name) if LEVELS[name] else at_default_depth(evaluator)
 
 
 def _if_present(game: Game, name: str) -> str | None:

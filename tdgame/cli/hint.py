@@ -1,12 +1,9 @@
 """`tdgame hint`."""
 
-import codecs
 import json
 import re
 import sys
-from collections.abc import Iterator
-from io import BufferedIOBase
-from typing import Any, cast
+from typing import Any
 
 import click
 
@@ -15,9 +12,9 @@ from tdgame.cli import options as shared
 from tdgame.cli.output import messages, print_json, print_table, results, table
 from tdgame.core.game import Game
 from tdgame.lookup.tasks import find_game
+from tdgame.terminal.lines import waiting_lines
 
 _SHOWN = 10  # moves, unless all are asked for
-_CHUNK = 2**16  # bytes
 _DASHED_POSITION = re.compile(r"-(?!-?$|h$|-[a-z]{2,}(=|$))", re.IGNORECASE)
 
 
@@ -68,21 +65,12 @@ def command(
 
 
 def _converse(adviser: Adviser) -> None:
-    for lines in _waiting_lines():
+    for lines in waiting_lines():
         for answer in adviser.stream(lines):
             print(
                 answer.as_line() if isinstance(answer, Hint) else json.dumps({"error": str(answer)})
             )
         sys.stdout.flush()
-
-
-def _waiting_lines() -> Iterator[list[str]]:
-    """Yield the lines that have arrived, so that a file is read in bulk and nobody has to wait."""
-    source, rest = cast(BufferedIOBase, sys.stdin.buffer), ""
-    for text in codecs.iterdecode(iter(lambda: source.read1(_CHUNK), b""), "utf-8-sig", "replace"):
-        *lines, rest = (rest[:_CHUNK] + text).replace("\r", "\n").split("\n")
-        yield lines
-    yield [rest]
 
 
 def _show(game: Game, advice: Hint, count: int) -> None:

@@ -8,8 +8,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from tdgame.core.console import stdout_console
+
 # Markup is off, so that a file named [bold] stays a file name. Style with rich.text.Text.
-results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+results = stdout_console(soft_wrap=True)
 messages = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 

@@ -1,30 +1,21 @@
-"""Fits an agent to a person: weaker for the lower levels, and as deep as feels instant."""
+"""Levels: an evaluator with noise on its values, so that it loses a set share of a game."""
 
 from __future__ import annotations
-
-import copy
-import re
-import time
-from typing import TypeVar
 
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, States
-from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
-from tdgame.core.settings import Settings, configure
+from tdgame.core.settings import Settings
 from tdgame.search import expectimax
 from tdgame.search.evaluator import Evaluator
-
-P = TypeVar("P", bound=Player)
 
 # What each level gives away, as a share of what random moves would. A share suits every game,
 # where one amount of noise would wreck backgammon before it touched tic-tac-toe.
 LEVELS = {"beginner": 0.3, "casual": 0.15, "intermediate": 0.07, "expert": 0.02, "best": 0.0}
 
-INSTANT = 0.08  # seconds for the slowest of a few moves. The slowest of a match takes twice that.
 _PLAUSIBLE = 8  # even a beginner picks among only so many moves
 
 
@@ -52,47 +43,6 @@ class Fallible(Player):
             loss = best - values[_misjudged(moves, values, noise * errors)].mean()
             low, high = (noise, high) if loss < target else (low, noise)
         return low
-
-
-def deepened(player: P) -> P:
-    """Return the player at the greatest depth that answers at once here, unless it has a depth."""
-    if getattr(player.options, "depth", None) != 0 or names_depth(player):
-        return player
-    moves = _sample(player, games=2)
-    widest = np.argsort(-np.diff(moves.first), kind="stable")[:32:4]
-    decisions = [
-        moves.take(np.arange(start, end), np.array([0, end - start]))
-        for start, end in zip(moves.first[widest], moves.first[widest + 1], strict=True)
-    ]
-    growth = max(2, len(player.game.rolls) / 3)  # the least that another level multiplies time by
-    for depth in range(1, expectimax.MAX_DEPTH + 1):
-        deeper = copy.copy(player)
-        try:
-            given = player.options.as_dict() | {"depth": depth}
-            deeper.options = configure(type(player.options), player.name, given)
-        except InputError:  # past its own limit
-            break
-        if depth == 1:
-            _seconds(deeper, decisions[0])  # compiles the search
-        slowest = 0.0
-        for decision in decisions:
-            if (slowest := max(slowest, _seconds(deeper, decision))) > INSTANT:
-                return player
-        player = deeper
-        if slowest * growth > INSTANT:
-            break
-    return player
-
-
-def names_depth(player: Player) -> bool:
-    return re.search(r"[:,]\s*depth\s*=", player.name, re.IGNORECASE) is not None
-
-
-def _seconds(player: Player, decision: Moves) -> float:
-    # Time on the processor, so that other programs do not change how the agent plays.
-    start = time.thread_time()
-    player.choose(decision, np.random.default_rng(0))
-    return time.thread_time() - start
 
 
 def _sample(player: Player, games: int) -> Moves:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from tdgame.core.arrays import State
 from tdgame.core.controls import Move, Turn
 from tdgame.core.errors import IllegalMoveError
@@ -93,6 +95,19 @@ class Ply:
         if decision.yours:
             return self.name
         return decision.game.notation.write_opponent_move(decision.state, decision.roll, self.after)
+
+    @cached_property
+    def certain_loss(self) -> float | None:
+        """The mover's expected points, if this move loses or the opponent wins with every roll."""
+        game, moves = self.decision.game, self.decision.moves
+        if (outcome := moves.outcome[self.row]) != ONGOING:
+            return float(game.points[outcome]) if game.points[outcome] < 0 else None
+        if moves.again[self.row]:
+            return None
+        replies = game.rules.expand_all_rolls(self.after[np.newaxis])
+        won = np.where(replies.outcome == ONGOING, 0, game.points[replies.outcome])
+        best = won[replies.best(won)]
+        return -float(game.odds @ best) if (best[game.odds > 0] > 0).all() else None
 
     def steps(self) -> list[tuple[State, int]]:
         """Divide the move into its actions, each with the position that it is taken in."""

@@ -14,6 +14,7 @@ CUT_OFF = Outcome("cut off", 0)  # of a game that reaches its `max_turns`
 @dataclass
 class GameRecord:
     number: int  # in the session, from 1
+    set_up: str | None = None  # the position and roll that it began from, if not the start
     plies: list[Ply] = field(default_factory=list)
 
     @property
@@ -24,6 +25,3 @@ class GameRecord:
         last = self.plies[-1]
         too_long = len(self.plies) >= last.decision.game.max_turns
         return last.outcome or (CUT_OFF if too_long else None)
-
-    def copy(self) -> GameRecord:
-        return GameRecord(self.number, self.plies.copy())

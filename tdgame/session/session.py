@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,9 +44,7 @@ class Session:
         self, opponent: Player, tutor: Tutor | None, first: bool | None, seed: int | None
     ) -> None:
         self.game, self.opponent, self.tutor, self.first = opponent.game, opponent, tutor, first
-        self.seed = (
-            secrets.randbits(63) if seed is None else checked("seed", seed, whole(0, 2**63 - 1))
-        )
+        self.seed = secrets.randbits(63) if seed is None else _checked_seed(seed)
         self.records: list[GameRecord] = []  # every game so far, finished or not
         self.rematch()
 
@@ -104,8 +102,7 @@ class Session:
     def rematch(self) -> None:
         """Start the next game. One that is left unfinished scores nothing."""
         with self._all_or_nothing():
-            self._open_record()
-            self._decision = self._rolled(self.game.start, self._moves_first(), opening=True)
+            self._begin()
             self._let_opponent_move()
 
     def set_up(self, text: str) -> tuple[str, ...]:
@@ -116,7 +113,34 @@ class Session:
             raise InputError("That game is already over. Give a position with moves to make.")
         self._open_record()
         self._decision = self._rolled(state, True, roll=roll)
+        self.record.set_up = str(self._decision)
         return notes
+
+    def history(self) -> dict[str, Any]:
+        """Return plain JSON, from which `replay` rebuilds the session."""
+        games = [
+            {"set_up": record.set_up, "moves": [ply.name for ply in record.plies]}
+            for record in self.records
+        ]
+        return {"seed": str(self.seed), "first": self.first, "games": games}
+
+    def replay(self, history: Any) -> None:
+        """Put a history's games in place of these. The opponent's moves are taken as written."""
+        with self._all_or_nothing():
+            try:
+                self.seed, self.records = _checked_seed(int(history["seed"])), []
+                self.first = None if history["first"] is None else bool(history["first"])
+                for game in history["games"]:
+                    self._begin() if game["set_up"] is None else self.set_up(game["set_up"])
+                    for move in game["moves"]:
+                        self._make(self.decision.read(move))
+                self._let_opponent_move()
+            except (AttributeError, LookupError, TypeError, ValueError) as error:
+                raise InputError(f"That is not a history of {self.game.name}: {error}") from None
+
+    def _begin(self) -> None:
+        self._open_record()
+        self._decision = self._rolled(self.game.start, self._moves_first(), opening=True)
 
     def _moves_first(self) -> bool:
         if self.first is not None:
@@ -129,12 +153,14 @@ class Session:
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
         """Leave the session as it was if the opponent, who may be anyone's plugin, fails."""
-        before = vars(self).copy()
-        self.records = [*self.records[:-1], *map(GameRecord.copy, self.records[-1:])]
+        before = vars(self) | {"records": self.records.copy()}
+        lengths = [(record, len(record.plies)) for record in self.records[-1:]]
         try:
             yield
         except Exception:
             vars(self).update(before)
+            for record, length in lengths:
+                del record.plies[length:]
             raise
 
     def _open_record(self) -> None:
@@ -161,6 +187,10 @@ class Session:
     def _random(self, stream: int) -> np.random.Generator:
         """Chance depends only on the place in the series, so undoing never rerolls."""
         return np.random.default_rng([self.seed, stream, self.number, len(self.plies)])
+
+
+def _checked_seed(seed: int) -> int:
+    return int(checked("seed", seed, whole(0, 2**63 - 1)))
 
 
 def _was_chosen(ply: Ply) -> bool:

@@ -1,4 +1,4 @@
-"""Judges a person's moves: hints before, a verdict after, and a review at the end."""
+"""Grades a person's moves: hints before, a verdict after, and a review at the end."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tdgame.search.evaluator import Evaluator
+from tdgame.core.game import ONGOING
+from tdgame.core.player import Player
+from tdgame.search.ranking import Ranking, rank, with_played
 
 from .ply import Decision, Ply
 
@@ -17,6 +19,8 @@ from .ply import Decision, Ply
 _GRADES = ("inaccuracy", "mistake", "blunder")
 _LOSSES_WITH_DICE, _LOSSES_WITHOUT = (0.04, 0.08, 0.16), (0.1, 0.2, 0.3)
 _NEGLIGIBLE = 0.0005  # shows as 0.000
+
+MISSED_WIN, ALLOWED_LOSS = "missed win", "allowed loss"
 
 
 class RatedMove(NamedTuple):
@@ -32,6 +36,11 @@ class Verdict(NamedTuple):
     best: RatedMove
     loss: float
     grade: str  # forced, best, good, or one of _GRADES
+    reason: str = ""  # MISSED_WIN or ALLOWED_LOSS, which are blunders whatever they cost
+
+    @property
+    def is_error(self) -> bool:
+        return self.grade not in ("forced", "best")
 
 
 class Review(NamedTuple):
@@ -46,16 +55,17 @@ class Review(NamedTuple):
         """Thousandths of a point lost for each move that had an alternative."""
         return 1000 * float(np.mean(self.losses)) if self.losses else None
 
-    def worst(self, count: int = 5) -> list[int]:
-        """Return the places of the costliest moves, the worst first."""
-        places = [place for place, verdict in self.verdicts.items() if verdict.loss]
-        return sorted(places, key=lambda place: -self.verdicts[place].loss)[:count]
+    def worst(self, count: int | None = 5) -> list[int]:
+        """Return the places of the errors: the blunders first, and then by their cost."""
+        errors = {n: (v.grade == "blunder", v.loss) for n, v in self.verdicts.items() if v.is_error}
+        return sorted(errors, key=errors.__getitem__, reverse=True)[:count]
 
 
 class Tutor:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: Player) -> None:
         self.evaluator = evaluator
-        self._known: WeakKeyDictionary[Decision, _Ratings] = WeakKeyDictionary()
+        self._rankings: WeakKeyDictionary[Decision, Ranking] = WeakKeyDictionary()
+        self._graded: WeakKeyDictionary[Decision, dict[int, Ranking]] = WeakKeyDictionary()
 
     @property
     def name(self) -> str:
@@ -63,51 +73,63 @@ class Tutor:
 
     def hints(self, decision: Decision, count: int = 5) -> list[RatedMove]:
         """Return the best moves, the best first."""
-        ratings = self._ratings(decision)
-        return [ratings.of(Ply(decision, row)) for row in ratings.order[:count]]
+        ranking = self._ranking(decision)
+        return [_rated(decision, ranking, row) for row in ranking.order[:count]]
 
     def verdict(self, ply: Ply) -> Verdict:
         decision = ply.decision
-        ratings = self._ratings(decision)
-        played, best = ratings.closer_look(ply), ratings.of(Ply(decision, ratings.order[0]))
-        loss = best.value - played.value
-        if loss < _NEGLIGIBLE:
-            return Verdict(played, played, 0.0, "forced" if decision.forced else "best")
-        steps = _LOSSES_WITH_DICE if decision.game.has_dice else _LOSSES_WITHOUT
-        grade = ("good", *_GRADES)[sum(loss >= step for step in steps)]
-        return Verdict(played, best, loss, grade)
+        graded = self._graded.setdefault(decision, {})
+        if ply.row not in graded:
+            ranking, played = self._ranking(decision), np.array([ply.row])
+            graded[ply.row] = with_played(self.evaluator, decision.moves, ranking, played)
+        return grade(ply, graded[ply.row])
 
     def review(self, plies: Sequence[Ply]) -> Review:
         return Review({n: self.verdict(ply) for n, ply in enumerate(plies) if ply.decision.yours})
 
-    def _ratings(self, decision: Decision) -> _Ratings:
-        if decision not in self._known:
-            self._known[decision] = _Ratings(self.evaluator, decision)
-        return self._known[decision]
+    def _ranking(self, decision: Decision) -> Ranking:
+        if decision not in self._rankings:
+            self._rankings[decision] = rank(self.evaluator, decision.moves)
+        return self._rankings[decision]
 
 
-class _Ratings:
-    """The evaluator's view of one decision's moves."""
+def grade(ply: Ply, ranking: Ranking) -> Verdict:
+    """Compare a move with the best one in its decision's ranking."""
+    decision = ply.decision
+    played = _rated(decision, ranking, ply.row)
+    if decision.forced:
+        return Verdict(played, played, 0.0, "forced")
+    for reason, find in (MISSED_WIN, _missed_win), (ALLOWED_LOSS, _avoided_loss):
+        if (row := find(ply, ranking)) is not None:
+            better = _rated(decision, ranking, row)
+            return Verdict(played, better, max(better.value - played.value, 0), "blunder", reason)
+    best = _rated(decision, ranking, ranking.order[0])
+    if (loss := best.value - played.value) < _NEGLIGIBLE:
+        return Verdict(played, played, 0.0, "best")
+    steps = _LOSSES_WITH_DICE if decision.game.has_dice else _LOSSES_WITHOUT
+    return Verdict(played, best, loss, ("good", *_GRADES)[sum(loss >= step for step in steps)])
 
-    def __init__(self, evaluator: Evaluator, decision: Decision) -> None:
-        self._evaluator, self._rng = evaluator, np.random.default_rng(0)
-        self._values, self._chances = evaluator.score(decision.moves, self._rng)
-        self.order: list[int] = np.argsort(-self._values, kind="stable").tolist()
-        self._searched = {self.order[0]}
 
-    def of(self, ply: Ply) -> RatedMove:
-        chances = [] if self._chances is None else self._chances[ply.row].tolist()
-        names = (outcome.name for outcome in self._evaluator.game.outcomes)
-        return RatedMove(ply, float(self._values[ply.row]), dict(zip(names, chances, strict=False)))
+def _missed_win(ply: Ply, ranking: Ranking) -> int | None:
+    """Return the row that wins at once, unless the move does too, or plays on for more points."""
+    moves, points = ply.decision.moves, ply.decision.game.points
+    won = np.where(moves.outcome == ONGOING, 0, points[moves.outcome])
+    row = int(won.argmax())
+    plays_for_more = ranking.values[ply.row] > won[row] + _NEGLIGIBLE
+    return row if won[ply.row] <= 0 < won[row] and not plays_for_more else None
 
-    def closer_look(self, ply: Ply) -> RatedMove:
-        """Search drops unlikely moves early, but a move that was played deserves the full depth."""
-        if ply.row not in self._searched:
-            self._searched.add(ply.row)
-            alone = ply.decision.moves.take(np.array([ply.row]), np.arange(2))
-            values, chances = self._evaluator.score(alone, self._rng)
-            self._values[ply.row] = values[0]
-            if self._chances is not None and chances is not None:
-                self._chances[ply.row] = chances[0]
-            self.order.sort(key=lambda row: -self._values[row])
-        return self.of(ply)
+
+def _avoided_loss(ply: Ply, ranking: Ranking) -> int | None:
+    """If the move loses in one, return the best row that does not, unless that risks more."""
+    if (lost := ply.certain_loss) is None:
+        return None
+    for row in ranking.order.tolist():
+        if ranking.values[row] > lost - _NEGLIGIBLE and Ply(ply.decision, row).certain_loss is None:
+            return int(row)
+    return None
+
+
+def _rated(decision: Decision, ranking: Ranking, row: int) -> RatedMove:
+    chances = [] if ranking.chances is None else ranking.chances[row].tolist()
+    by_name = dict(zip((outcome.name for outcome in decision.game.outcomes), chances, strict=False))
+    return RatedMove(Ply(decision, int(row)), float(ranking.values[row]), by_name)

@@ -40,8 +40,9 @@ class Dialogue:
         self._go_on(session.plies)
         with suppress(EOFError):
             while True:
+                line = self.screen.ask(self._prompt())
                 try:
-                    self._obey(self.screen.ask(self._prompt()))
+                    self._obey(line)
                 except InputError as error:
                     say(str(error), "red")
         say(describe_score(session.score))

@@ -13,6 +13,7 @@ from rich.live import Live
 from rich.text import Text
 
 from tdgame.core.agent import Agent
+from tdgame.core.console import stdout_console
 from tdgame.core.task import Task
 from tdgame.gym.episodes import episode, seed_agent
 from tdgame.gym.task import GymTask
@@ -22,7 +23,7 @@ _LONGEST = 1000  # steps, for a task without a time limit: nobody watches more
 
 def replay(task: Task, agent: Agent, *, seed: int | None = None) -> None:
     assert isinstance(task, GymTask)
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = stdout_console()
     live = Live(console=console, auto_refresh=False) if console.is_terminal else None
     shown = _rendering(task, pictures=bool(live and console.color_system))
     pause = 1 / shown.env.metadata.get("render_fps", 10)

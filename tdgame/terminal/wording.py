@@ -2,10 +2,11 @@
 
 from tdgame.core.game import Game
 from tdgame.core.player import Player
-from tdgame.session.levels import Fallible, names_depth
+from tdgame.session.depth import names_depth
+from tdgame.session.levels import Fallible
 from tdgame.session.record import CUT_OFF, GameRecord
 from tdgame.session.session import Score, Session
-from tdgame.session.tutor import Verdict
+from tdgame.session.tutor import ALLOWED_LOSS, MISSED_WIN, Verdict
 
 
 def describe_player(player: Player) -> str:
@@ -39,10 +40,15 @@ def describe_score(score: Score) -> str:
 
 
 def describe_verdict(verdict: Verdict) -> str:
-    if not verdict.loss:
+    if not verdict.is_error:
         return "The only move." if verdict.grade == "forced" else "Best move."
-    cost = f"{verdict.grade.capitalize()}: it costs {verdict.loss:.3f}."
-    return f"{cost} Best was {verdict.best.ply.name}."
+    best = verdict.best.ply.name
+    if verdict.reason == MISSED_WIN:
+        return f"Blunder: {best} would have won at once."
+    if verdict.reason == ALLOWED_LOSS:
+        loses = "loses" if verdict.played.ply.outcome else "lets your opponent win"
+        return f"Blunder: it {loses} at once. Best was {best}."
+    return f"{verdict.grade.capitalize()}: it costs {verdict.loss:.3f}. Best was {best}."
 
 
 def why_no_tutor(game: Game) -> str:

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import tdgame
+from tdgame.terminal.lines import waiting_lines
 
 START = "4HPwATDgc/ABMA"
 
@@ -119,3 +120,19 @@ def test_another_program_can_hold_a_conversation():
             print(position, file=run.stdin, flush=True)
             position = json.loads(run.stdout.readline())["moves"][0]["after"]
     assert "." not in position and run.returncode == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_a_stream_in_utf_16_gets_the_same_answers(cli, encoding):
+    lines = "# two openings\r\nstart\r\nX........\r\n"
+    plain, wide = (
+        cli("hint", "tictactoe", "-", input=lines.encode(name)).stdout
+        for name in ("utf-8", encoding)
+    )
+    assert wide == plain and plain.count('"moves"') == plain.count("\n") == 2
+
+
+def test_a_closed_input_is_an_input_error(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    with pytest.raises(tdgame.InputError, match="closed"):
+        next(waiting_lines())

@@ -6,7 +6,6 @@ import pytest
 import tdgame
 from tdgame.api.play import find_opponent
 from tdgame.plugins.registry import find_game
-from tdgame.search.expectimax import MAX_DEPTH
 from tdgame.session import levels
 
 WEAKER = ["beginner", "casual", "intermediate", "expert"]
@@ -33,14 +32,10 @@ def test_even_a_beginner_takes_a_win_on_the_spot():
 
 
 @pytest.mark.parametrize(
-    ("first_level", "depth"), [(1, 0), (0.05, 1), (0.02, 2), (1e-6, MAX_DEPTH)]
+    ("game", "depth"), [("connect-four", 4), ("nannon", 4), ("hypergammon", 2), ("backgammon", 2)]
 )
-def test_the_depth_is_the_greatest_that_answers_in_time(monkeypatch, first_level, depth):
-    def seconds(player, decision):
-        return first_level * 3 ** (player.options.depth - 1)
-
-    monkeypatch.setattr(levels, "_seconds", seconds)
-    agent = tdgame.load("pretrained", "tictactoe")
+def test_the_depth_follows_from_the_size_of_the_game(game, depth):
+    agent = tdgame.load("pretrained", game)
     assert find_opponent(agent.game, agent).options.depth == depth
     assert agent.options.depth == 0
 

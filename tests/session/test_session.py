@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -136,3 +138,24 @@ def test_earlier_games_are_kept_with_their_moves_and_results():
     first, second = session.records
     assert (first.number, first.plies, first.outcome) == (1, plies, outcome)
     assert (second.number, second.outcome) == (2, None)
+
+
+@pytest.mark.parametrize("game", ["tictactoe", "nannon", "backgammon"])
+def test_a_history_rebuilds_the_session_without_asking_the_opponent(game):
+    session, other = session_for(game, seed=None), session_for(game)
+    finish(session)
+    session.set_up("start")
+    session.play(Ply(session.decision, 0))
+    other.opponent.choose = None
+    other.replay(json.loads(json.dumps(session.history())))
+    assert (other.history(), other.score) == (session.history(), session.score)
+    assert (str(other.decision), rolls(other)) == (str(session.decision), rolls(session))
+
+
+@pytest.mark.parametrize("games", [None, [], [7], [{"set_up": None, "moves": ["5", "5"]}]])
+def test_a_bad_history_changes_nothing(games):
+    session = session_for("tictactoe")
+    before = session.history()
+    with pytest.raises(tdgame.InputError):
+        session.replay({"seed": "1", "first": True, "games": games})
+    assert session.history() == before

@@ -1,4 +1,6 @@
+import io
 import re
+import sys
 
 import pytest
 
@@ -16,9 +18,7 @@ def test_a_whole_game_through_a_pipe_ends_with_the_score_and_a_review(cli):
     output = play(cli, "tictactoe", "--first", typed="position XX.OO....\n9\nno\n")
     assert "against pretrained" in output
     assert "│ 7 │ 8 │ 9 │" in output
-    assert re.search(
-        r"Blunder: it costs (2\.0|1\.9)\d\d\. Best was 3\.\npretrained plays 6", output
-    )
+    assert "Blunder: 3 would have won at once.\npretrained plays 6" in output
     assert "pretrained wins.\nScore: 0 to 1 (0 won, 0 drawn, 1 lost)." in output
     assert "Your error rate" in output
     assert "\x1b" not in output
@@ -95,3 +95,25 @@ def test_bad_arguments_get_one_line(cli, arguments, message):
     result = cli("play", *arguments.split())
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "why"),
+    [("5" * 10**6, "over 4,096 characters"), ("5\n".encode("utf-16"), "UTF-16")],
+    ids=["long", "utf-16"],
+)
+def test_input_that_holds_no_moves_is_refused_once(cli, typed, why):
+    result = cli("play", "tictactoe", "--first", input=typed)
+    assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
+    assert why in result.stderr
+
+
+@pytest.mark.parametrize("game", ["backgammon", "nannon"])
+def test_the_board_is_readable_where_its_signs_cannot_be_encoded(monkeypatch, game):
+    output = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr(sys, "stdout", output)
+    monkeypatch.setattr(sys, "stdin", io.StringIO())
+    tdgame.play(game, "random", tutor=False)
+    output.seek(0)
+    text = output.read()
+    assert "?" not in text and " X " in text and " O " in text and "+---" in text

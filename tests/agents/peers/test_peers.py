@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 
 import tdgame
-from tdgame.api.play import find_opponent
-from tdgame.session import levels
 
 CLOSED_OUT = "27YPAADg/wcAQA"
 LINES = (Path(__file__).parents[2] / "data" / "engine-moves.jsonl").read_text().splitlines()[:200]
@@ -42,21 +40,14 @@ def test_sage_advises_the_move_that_it_plays(depth):
         assert sage.score(moves, None).values.argmax() == sage.choose(moves, None)[0]
 
 
-def test_a_peer_at_the_table_searches_as_deep_as_it_says_and_no_deeper_than_it_can(monkeypatch):
+def test_sage_values_a_lone_position_without_a_cube():
     pytest.importorskip("bgsage", reason="needs the extra `peers`")
-    game = tdgame.load("sage", "backgammon").game
-    opening = game.rules.moves(game.start, game.notation.read_roll("31"))
-    monkeypatch.setattr(levels, "_seconds", lambda player, decision: 0)
-    assert find_opponent(game, "sage").options.depth == 3
-
-    monkeypatch.setattr(levels, "_seconds", lambda player, decision: levels.INSTANT / 2)
-    fitted, shallow, deep = (
-        player.score(opening, None).values.max()
-        for player in (
-            find_opponent(game, name) for name in ("sage", "sage:depth=0", "sage:depth=1")
-        )
-    )
-    assert fitted == deep != shallow
+    sage = tdgame.load("sage:depth=1", "backgammon")
+    moves = sage.game.rules.moves(sage.game.start, sage.game.notation.read_roll("31"))
+    # Its cubeless search of a whole roll is the reference. It searches the best two plays.
+    together, alone = (sage.score(m, None).values for m in (moves, moves._replace(states=None)))
+    searched = np.argsort(-together)[:2]
+    assert alone[searched] == pytest.approx(together[searched], abs=1e-5)
 
 
 def test_a_missing_peer_says_how_to_install_it(cli, monkeypatch):

@@ -1,0 +1,52 @@
+"""The order of a decision's moves. Hints, the tutor and analysis all rank them here."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdgame.core.arrays import Floats, Ints
+from tdgame.core.errors import InputError
+from tdgame.core.game import ONGOING
+from tdgame.core.moves import Moves
+from tdgame.core.player import Player, Scores
+
+
+class Ranking(NamedTuple):
+    order: Ints  # the rows of each decision in turn, its best move first
+    values: Floats  # by row, for the mover
+    chances: Floats | None
+
+
+def rank(player: Player, moves: Moves) -> Ranking:
+    """Value every move and sort each decision's. The same moves always get the same ranking."""
+    return _sorted(player, moves, _score(player, moves))
+
+
+def with_played(player: Player, moves: Moves, ranking: Ranking, played: Ints) -> Ranking:
+    """Search the row played in each decision to the full depth, which it may not have had."""
+    rows = played[played != ranking.order[moves.first[:-1]]]
+    if not len(rows):
+        return ranking
+    deep = _score(player, moves.take(rows, np.arange(len(rows) + 1)))
+    values, chances = ranking.values.copy(), ranking.chances
+    values[rows] = deep.values
+    if chances is not None and deep.chances is not None:
+        chances = chances.copy()
+        chances[rows] = deep.chances
+    return _sorted(player, moves, Scores(values, chances))
+
+
+def _score(player: Player, moves: Moves) -> Scores:
+    values, chances = player.score(moves, np.random.default_rng(0))
+    if not (np.isfinite(values).all() and (chances is None or np.isfinite(chances).all())):
+        raise InputError(f"{player.name} gave a move a value that is not a number.")
+    return Scores(np.asarray(values), None if chances is None else np.asarray(chances))
+
+
+def _sorted(player: Player, moves: Moves, scores: Scores) -> Ranking:
+    """Of equal moves, one that wins at once comes first, and one that loses at once last."""
+    decision = np.arange(moves.decisions).repeat(np.diff(moves.first))
+    at_once = np.where(moves.outcome == ONGOING, 0, player.game.points[moves.outcome])
+    return Ranking(np.lexsort((-at_once, -scores.values, decision)), *scores)
