@@ -32,7 +32,7 @@ class Perfect(Player):
 
     @classmethod
     def create(cls, task: Task, options: Mapping[str, Any]) -> Agent:
-        if not task.two_player:
+        if task.kind == "gymnasium":
             from tdgame.gym.planning import optimum
 
             return optimum(cast("GymTask", task), options).agent
@@ -52,7 +52,7 @@ class Perfect(Player):
 
     @classmethod
     def load(cls, task: Task, model: Model, options: Mapping[str, Any]) -> Agent:
-        if not task.two_player:
+        if task.kind == "gymnasium":
             from tdgame.gym.policy import Greedy
 
             return Greedy.load(task, model, options)

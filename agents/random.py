@@ -7,7 +7,6 @@ import numpy as np
 
 from tdgame.core.agent import Agent
 from tdgame.core.arrays import Floats, Ints
-from tdgame.core.game import Game
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.core.settings import Settings, configure
@@ -19,9 +18,9 @@ class Random(Player):
 
     @classmethod
     def create(cls, task: Task, options: Mapping[str, Any]) -> Agent:
-        if isinstance(task, Game):
+        if task.kind == "game":
             return super().create(task, options)
-        if task.two_player:
+        if task.kind == "pettingzoo":
             from tdgame.aec.actors import RandomActor
 
             return RandomActor.create(task, options)

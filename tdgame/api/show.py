@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tdgame.adapters.adapter import adapter_for
 from tdgame.core.agent import Agent
 from tdgame.core.errors import InputError
 from tdgame.core.paths import typed_path
@@ -138,9 +139,4 @@ def _find_file(file: str | os.PathLike[str]) -> Path:
 
 
 def _maps(agent: Agent) -> list[Map]:
-    if agent.task.two_player:
-        return []
-    from tdgame.gym.maps import maps
-    from tdgame.gym.policy import Greedy
-
-    return maps(agent.task, agent.values) if isinstance(agent, Greedy) else []
+    return adapter_for(agent.task).maps(agent)

@@ -86,7 +86,7 @@ def tournament(
     games are done, and of how many.
     """
     task = find_task(game, options)
-    if not task.two_player:
+    if task.players == 1:
         raise InputError(f"{task.name} has one player. Compare learners on it with: tdgame compare")
     if isinstance(agents, str) or not 2 <= len(agents) <= MAX_AGENTS:
         raise InputError(f"A tournament needs from 2 to {MAX_AGENTS} agents, such as: mcts random")

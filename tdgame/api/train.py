@@ -94,6 +94,6 @@ def assess(agent: Agent) -> list[Evaluation]:
     """Say how good a newly trained agent is: exactly if possible, else against the baselines."""
     task, seed = agent.task, agent.model.run.seed if agent.model and agent.model.run else 0
     found = [evaluate(task, agent, seed=seed)]
-    if task.two_player and not found[0].exact and has_pretrained(task):
+    if task.players > 1 and not found[0].exact and has_pretrained(task):
         found.append(evaluate(task, agent, against="pretrained", seed=seed))
     return [dataclasses.replace(evaluation, agent="It") for evaluation in found]

@@ -52,7 +52,7 @@ def command(task: str, learners: tuple[str, ...], as_json: bool, **arguments: An
         f"{found.task.name}: {found.runs:,} run{'s' * (found.runs > 1)} of {amount:,.10g} {unit} "
         f"each, from seed {found.seed} ({routes})"
     )
-    last = "at the end" if found.task.two_player else "greedy policy"
+    last = "greedy policy" if found.task.kind == "gymnasium" else "at the end"
     rows = table("learner", "curve", "whole run", "last tenth", last, left=2)
     curves = [entry.curves.mean(axis=0) for entry in found.learners]
     low, _ = curves_chart(found).limits
@@ -62,7 +62,7 @@ def command(task: str, learners: tuple[str, ...], as_json: bool, **arguments: An
         rows.add_row(entry.name, sparkline(curve, _WIDTH, span), *estimates)
     print_table(rows)
     intervals = ", with 95% intervals" * (found.runs > 1)
-    if found.task.two_player:
+    if found.task.kind != "gymnasium":
         results.print(f"{found.measure.capitalize()}{intervals}.")
     else:
         results.print(f"Mean {found.measure} while exploring{intervals}.")

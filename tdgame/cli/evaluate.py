@@ -7,6 +7,7 @@ import click
 from tdgame.api.evaluate import evaluate
 from tdgame.cli import options
 from tdgame.cli.output import print_json, results
+from tdgame.cli.wording import describe_evaluation
 
 
 @click.command()
@@ -33,4 +34,4 @@ def command(task: str, agent: str | None, as_json: bool, **arguments: Any) -> No
     if as_json:
         print_json(evaluation.as_json())
     else:
-        results.print(evaluation.sentence())
+        results.print(describe_evaluation(evaluation))

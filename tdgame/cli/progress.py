@@ -55,7 +55,8 @@ def _heading(learner: Learner) -> str:
 
 def _status(learner: Learner, left: float) -> str:
     run = learner.run
-    count, unit = (run.episodes, "games") if learner.task.two_player else (run.steps, "steps")
+    is_game = learner.task.kind != "gymnasium"
+    count, unit = (run.episodes, "games") if is_game else (run.steps, "steps")
     parts = [f"{count / run.seconds:,.0f} {unit}/s", f"{timedelta(seconds=round(left))} left"]
     if run.curve:
         measure = run.measure.replace("points a game against", "v.")

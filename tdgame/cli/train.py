@@ -9,6 +9,7 @@ from tdgame.api.train import assess, train
 from tdgame.cli import options
 from tdgame.cli.output import print_json, results
 from tdgame.cli.progress import training_progress
+from tdgame.cli.wording import describe_evaluation, nouns
 from tdgame.core.agent import Agent
 from tdgame.training.loop import Interrupted
 
@@ -52,11 +53,11 @@ def command(task: str, as_json: bool, **arguments: Any) -> None:
         return
     results.print(_effort(agent))
     for evaluation in assess(agent):
-        results.print(evaluation.sentence())
+        results.print(describe_evaluation(evaluation))
     results.print(f"Saved as {agent.file}")
     named = [str(agent.file)] if arguments["out"] or arguments["resume"] else []
-    verb = "Play it" if agent.task.two_player else "Watch it"
-    results.print(f"{verb}:  {agent.task.command('play', *named)}", style="bold")
+    verb = nouns(agent.task).verb
+    results.print(f"{verb} it:  {agent.task.command('play', *named)}", style="bold")
 
 
 def _report_interruption(agent: Agent, as_json: bool) -> None:
@@ -70,7 +71,7 @@ def _report_interruption(agent: Agent, as_json: bool) -> None:
 def _effort(agent: Agent) -> str:
     assert agent.model and agent.model.run
     run = agent.model.run
-    episodes, steps = ("games", "moves") if agent.task.two_player else ("episodes", "steps")
+    episodes, steps, *_ = nouns(agent.task)
     return (
         f"Learned from {run.episodes:,} {episodes} ({run.steps:,} {steps}) in {run.seconds:.1f} s."
     )

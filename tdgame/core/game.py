@@ -43,6 +43,7 @@ class Game(Task):
     The keyword arguments of its constructor, if it has one, are the game's options.
     """
 
+    kind = "game"
     default_learner = "td"
     two_player = True
     players = 2

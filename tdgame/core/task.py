@@ -4,7 +4,7 @@ import pickle
 import shlex
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 from tdgame.core.options import Options, write_option
 
@@ -12,6 +12,7 @@ from tdgame.core.options import Options, write_option
 class Task:
     """A task is described by its name, its options and its source."""
 
+    kind: ClassVar[Literal["game", "gymnasium", "pettingzoo"]] = "pettingzoo"  # chooses its adapter
     name: str  # what messages and model files call it
     options: Mapping[str, Any] = MappingProxyType({})  # those not at their defaults, as JSON
 

@@ -25,6 +25,7 @@ Env = gymnasium.Env[Any, Any]
 
 
 class GymTask(Task):
+    kind = "gymnasium"
     default_learner = "q-learning"
 
     def __init__(self, env: Env, name: str) -> None:

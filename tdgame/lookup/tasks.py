@@ -34,8 +34,12 @@ def find_game(task: Any, purpose: str, options: Mapping[str, Any] | None = None)
     """Find a task whose rules are known, or say that `purpose` needs them."""
     found = find_task(task, options)
     if not isinstance(found, Game):
-        raise InputError(
-            f"{purpose} needs a game's rules, and {found.name} is an environment that can only "
-            "be stepped. See the games with: tdgame list"
-        )
+        raise needs_rules(purpose, found)
     return found
+
+
+def needs_rules(purpose: str, task: Task) -> InputError:
+    return InputError(
+        f"{purpose} needs a game's rules, and {task.name} is an environment that can only "
+        "be stepped. See the games with: tdgame list"
+    )

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import tdgame
+from tdgame.cli.wording import describe_evaluation
 from tdgame.plugins.registry import find_game
 
 
@@ -48,7 +49,7 @@ def test_a_player_that_ignores_symmetry_is_evaluated_exactly():
 def test_nothing_exploits_perfect(game):
     evaluation = tdgame.evaluate(game, "perfect")
     assert evaluation.exact and evaluation.value == pytest.approx(0, abs=1e-6)
-    assert "unbeatable" in evaluation.sentence()
+    assert "unbeatable" in describe_evaluation(evaluation)
 
 
 def test_a_best_response_does_at_least_as_well_as_perfect_play():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import tdgame
+from tdgame.cli.wording import describe_evaluation
 from tdgame.core.errors import InputError
 
 
@@ -56,7 +57,7 @@ def test_a_policy_that_loops_is_cut_off_and_the_output_says_so():
     sampled = tdgame.evaluate(wrapped, agent, games=2)
     for found in exact, sampled:
         assert found.value == -10_000
-        assert "100% of the episodes were stopped at the cap" in found.sentence()
+        assert "100% of the episodes were stopped at the cap" in describe_evaluation(found)
 
 
 def test_random_is_sampled_repeatably_where_there_is_no_model():

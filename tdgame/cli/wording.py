@@ -1,0 +1,46 @@
+"""The words and sentences that several commands print."""
+
+from typing import NamedTuple
+
+from tdgame.core.task import Task
+from tdgame.evaluation.results import Evaluation
+
+_NEGLIGIBLE = 5e-6
+
+
+class Nouns(NamedTuple):
+    """A game has games, moves and positions where a Gymnasium task has the textbook's words."""
+
+    episodes: str
+    steps: str
+    states: str
+    verb: str  # what a person does with an agent
+
+
+def nouns(task: Task) -> Nouns:
+    if task.kind == "gymnasium":
+        return Nouns("episodes", "steps", "states", "Watch")
+    return Nouns("games", "moves", "positions", "Play")
+
+
+def describe_evaluation(found: Evaluation) -> str:
+    return " ".join(filter(None, [_finding(found), found.note]))
+
+
+def _finding(found: Evaluation) -> str:
+    agent, against = found.agent, found.against
+    if against and found.exact:
+        if found.value > -_NEGLIGIBLE:
+            return f"{agent} is unbeatable: even {against} gains nothing (exact)."
+        return f"{agent} loses {-found.value:.5f} points a game to {against} (exact)."
+    shown = "{:+.3f}" if against else "{:.5g}"
+    how = "exact"
+    if found.interval:
+        low, high = map(shown.format, found.interval)
+        how = f"95% interval {low} to {high}"
+        how += f", {found.games:,} {'games' if against else 'episodes'}" if found.games else ""
+    value = shown.format(found.value)
+    if against:
+        return f"{agent} scores {value} points a game against {against} ({how})."
+    best = "" if found.optimal is None else f" The best possible is {found.optimal:.5g}."
+    return f"{agent} gets a return of {value} ({how}).{best}"
