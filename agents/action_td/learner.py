@@ -10,8 +10,9 @@ from typing import Any, ClassVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tdgame.aec.actors import RandomActor, play_pairs
-from tdgame.aec.external import Chooser, ExternalGame, TimeStep
+from tdgame.aec.actors import RandomActor, chooser
+from tdgame.aec.episode import Chooser, TimeStep
+from tdgame.aec.external import ExternalGame
 from tdgame.agents.td.settings import TABLE, TdSettings
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.arrays import Tensors
@@ -28,7 +29,7 @@ from .random_play import random_play
 from .trajectory import Trajectories, TrajectoryRecorder
 
 _TABLE_ROUND = 128  # steps between updates
-_REMEMBERED = 250_000  # steps that a table can replay
+_REPLAY_STEPS = 250_000  # in a table's replay buffer
 _BATCHES = 8  # in a network's round, so that each mixes many games
 _MEASURE_EVERY, _MEASURE_SHARE = 0.04, 0.05  # of the run; of the games since the last measure
 _FEWEST = 10  # games in a measure
@@ -85,8 +86,8 @@ class ActionValues(Learner):
         self._blas = threadpool_limits(1)
         steps = _BATCHES * settings.batch if settings.hidden else _TABLE_ROUND
         self._games_a_round = max(1, round(steps / self._sample.steps_per_game))
-        rounds = int(_REMEMBERED / self._games_a_round / self._sample.steps_per_game)
-        self._memory: deque[Trajectories] = deque(maxlen=0 if settings.hidden else rounds)
+        rounds = int(_REPLAY_STEPS / self._games_a_round / self._sample.steps_per_game)
+        self._replay_buffer: deque[Trajectories] = deque(maxlen=0 if settings.hidden else rounds)
         self._pairs = self._new_pairs()
         self._round(1, rate=0)  # compiles every kernel before the clock runs
         self._pairs = self._new_pairs()
@@ -114,7 +115,11 @@ class ActionValues(Learner):
             return None
         run.measure, self._measured = "points a game against random", (run.fraction, run.episodes)
         players = GreedyActor(game, Settings(), self._pairs), RandomActor(game, Settings())
-        return play_pairs(game, *players, max(games, _FEWEST), run.seed).points_per_game
+        rng = np.random.default_rng(run.seed)
+        seats = [chooser(player, rng) for player in players]
+        seeds = rng.integers(2**31, size=max(games, _FEWEST) // 2).tolist()
+        margins = [game.play(seats, s).points - game.play(seats[::-1], s).points for s in seeds]
+        return float(np.mean(margins)) / 2
 
     def tensors(self) -> Tensors:
         return self._pairs.tensors()
@@ -124,44 +129,44 @@ class ActionValues(Learner):
 
     def _new_pairs(self) -> Pairs:
         if not self.settings.hidden:
-            return TablePairs(self._game)
+            return TablePairs(self._game, self._sample.stake, self._sample.needs_seat)
         rng = np.random.default_rng(self.run.seed)
         return NetworkPairs.new(self._game, self._sample, self.settings.hidden, rng)
 
     def _round(self, games: int, rate: float) -> int:
         """Play, learn from what was played, and return the number of steps."""
-        rng, recorder, steps = self._rng, TrajectoryRecorder(), 0
+        rng, recorder, steps, seed = self._rng, TrajectoryRecorder(), 0, 0
         for game in range(games):
-            # One seat at most wanders, so that the other meets every reply to its best lines.
-            length, urge, side = rng.random(3).tolist()
+            # At most one seat opens at random, so the other meets every reply to its best lines.
+            length, draw, side = rng.random(3).tolist()
             turns = int(1 + length * self._sample.steps_per_game / 2)
-            turns *= urge < self.settings.wander
-            wanders = (turns, 0) if side < 0.5 else (0, turns)
-            seats = [self._seat(recorder, 2 * game + n, wanders[n]) for n in range(2)]
-            # Seeding is slow in some environments, so once a round is enough.
-            steps += len(self._game.play(seats, None if game else int(rng.integers(2**31))).actions)
+            turns *= draw < self.settings.wander
+            openings = (turns, 0) if side < 0.5 else (0, turns)
+            seats = [self._seat(recorder, 2 * game + n, openings[n]) for n in range(2)]
+            seed = seed + 1 if game else int(rng.integers(2**31))
+            steps += len(self._game.play(seats, seed).actions)
         if trajectories := recorder.close():
             self._update(trajectories, rate)
-            self._memory.append(trajectories)
-        for draw in rng.random(min(self.replays, len(self._memory))).tolist():
-            self._update(self._memory[int(draw * len(self._memory))], rate)
+            self._replay_buffer.append(trajectories)
+        for draw in rng.random(min(self.replays, len(self._replay_buffer))).tolist():
+            self._update(self._replay_buffer[int(draw * len(self._replay_buffer))], rate)
         return steps
 
-    def _seat(self, recorder: TrajectoryRecorder, seat: int, wander: int) -> Chooser:
-        """Play one side of one game. Its first `wander` actions explore."""
+    def _seat(self, recorder: TrajectoryRecorder, seat: int, opening: int) -> Chooser:
+        """Play one side of one game. Its first `opening` actions explore."""
         estimates, rng, epsilon, turns = self._pairs, self._rng, self.settings.epsilon, count()
 
-        def choose(timestep: TimeStep) -> int | None:
-            recorder.pay(seat, timestep.reward)
-            if not timestep.legal:
+        def choose(step: TimeStep) -> int | None:
+            recorder.pay(seat, step.reward / estimates.stake)
+            if not step.legal:
                 return None
-            pairs = estimates.of(timestep)
+            pairs = estimates.of(step)
             values = estimates.values(pairs)
             # A game that was cut off ends with one more decision, to take its value from.
-            explores = not timestep.truncated and (next(turns) < wander or rng.random() < epsilon)
+            explores = not step.truncated and (next(turns) < opening or rng.random() < epsilon)
             chosen = estimates.explore(values, rng) if explores else int(values.argmax())
             recorder.decide(seat, pairs, chosen)
-            return timestep.legal[chosen]
+            return step.legal[chosen]
 
         return choose
 

@@ -7,9 +7,9 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
-from gymnasium.spaces import flatdim
 
-from tdgame.aec.external import ExternalGame, TimeStep
+from tdgame.aec.episode import TimeStep
+from tdgame.aec.external import ExternalGame
 from tdgame.agents.values.encoding import find_knots, mark_knots
 from tdgame.agents.values.network import Network
 from tdgame.agents.values.soap import Soap
@@ -25,28 +25,38 @@ MAX_INPUTS = 3000  # of a network; the optimiser's time grows with the cube
 # What a table expects of a new action. At 0, untried lines would look as good as proven draws.
 _UNTRIED = -0.05
 _DIGEST = 12  # bytes that stand for an observation in a table
+_USUAL = {"stake": 1.0, "by_seat": 0.0}
+_SANE = 1e-38, 1e38
 
 
 class Pairs(ABC):
-    """Estimates of what actions are worth."""
+    """Action values, Q(observation, action), in units of `stake`, so that any rewards will do."""
 
-    def __init__(self, game: ExternalGame) -> None:
-        self.game, self._actions = game, _action_cells(game)
+    def __init__(self, game: ExternalGame, stake: float, by_seat: bool) -> None:
+        """With `by_seat`, each seat has values of its own."""
+        self.stake, self.by_seat = stake, by_seat
+        self._seats, self._actions = game.seats, _action_cells(game, by_seat)
 
-    def of(self, timestep: TimeStep) -> States:
+    def of(self, step: TimeStep) -> States:
         """Return a row of cells for each legal action."""
-        cells, first = self._cells(self.game.flatten(timestep.observation)), self.game.first_action
-        pairs = np.empty((len(timestep.legal), len(cells) + self._actions.shape[1]), np.int8)
+        cells = self._cells(self._seats.flatten(step.observation, step.seat))
+        actions, first = self._actions[step.seat], self._seats.actions[step.seat].start
+        pairs = np.empty((len(step.legal), len(cells) + actions.shape[1]), np.int8)
         pairs[:, : len(cells)] = cells
-        pairs[:, len(cells) :] = self._actions.take([a - first for a in timestep.legal], axis=0)
+        pairs[:, len(cells) :] = actions.take([a - first for a in step.legal], axis=0)
         return pairs
 
-    def best(self, timestep: TimeStep) -> int:
-        return timestep.legal[int(self.values(self.of(timestep)).argmax())]
+    def best(self, step: TimeStep) -> int:
+        return step.legal[int(self.values(self.of(step)).argmax())]
 
     def explore(self, values: Floats, rng: np.random.Generator) -> int:
         """Pick one of a decision's actions, whatever it seems to be worth."""
         return int(rng.random() * len(values))
+
+    def tensors(self) -> Tensors:
+        """Leave out what has its usual value."""
+        scalars = {"stake": self.stake, "by_seat": self.by_seat}
+        return {k: np.array([v], np.float32) for k, v in scalars.items() if v != _USUAL[k]}
 
     @abstractmethod
     def values(self, pairs: States) -> Floats: ...
@@ -55,16 +65,13 @@ class Pairs(ABC):
     def update(self, pairs: States, targets: Floats, rate: float) -> None: ...
 
     @abstractmethod
-    def tensors(self) -> Tensors: ...
-
-    @abstractmethod
     def _cells(self, observation: Floats) -> States: ...
 
 
 class TablePairs(Pairs):
-    def __init__(self, game: ExternalGame) -> None:
-        super().__init__(game)
-        self.table = Table(_DIGEST + self._actions.shape[1], 1)
+    def __init__(self, game: ExternalGame, stake: float, by_seat: bool) -> None:
+        super().__init__(game, stake, by_seat)
+        self.table = Table(_DIGEST + self._actions.shape[2], 1)
 
     def values(self, pairs: States) -> Floats:
         return self.table.chances(pairs)[:, 0] - (EVEN - _UNTRIED)
@@ -80,7 +87,7 @@ class TablePairs(Pairs):
         self.table.update(pairs, targets + (EVEN - _UNTRIED), rate)
 
     def tensors(self) -> Tensors:
-        return self.table.tensors()
+        return self.table.tensors() | super().tensors()
 
     def _cells(self, observation: Floats) -> States:
         """A digest keeps observations of any size and type apart."""
@@ -89,10 +96,12 @@ class TablePairs(Pairs):
 
 
 class NetworkPairs(Pairs):
-    def __init__(self, game: ExternalGame, network: Network, zoom: Floats, stake: float) -> None:
-        """`zoom` fits each number of an observation into a cell, and `stake` the values into ±1."""
-        super().__init__(game)
-        self._network, self._zoom, self._stake = network, zoom, stake
+    def __init__(
+        self, game: ExternalGame, stake: float, by_seat: bool, network: Network, zoom: Floats
+    ) -> None:
+        """`zoom` fits each number of an observation into a cell."""
+        super().__init__(game, stake, by_seat)
+        self._network, self._zoom = network, zoom
 
     @classmethod
     def new(
@@ -102,11 +111,13 @@ class NetworkPairs(Pairs):
         hidden: tuple[int, ...],
         rng: np.random.Generator,
     ) -> NetworkPairs:
+        if game.seats.is_hashed:
+            raise InputError(f"{game.name} observes long texts. Use --agent td:layers=table.")
         seen = sample.observations
         reach = np.abs(seen).max(axis=0)
         whole = (seen % 1 == 0).all(axis=0) & (reach <= 127)
         zoom = np.where(whole, 1, 127 / reach.clip(1e-20)).astype(np.float32)
-        digits = _action_cells(game).T
+        digits = np.vstack(list(_action_cells(game, sample.needs_seat))).T
         knots = np.vstack([find_knots(_fit(seen, zoom)), mark_knots(digits.tolist())])
         if (inputs := max(int(knots.sum()) - len(knots), len(knots))) > MAX_INPUTS:
             raise InputError(
@@ -116,21 +127,21 @@ class NetworkPairs(Pairs):
             )
         network = Network(knots, hidden, 1)
         network.randomise(rng)
-        return cls(game, network, zoom, sample.stake)
+        return cls(game, sample.stake, sample.needs_seat, network, zoom)
 
     def values(self, pairs: States) -> Floats:
-        return self._network.predict(pairs)[:, 0] * self._stake
+        return self._network.predict(pairs)[:, 0]
 
     def update(self, pairs: States, targets: Floats, rate: float) -> None:
-        sums = self._network.gradient(pairs, targets / np.float32(self._stake))
+        sums = self._network.gradient(pairs, targets)
         self._optimiser.step([layer / np.float32(len(pairs)) for layer in sums], rate)
         self._network.changed()
         if not all(np.abs(layer).max() < 1e4 for layer in self._network.layers):
             raise InputError("The weights have diverged. Train with a smaller --alpha.")
 
     def tensors(self) -> Tensors:
-        scales = {"zoom": self._zoom, "stake": np.array([self._stake], np.float32)}
-        return self._network.tensors("value") | scales
+        scales = {"zoom": self._zoom, "stake": np.array([self.stake], np.float32)}
+        return self._network.tensors("value") | scales | super().tensors()
 
     @cached_property
     def _optimiser(self) -> Soap:
@@ -141,20 +152,28 @@ class NetworkPairs(Pairs):
 
 
 def read_pairs(game: ExternalGame, model: Model, hidden: tuple[int, ...]) -> Pairs:
+    stake, by_seat = (
+        model.tensor(key, np.float32, 1, within=_SANE).item() if key in model.tensors else usual
+        for key, usual in _USUAL.items()
+    )
     if not hidden:
-        pairs = TablePairs(game)
+        pairs = TablePairs(game, stake, bool(by_seat))
         pairs.table.restore(model)
         return pairs
-    zoom = model.tensor("zoom", np.float32, flatdim(game.space))
-    network = Network.read(model, "value", len(zoom) + _action_cells(game).shape[1], hidden, 1)
-    (stake,) = model.tensor("stake", np.float32, 1, within=(1e-20, 1e20)).tolist()
-    return NetworkPairs(game, network, zoom, stake)
+    zoom = model.tensor("zoom", np.float32, game.seats.size)
+    cells = len(zoom) + _action_cells(game, bool(by_seat)).shape[2]
+    network = Network.read(model, "value", cells, hidden, 1)
+    return NetworkPairs(game, stake, bool(by_seat), network, zoom)
 
 
-def _action_cells(game: ExternalGame) -> States:
-    """Return each action's number, a byte to a cell."""
-    numbers = np.arange(game.actions, dtype="<u4").view(np.int8).reshape(-1, 4)
-    return numbers[:, : -(-game.actions.bit_length() // 8)]
+def _action_cells(game: ExternalGame, by_seat: bool) -> States:
+    """Return for each seat and action the action's number, a byte to a cell, then the seat's."""
+    count = max(map(len, game.seats.actions))
+    numbers = np.arange(count, dtype="<u4").view(np.int8).reshape(-1, 4)
+    digits = numbers[:, : -(-count.bit_length() // 8)]
+    return np.array(
+        [np.pad(digits, ((0, 0), (0, int(by_seat))), constant_values=s) for s in (0, 1)]
+    )
 
 
 def _fit(observations: Floats, zoom: Floats) -> States:

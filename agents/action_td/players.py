@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from tdgame.aec.actors import Actor
-from tdgame.aec.external import ExternalGame, TimeStep
+from tdgame.aec.episode import TimeStep
+from tdgame.aec.external import ExternalGame
 from tdgame.aec.game_env import GameEnv
 from tdgame.core.arrays import Ints
 from tdgame.core.controls import Move, Turn
@@ -33,10 +34,10 @@ def _through_environment(game: Game) -> ExternalGame:
 class GreedyActor(Actor):
     def __init__(self, game: ExternalGame, options: Any, pairs: Pairs) -> None:
         super().__init__(game, options)
-        self._pairs = pairs
+        self._pairs, self.needs_seat = pairs, pairs.by_seat
 
-    def choose(self, timestep: TimeStep, rng: np.random.Generator) -> int:
-        return self._pairs.best(timestep)
+    def choose(self, step: TimeStep, rng: np.random.Generator) -> int:
+        return self._pairs.best(step)
 
 
 class ActionPlayer(Player):

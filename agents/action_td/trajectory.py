@@ -50,7 +50,7 @@ class Trajectories(NamedTuple):
 
 
 class TrajectoryRecorder:
-    """Collects an `Trajectories` as the games are played."""
+    """Collects `Trajectories` as the games are played."""
 
     def __init__(self) -> None:
         self._pairs: list[States] = []

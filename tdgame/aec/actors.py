@@ -9,61 +9,71 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
-from tdgame.aec.external import Chooser, ExternalGame, TimeStep
+from tdgame.aec.episode import Chooser, TimeStep
+from tdgame.aec.external import ExternalGame
 from tdgame.core.agent import Agent
 from tdgame.core.errors import InputError
 from tdgame.evaluation.match import Match
 
 
 class Actor(Agent):
-    """Acts in a `ExternalGame`."""
+    """Acts in an `ExternalGame`."""
 
     def __init__(self, game: ExternalGame, options: Any) -> None:
         super().__init__(game, options)
         self.game, self._needs_info = game, game.masks_in_info
+        self.needs_seat = not game.seats.alike  # whether its choice depends on the seat
         self.rng = np.random.default_rng()  # for `act`; every other caller brings its own
 
     @abstractmethod
-    def choose(self, timestep: TimeStep, rng: np.random.Generator) -> int:
+    def choose(self, step: TimeStep, rng: np.random.Generator) -> int:
         """Return one of the legal actions."""
 
-    def act(self, observation: Any, info: Mapping[str, Any] | None = None) -> int:
-        """Pass `info` too if the environment keeps its action_mask there."""
-        game = self.game
-        try:
-            fits = len(game.flatten(observation)) == spaces.flatdim(game.space)
-            legal = game.legal(observation, info or {})
-        except (LookupError, TypeError, ValueError):
-            fits = False
-        if not fits:
-            raise InputError(f"That is not an observation of {game.name}. Take it from env.last().")
-        if self._needs_info and "action_mask" not in (info or {}):
+    def act(
+        self, observation: Any, info: Mapping[str, Any] | None = None, agent: Any = None
+    ) -> int:
+        """Pass `info` if the action_mask is there, and the `agent`'s name if the seats differ."""
+        game, info = self.game, info or {}
+        seat = self._seat(observation, info, agent)
+        if self._needs_info and "action_mask" not in info:
             raise InputError(
                 f"{game.name} lists its legal actions in info: act(observation, info)."
             )
-        if not legal:
+        if not (legal := game.seats.legal(seat, observation, info)):
             raise InputError("There is no move to make: it is not this player's turn.")
-        return self.choose(TimeStep(observation, info or {}, legal), self.rng)
+        return self.choose(TimeStep(observation, info, legal, seat), self.rng)
+
+    def _seat(self, observation: Any, info: Mapping[str, Any], agent: Any) -> int:
+        game, names = self.game, self.game.seats.names
+        if agent is not None and agent not in names:
+            raise InputError(f"The agents of {game.name} are {names}, not {agent!r}.")
+        named = [seat for seat, name in enumerate(names) if agent in (None, name)]
+        fitting = (seat for seat in named if game.seats.fits(seat, observation, info))
+        if (seat := next(fitting, None)) is None:
+            raise InputError(f"That is not an observation of {game.name}. Take it from env.last().")
+        if not self.needs_seat or next(fitting, None) is None:
+            return seat
+        if (mover := game.seat_observing(observation)) is None:
+            raise InputError(
+                f"An observation of {game.name} does not show whose turn it is. "
+                "Name the player: act(observation, info, agent)."
+            )
+        return mover
 
 
 class RandomActor(Actor):
-    def choose(self, timestep: TimeStep, rng: np.random.Generator) -> int:
-        return timestep.legal[int(rng.random() * len(timestep.legal))]
+    def choose(self, step: TimeStep, rng: np.random.Generator) -> int:
+        return step.legal[int(rng.random() * len(step.legal))]
 
 
 def chooser(agent: Agent, rng: np.random.Generator) -> Chooser:
     """Seat any agent."""
 
-    def choose(timestep: TimeStep) -> int | None:
-        if timestep.over:
+    def choose(step: TimeStep) -> int | None:
+        if step.over:
             return None
-        return (
-            agent.choose(timestep, rng)
-            if isinstance(agent, Actor)
-            else agent.act(timestep.observation)
-        )
+        return agent.choose(step, rng) if isinstance(agent, Actor) else agent.act(step.observation)
 
     return choose
 
@@ -93,9 +103,9 @@ def play_pairs(
     return Match(points, prints, float(np.abs(points).max()) or 1.0, cut_off, plays)
 
 
-def _witnessed(game: ExternalGame, choose: Chooser, digest: Any, timestep: TimeStep) -> int | None:
+def _witnessed(game: ExternalGame, choose: Chooser, digest: Any, step: TimeStep) -> int | None:
     """Games differ by their deals as well as by their actions."""
-    action = choose(timestep)
-    seen = b"" if timestep.over else game.flatten(timestep.observation).tobytes()
-    digest.update(seen + f"{action} {timestep.reward}".encode())
+    action = choose(step)
+    seen = b"" if step.over else game.seats.flatten(step.observation, step.seat).tobytes()
+    digest.update(seen + f"{action} {step.reward}".encode())
     return action

@@ -2,72 +2,43 @@
 
 from __future__ import annotations
 
-import math
 import pkgutil
 import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
+from tdgame.aec.episode import Chooser, Episode, UnfitError, moves_are_simultaneous, play_episode
+from tdgame.aec.seats import Seats
 from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.options import Options
 from tdgame.core.task import Task
 from tdgame.gym.task import describe, import_module
 from tdgame.plugins.registry import one_line
 
-MAX_STEPS = 10_000  # a game that lasts longer is cut off
 _NEEDS = "tdgame needs two players who take turns at Discrete actions, with opposite rewards."
-
-
-class TimeStep(NamedTuple):
-    """What `env.last()` shows one seat."""
-
-    observation: Any
-    info: Mapping[str, Any]
-    legal: list[int]
-    reward: float = 0.0  # since the seat's last action
-    terminated: bool = False
-    truncated: bool = False
-
-    @property
-    def over(self) -> bool:
-        return self.terminated or self.truncated
-
-
-# Takes a seat: it is shown each of the seat's timesteps, the last included, and returns the actions.
-Chooser = Callable[[TimeStep], int | None]
-
-
-class Episode(NamedTuple):
-    """One game."""
-
-    points: float  # for the first seat
-    actions: list[tuple[int, int]]  # each with its seat
-    cut_off: bool
 
 
 class ExternalGame(Task):
     """It cannot be copied or looked into, so there is one game at a time, and no search."""
 
     default_learner = "td"
-    two_player = True
+    kind = "pettingzoo"
     players = 2
 
     def __init__(self, env: Any, name: str) -> None:
         self.env, self.name = env, name
-        self.seats = list(getattr(env, "possible_agents", ()))
-        if fault := self._fault():
-            raise InputError(f"{name} {fault}. {_NEEDS}")
-        first = self.seats[0]
-        self.first_action = int(env.action_space(first).start)
-        self.actions = int(env.action_space(first).n)
-        self.space = env.observation_space(first)
         self._lock = threading.Lock()
+        with self._using_env():
+            _check_spaces(env)
+            self.seats = Seats(env)
+            if moves_are_simultaneous(env, self.seats):
+                raise UnfitError("lets its players move at the same time")
 
     @classmethod
     def from_id(cls, name: str, options: Mapping[str, Any], module: str = "") -> ExternalGame:
@@ -97,7 +68,7 @@ class ExternalGame(Task):
     @cached_property
     def masks_in_info(self) -> bool:
         """Whether an observation alone is not enough to act. Asking resets the environment."""
-        if isinstance(self.space, spaces.Dict) and "action_mask" in self.space.spaces:
+        if all(isinstance(s, spaces.Dict) and "action_mask" in s.spaces for s in self.seats.spaces):
             return False
         self.env.reset()
         return "action_mask" in self.env.last()[-1]
@@ -109,67 +80,25 @@ class ExternalGame(Task):
             return self
         return ExternalGame.from_id(self.name, {**self.options, "render_mode": "ansi"})
 
-    def legal(self, observation: Any, info: Mapping[str, Any]) -> list[int]:
-        """Read the mask from the observation, else from the info. Without one, all is legal."""
-        if isinstance(observation, Mapping) and "action_mask" in observation:
-            mask = observation["action_mask"]
-        elif "action_mask" in info:
-            mask = info["action_mask"]
-        else:
-            return list(range(self.first_action, self.first_action + self.actions))
-        if len(mask) != self.actions:
-            raise InputError(f"An action_mask of {self.name} must have {self.actions} flags.")
-        return [self.first_action + action for action in np.nonzero(mask)[0].tolist()]
-
-    def flatten(self, observation: Any) -> Any:
-        """Return the observation as a new array of numbers."""
-        return spaces.flatten(self.space, observation)
-
     def play(self, choosers: Sequence[Chooser], seed: int | None = None) -> Episode:
-        """Play one game. Without a seed, the environment's own random numbers go on."""
-        env, totals, actions = self.env, [0.0, 0.0], list[tuple[int, int]]()
-        with self._lock:
-            env.reset(seed=seed)
-            for name in env.agent_iter():
-                observation, reward, terminated, truncated, info = env.last()
-                seat = self.seats.index(name)
-                legal = [] if terminated else self.legal(observation, info)
-                totals[seat] += float(reward)
-                capped = len(actions) >= MAX_STEPS
-                timestep = TimeStep(
-                    observation, info, legal, reward, terminated, truncated or capped
-                )
-                if not (timestep.over or legal):
-                    raise InputError(f"{self.name} allows {name} no action, and goes on. {_NEEDS}")
-                action = choosers[seat](timestep)
-                if capped:
-                    return Episode(totals[0], actions, True)
-                if not timestep.over:
-                    if action is None or action not in legal:
-                        raise InputError(f"{name} chose {action!r}, not one of {legal}.")
-                    actions.append((seat, int(action)))
-                env.step(None if timestep.over else action)
-        if not math.isclose(totals[0], -totals[1], rel_tol=1e-4, abs_tol=1e-6):
-            paid = "{:g} and {:g}".format(*totals)
-            raise InputError(f"{self.name} is not zero-sum: a game paid {paid}. {_NEEDS}")
-        return Episode(totals[0], actions, False)
+        with self._using_env():
+            return play_episode(self.env, self.seats, choosers, seed)
 
-    def _fault(self) -> str | None:
-        env, seats = self.env, self.seats
-        if len(seats) != 2:
-            return f"has {len(seats) or 'no fixed'} player{'s' * (len(seats) != 1)}"
-        if getattr(env, "metadata", {}).get("is_parallelizable"):
-            return "lets its players move at the same time (is_parallelizable)"
-        actions, seen = (
-            [get(s) for s in seats] for get in (env.action_space, env.observation_space)
-        )
-        if not isinstance(actions[0], spaces.Discrete):
-            return f"has the action space {describe(actions[0])}"
-        if actions[0] != actions[1] or seen[0] != seen[1]:
-            return "gives its players different spaces, so one agent cannot take both seats"
-        if not seen[0].is_np_flattenable:
-            return f"has the observation space {describe(seen[0])}, which has no fixed size"
-        return None
+    def seat_observing(self, observation: Any) -> int | None:
+        """Return the seat to move, if the environment is now showing it this observation."""
+        if not getattr(self.env.unwrapped, "agents", None):
+            return None
+        seat, flatten = self.seats.names.index(self.env.agent_selection), self.seats.flatten
+        is_shown = np.array_equal(flatten(self.env.last()[0], seat), flatten(observation, seat))
+        return seat if is_shown else None
+
+    @contextmanager
+    def _using_env(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except UnfitError as fault:
+                raise InputError(f"{self.name} {fault}. {_NEEDS}") from None
 
     def __reduce__(self) -> tuple[Any, ...]:
         if not self.source:
@@ -189,6 +118,17 @@ def check_options(name: str, given: Mapping[str, Any]) -> Options:
     # By PettingZoo's convention, `env(**kwargs)` wraps the `raw_env` that stands beside it.
     inner = getattr(sys.modules.get(creator.__module__), "raw_env", None)
     return Options.check(name, given, *filter(None, [creator, inner]), presets=spec.kwargs)
+
+
+def _check_spaces(env: Any) -> None:
+    names = getattr(env, "possible_agents", ())
+    if len(names) != 2:
+        raise UnfitError(f"has {len(names) or 'no fixed'} player{'s' * (len(names) != 1)}")
+    for name in names:
+        if not isinstance(actions := env.action_space(name), spaces.Discrete):
+            raise UnfitError(f"has the action space {describe(actions)}")
+        if not (seen := env.observation_space(name)).is_np_flattenable:
+            raise UnfitError(f"has the observation space {describe(seen)}, which has no fixed size")
 
 
 def make(name: str, options: Mapping[str, Any]) -> Any:

@@ -50,9 +50,9 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
         self.possible_agents = list(controls.seats)
         self.action_spaces = {seat: Discrete(actions) for seat in controls.seats}
         self.observation_spaces = {
-            seat: Dict(
-                observation=Box(*controls.bounds, example.shape, example.dtype),
+            seat: Dict(  # in the order of PettingZoo's classic games, which flattening follows
                 action_mask=Box(0, 1, (actions,), np.int8),
+                observation=Box(*controls.bounds, example.shape, example.dtype),
             )
             for seat in controls.seats
         }
@@ -66,7 +66,7 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        if seed is not None:
+        if seed is not None and self.game.has_dice:
             self._rng = np.random.default_rng(seed)
         self._start()
         if self.render_mode == "human":
@@ -85,10 +85,10 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
 
     def step(self, action: Any) -> None:
         """Take an action. One that is illegal raises, and leaves the game as it was."""
-        if not self._legal:
-            if not self.agents:
-                raise InputError("The game is over. Call reset() to start another.")
-            self._was_dead_step(action)
+        if not self.agents:
+            raise InputError("The game is over. Call reset() to start another.")
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
+            self._leave(action)
             return
         controls = self.game.controls
         result = controls.step(self._turn, self._checked(action))
@@ -130,6 +130,13 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
         self._waiting, self._turns = seats[1], 0
         self._rolls: list[int] = []
         self._begin_turn(np.array(self.game.start, np.int8))
+
+    def _leave(self, action: Any) -> None:
+        """Retire the selected agent. If a wrapper ended the game for it alone, end the other's."""
+        for seat in self.agents:
+            self.truncations[seat] |= not self.terminations[seat]
+        self._legal = []
+        self._was_dead_step(action)
 
     def _begin_turn(self, state: State) -> None:
         game = self.game

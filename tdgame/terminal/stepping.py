@@ -8,7 +8,8 @@ import numpy as np
 from rich.text import Text
 
 from tdgame.aec.actors import chooser
-from tdgame.aec.external import ExternalGame, TimeStep
+from tdgame.aec.episode import TimeStep
+from tdgame.aec.external import ExternalGame
 from tdgame.core.agent import Agent
 from tdgame.session.session import Score
 
@@ -33,7 +34,7 @@ def play_environment(
     with suppress(EOFError):
         while True:
             seat = int(rng.integers(2) if first is None else not first)
-            screen.say(f"\nYou are {game.seats[seat]}.", "bold")
+            screen.say(f"\nYou are {game.seats.names[seat]}.", "bold")
             points = _Sitting(game, agent, screen, rng).play(seat)
             score = score.after(points)
             word = "win" if points > 0 else "lose" if points < 0 else "draw"

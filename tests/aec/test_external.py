@@ -6,7 +6,7 @@ from gymnasium.spaces import Box, Discrete, MultiDiscrete
 from pettingzoo.utils.wrappers import BaseWrapper
 
 import tdgame
-from tdgame.aec.actors import play_pairs
+from tdgame.aec.actors import chooser, play_pairs
 from tdgame.agents.action_td.trajectory import TrajectoryRecorder
 from tdgame.core.errors import InputError
 from tdgame.lookup.tasks import find_task
@@ -67,6 +67,12 @@ class Toll(Nim):
         return points, -points
 
 
+class Abrupt(Nim):
+    def step(self, action):
+        super().step(action)
+        self.agents = self.agents if self.stones else []
+
+
 class Misere(BaseWrapper):
     def last(self, observe=True):
         observation, reward, *rest = self.env.last(observe)
@@ -106,6 +112,54 @@ class Kuhn(Nim):
         return self._accumulate_rewards()
 
 
+class TugOfWar(Nim):
+    """Both see the same knot. Action 1 moves it to a's end and 2 to b's, for a few turns."""
+
+    def __init__(self):
+        super().__init__(actions=Discrete(2, start=1))
+
+    def observe(self, agent):
+        return self.knot
+
+    def reset(self, seed=None, options=None):
+        self.knot, self.turns = 5, 4 + (seed or 0) % 2
+        super().reset()
+        self.agent_selection = "ab"[(seed or 0) // 2 % 2]
+
+    def pay(self, action):
+        self.knot, self.turns = self.knot + (1 if action == 1 else -1), self.turns - 1
+        self.stones = 10 * bool(self.turns)
+        points = 0 if self.turns else (self.knot - 5) * (-1 if self.agent_selection == "a" else 1)
+        return points, -points
+
+    def _tell(self):
+        self.infos = {seat: {} for seat in "ab"}
+
+
+class Lopsided(Nim):
+    """Nim in which b sees a Box, and takes only one or two stones, as actions 0 and 1."""
+
+    def observation_space(self, agent):
+        return Discrete(11) if agent == "a" else Box(0, 10, (2,), np.int8)
+
+    def action_space(self, agent):
+        return Discrete(3, start=1) if agent == "a" else Discrete(2)
+
+    def observe(self, agent):
+        return self.stones if agent == "a" else np.array([self.stones, 0], np.int8)
+
+    def step(self, action):
+        super().step(action + 1 if action is not None and self.agent_selection == "b" else action)
+
+    def _tell(self):
+        super()._tell()
+        self.infos["b"]["action_mask"] = self.infos["b"]["action_mask"][:2]
+
+
+def open_spiel(name):
+    return pytest.importorskip("shimmy").OpenSpielCompatibilityV0(game_name=name)
+
+
 def takes(agent, stones):
     return agent.act(stones, {"action_mask": np.arange(1, 4) <= stones})
 
@@ -120,6 +174,57 @@ def test_it_learns_nim_with_its_masks_in_info(learner, tmp_path):
         agent.act(5)
     with pytest.raises(InputError, match="Name that task again"):
         tdgame.load(tmp_path / "nim.safetensors")
+
+
+@pytest.mark.parametrize("learner", ["td", "td:layers=32"])
+@pytest.mark.parametrize("scale", [1e30, 1e-30])
+def test_rewards_may_have_any_size(learner, scale, tmp_path):
+    class Scaled(Nim):
+        def pay(self, action):
+            return [scale * points for points in super().pay(action)]
+
+    tdgame.train(Scaled(), learner, episodes=300, seed=0).save(tmp_path / "nim.safetensors")
+    scaled = tdgame.load(tmp_path / "nim.safetensors", task=Scaled()).model.tensors
+    plain = tdgame.train(Nim(), learner, episodes=300, seed=0).model.tensors
+    assert all(np.array_equal(scaled[name], plain[name]) for name in plain.keys() - {"stake"})
+
+
+def test_seats_may_have_different_spaces():
+    agent = tdgame.train(Lopsided(), episodes=1500, seed=0)
+    assert takes(agent, 3) == 3
+    assert agent.act(np.array([2, 0]), {"action_mask": [1, 1]}) == 1
+    assert tdgame.evaluate(Lopsided(), agent, games=100, seed=0).value > 0.5
+
+
+def test_seats_that_see_the_same_and_want_the_opposite_are_told_apart():
+    agent = tdgame.train(env := TugOfWar(), episodes=1000, seed=0)
+    assert [agent.act(5, agent=name) for name in "ab"] == [1, 2]
+    env.reset(seed=2)
+    assert agent.act(env.last()[0]) == 2
+    with pytest.raises(InputError, match="whose turn"):
+        agent.act(4)
+
+
+def test_a_game_of_turns_may_claim_to_be_parallelizable():
+    env = Nim()
+    env.metadata["is_parallelizable"] = True
+    assert takes(tdgame.train(env, episodes=300, seed=0), 3) == 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["tic_tac_toe", "phantom_ttt_ir"])
+def test_open_spiel_is_learned_and_its_repeated_reward_counts_once(name):
+    agent = tdgame.train(open_spiel(name), episodes=800, seed=0)
+    random = chooser(tdgame.load("random", agent.task), np.random.default_rng(0))
+    results = [agent.task.play([chooser(agent, None), random], n).points for n in range(60)]
+    assert set(results) <= {-1, 0, 1}
+    assert np.mean(results) > 0.55  # the first seat gets 0.3 at random
+
+
+def test_games_that_the_environment_truncates_are_reported():
+    assert "cap" in tdgame.evaluate(open_spiel("kuhn_poker"), "random", games=10).note
+    with pytest.raises(InputError, match="cuts off every random game"):
+        tdgame.train(open_spiel("kuhn_poker"), episodes=10)
 
 
 def test_rewards_during_the_game_count():
@@ -209,6 +314,8 @@ def test_agents_that_replay_one_game_are_not_credited_with_many():
         (lambda: Nim(seats="abc"), "has 3 players"),
         (lambda: Nim(actions=Box(0, 1)), "action space Box"),
         (lambda: Nim(loser_gets=0), "not zero-sum"),
+        (lambda: Nim(loser_gets=-np.inf), "rewards must lie within"),
+        (Abrupt, "without showing a and b the result"),
         (lambda: "classic/rps-v2", "at the same time"),
         (lambda: pettingzoo.make("parallel", "classic/rps-v2"), "at the same time"),
         (lambda: "classic/tictactoe-v2", "Did you mean classic/tictactoe-v3"),
@@ -220,8 +327,8 @@ def test_another_kind_of_environment_is_refused_with_the_reason(make, why):
 
 
 def test_a_gymnasium_task_is_not_taken_for_a_game():
-    assert not find_task("FrozenLake-v1").two_player
-    assert not find_task(gymnasium.make("FrozenLake-v1")).two_player
+    assert find_task("FrozenLake-v1").kind == "gymnasium"
+    assert find_task(gymnasium.make("FrozenLake-v1")).kind == "gymnasium"
 
 
 @pytest.mark.parametrize(

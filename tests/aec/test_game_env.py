@@ -8,7 +8,7 @@ import numpy as np
 import pettingzoo
 import pytest
 from pettingzoo.test import api_test, render_test, seed_test
-from pettingzoo.utils.wrappers import BaseWrapper
+from pettingzoo.utils.wrappers import BaseWrapper, TerminateIllegalWrapper
 
 import tdgame
 import tdgame.envs
@@ -136,6 +136,28 @@ def test_a_game_that_goes_on_too_long_is_truncated():
     env = tdgame.env(game)
     env.step(0), env.step(0)
     assert env.last()[1:4] == (0, False, True)
+
+
+@pytest.mark.parametrize("flags", ["terminations", "truncations"])
+@pytest.mark.parametrize("seats", [[0], [1], [0, 1]])
+def test_a_wrapper_may_end_the_game(flags, seats):
+    env = tdgame.env("backgammon")
+    for seat in seats:
+        getattr(env, flags)[env.possible_agents[seat]] = True
+    rewards, seen = finish(env, first_legal)
+    assert list(rewards.values()) == [0, 0] and len(seen) <= 4 and not env.agents
+
+
+def test_pettingzoos_wrapper_makes_an_illegal_action_lose():
+    env = TerminateIllegalWrapper(tdgame.env("tictactoe"), illegal_reward=-1)
+    env.reset()
+    assert finish(env, lambda _: 4)[0] == dict(zip(env.possible_agents, [0, -1], strict=True))
+
+
+def test_an_observation_flattens_as_in_the_classic_games():
+    ours, theirs = tdgame.env("tictactoe"), pettingzoo.make("aec", "classic/tictactoe-v3")
+    orders = [list(env.observation_space(env.possible_agents[0])) for env in (ours, theirs)]
+    assert orders[0] == orders[1]
 
 
 @pytest.mark.parametrize("action", [150, 151, -1, None, 1.5, "3"])
