@@ -6,6 +6,7 @@ from typing import Any
 import pettingzoo
 from pettingzoo import AECEnv, ParallelEnv
 
+import tdgame.envs  # noqa: F401 - registers our own ids
 from tdgame.aec.external import ExternalGame
 from tdgame.aec.game_env import GameEnv, is_plain
 from tdgame.core.errors import InputError, unknown
