@@ -111,9 +111,9 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
             # Every frame has the size of the first, as a video needs.
             lines = self.game.notation.draw(self.game.start).split("\n")
             return rasterise(self._picture(), max(map(len, lines)) + _SPARE_COLUMNS, len(lines) + 1)
-        from rich.console import Console
+        from tdgame.core.console import stdout_console
 
-        Console().print(self._picture(), end="\n\n", soft_wrap=True)
+        stdout_console().print(self._picture(), end="\n\n", soft_wrap=True)
         return None
 
     def close(self) -> None:

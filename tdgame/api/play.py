@@ -41,10 +41,10 @@ def play(
         return Dialogue(session, tutor).run()
     if level is not None:
         raise InputError(f"Levels need a game's rules. Name an agent for {task.name} instead.")
-    if not task.two_player and first is not None:
+    if task.players == 1 and first is not None:
         raise InputError(f"{task.name} has one player. Leave out --first and --second.")
     actor = load(default_agent(task) if agent is None else agent, task)
-    if task.two_player:
+    if task.kind == "pettingzoo":
         from tdgame.terminal.stepping import play_environment
 
         return play_environment(task, actor, first, seed)

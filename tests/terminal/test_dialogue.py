@@ -114,6 +114,7 @@ def test_the_board_is_readable_where_its_signs_cannot_be_encoded(monkeypatch, ga
     monkeypatch.setattr(sys, "stdout", output)
     monkeypatch.setattr(sys, "stdin", io.StringIO())
     tdgame.play(game, "random", tutor=False)
+    tdgame.env(game, render_mode="human").reset(seed=0)
     output.seek(0)
     text = output.read()
     assert "?" not in text and " X " in text and " O " in text and "+---" in text
