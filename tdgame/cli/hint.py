@@ -2,14 +2,13 @@
 
 import json
 import re
-import sys
 from typing import Any
 
 import click
 
 from tdgame.api.hint import Adviser, Hint, hint
 from tdgame.cli import options as shared
-from tdgame.cli.output import messages, print_json, print_table, results, table
+from tdgame.cli.output import json_output, messages, print_json, print_table, results, table
 from tdgame.core.game import Game
 from tdgame.lookup.tasks import find_game
 from tdgame.terminal.lines import waiting_lines
@@ -53,6 +52,7 @@ def command(
     """
     rules = find_game(game, "hint", options)
     if position == ("-",):
+        json_output()  # before the agent is made, which may print
         _converse(Adviser(rules, agent, roll))
         return
     advice = hint(rules, " ".join(position), roll, agent)
@@ -65,12 +65,14 @@ def command(
 
 
 def _converse(adviser: Adviser) -> None:
+    output = json_output()
     for lines in waiting_lines():
         for answer in adviser.stream(lines):
-            print(
+            line = (
                 answer.as_line() if isinstance(answer, Hint) else json.dumps({"error": str(answer)})
             )
-        sys.stdout.flush()
+            print(line, file=output)
+        output.flush()
 
 
 def _show(game: Game, advice: Hint, count: int) -> None:

@@ -6,10 +6,12 @@ import importlib
 import io
 import logging
 import sys
+import traceback
 from typing import Any
 
 import click
 
+from tdgame.cli import interrupts
 from tdgame.core.errors import InputError, TdgameError
 
 # Each is the function `command` in the module of that name.
@@ -49,28 +51,50 @@ class _Commands(click.Group):
         except click.UsageError as error:
             way_out = f" See: {error.ctx.command_path} --help" if error.ctx else ""
             _fail(error.format_message() + way_out, 2)
-        except TdgameError as error:
-            _fail(str(error), 2 if isinstance(error, InputError) else 1)
         except (click.exceptions.Exit, click.Abort):
             raise
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            sys.exit(130)
-        except Exception as error:
-            from tdgame.plugins.registry import blame
-
-            if (fault := blame(error)) is None:
+        except SystemExit as error:
+            if not _is_foreign(error):
                 raise
-            _fail(str(fault), 2)
+            _explain(error)
+        except (Exception, KeyboardInterrupt) as error:
+            _explain(error)
+
+
+def _explain(error: BaseException) -> None:
+    """Exit with one line. A fault of tdgame's own keeps its traceback."""
+    if interrupts.is_interrupt(error):
+        click.echo("Interrupted.", err=True)
+        sys.exit(interrupts.STATUS)
+    if isinstance(error, TdgameError):
+        _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    from tdgame.plugins.registry import blame
+
+    if fault := blame(error):
+        _fail(str(fault), 2)
+    if isinstance(error, SystemExit):
+        frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
+        _fail(f"{frame.f_code.co_filename}, line {line}: sys.exit() cut the command short.", 2)
+    raise error
+
+
+def _is_foreign(error: SystemExit) -> bool:
+    """Tell whether an agent, a game or an environment asked to exit, and not the command."""
+    modules = [f.f_globals.get("__name__", "") for f, _ in traceback.walk_tb(error.__traceback__)]
+    return modules[-1].partition(".")[0] not in ("tdgame", "click", "rich", "uvicorn")
 
 
 class _Messages(logging.Handler):
+    """Prints each different message once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        # Looked up each time, because a progress bar redirects it.
-        print(record.getMessage(), file=sys.stderr)
-
-
-_MESSAGES = _Messages()
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            print(message, file=sys.stderr)  # looked up each time: a progress bar redirects it
 
 
 def _fail(message: str, status: int) -> None:
@@ -91,10 +115,11 @@ def main() -> None:
     Start with:  tdgame train tictactoe
     or:          tdgame play backgammon --web
     """
+    interrupts.raise_on_interrupt()  # the command's modules are imported by now
     gc.set_threshold(100_000)  # Numba's import makes many objects and no garbage
     atexit.register(gc.freeze)  # so that the exit does not walk them all again
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe's encoding may lack the checkers
     logger = logging.getLogger("tdgame")
-    logger.addHandler(_MESSAGES)
+    logger.handlers = [_Messages()]
     logger.setLevel(logging.INFO)

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from tdgame.cli.output import json_output
+
 
 def _read_options(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> Any:
     from tdgame.core.options import read_value
@@ -27,7 +29,15 @@ def _check_plot(ctx: click.Context, param: click.Parameter, path: Path | None) -
     return path
 
 
-as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+def _reserve_output(ctx: click.Context, param: click.Parameter, as_json: bool) -> bool:
+    if as_json:
+        json_output()
+    return as_json
+
+
+as_json = click.option(
+    "--json", "as_json", is_flag=True, callback=_reserve_output, help="Print only JSON."
+)
 seed = click.option("--seed", type=click.IntRange(0, 2**63 - 1), metavar="S", help="Repeat a run.")
 workers = click.option("--workers", type=int, metavar="N", help="[default: all cores]")
 cluster = click.option("--cluster", metavar="ADDRESS", help="Run on this Ray cluster.")
