@@ -13,6 +13,7 @@ from typing import Any
 from tdgame.api.evaluate import evaluate
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.errors import InputError
+from tdgame.core.paths import check_distinct
 from tdgame.core.run import Budget, Run, read_duration
 from tdgame.core.settings import checked, whole
 from tdgame.evaluation.results import Evaluation
@@ -44,6 +45,7 @@ def train(
     checkpoint: float | str = 30,
     plot: FilePath | None = None,
     on_progress: Callable[[Learner], None] | None = None,
+    on_saved: Callable[[Agent], None] | None = None,
     **settings: Any,
 ) -> Agent:
     """Train an agent on a task, named or given as an environment, and return it.
@@ -60,6 +62,7 @@ def train(
     kind, workers = find_learner(name, task), count_workers(workers, cluster)
     chosen, planned = kind.plan(task, given, budget, workers)
 
+    in_place = False
     if earlier and earlier.run:
         run = copy.deepcopy(earlier.run)
         if seed not in (None, run.seed):
@@ -67,7 +70,7 @@ def train(
         if budget or run.finished:
             run.extend(planned)
         elif out is None and save:
-            out, force = resume, True  # the same run, so the same file
+            out, in_place = resume, True  # the same run, so the same file
     else:
         seed = secrets.randbelow(10**6) if seed is None else seed
         run = Run(checked("seed", seed, whole(0, 2**63 - 1)), planned)
@@ -75,14 +78,18 @@ def train(
     if plot is not None:
         from tdgame.plots.figure import check_file
 
+        check_distinct(out=out, plot=plot)
         check_file(plot)
-    destination = Destination(out, force=force) if save or out is not None else None
+    is_saved = save or out is not None
+    destination = Destination(out, force=force, resumed=in_place) if is_saved else None
 
     with closing(kind(task, chosen, run, cluster)) as learner:
         run.route = learner.route
         if earlier:
             learner.restore(earlier)
         trained = run_learner(learner, name, destination, interval, on_progress)
+        if on_saved and is_saved:
+            on_saved(trained)
     if plot is not None and trained.model:
         from tdgame.plots.curves import draw_run
 

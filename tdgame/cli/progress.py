@@ -30,6 +30,10 @@ def training_progress() -> Iterator[Callable[[Learner], None]]:
             messages.print(_heading(learner))
             if messages.is_terminal:
                 bar.start()
+        if run.finished:
+            if messages.is_terminal:
+                bar.stop()
+            return
         if run.fraction <= first_fraction:
             return
         left = (run.seconds - began) * (1 - run.fraction) / (run.fraction - first_fraction)

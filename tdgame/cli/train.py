@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from tdgame.api.train import assess, train
-from tdgame.cli import options
-from tdgame.cli.output import print_json, results
+from tdgame.cli import interrupts, options
+from tdgame.cli.output import messages, print_json, results
 from tdgame.cli.progress import training_progress
 from tdgame.cli.wording import describe_evaluation, nouns
 from tdgame.core.agent import Agent
 from tdgame.training.loop import Interrupted
+from tdgame.training.stopping import interrupt_on_signals
 
 
 @click.command()
@@ -42,30 +43,42 @@ def command(task: str, as_json: bool, **arguments: Any) -> None:
     tdgame train backgammon --time 10m --plot curve.png
     tdgame train Taxi-v4 --agent sarsa --alpha 0.5
     """
+    saved: list[Agent] = []
+    screen = messages if as_json else results
+
+    def announce(agent: Agent) -> None:
+        saved.append(agent)
+        screen.print(f"{_effort(agent)}\nSaved as {agent.file}")
+
     try:
-        with training_progress() as report:
-            agent = train(task, save=True, on_progress=report, **arguments)
-    except Interrupted as stopped:
-        _report_interruption(stopped.agent, as_json)
-        sys.exit(130)
+        with interrupt_on_signals(), training_progress() as report:
+            agent = train(task, save=True, on_progress=report, on_saved=announce, **arguments)
+            evaluations = assess(agent)
+    except KeyboardInterrupt as stopped:
+        if isinstance(stopped, Interrupted):
+            announce(stopped.agent)
+        if not saved:
+            raise
+        screen.print(f"Interrupted. {_next_step(saved[0], arguments)}")
+        if as_json:
+            print_json(_summary(saved[0]))
+        sys.exit(interrupts.STATUS)
     if as_json:
-        print_json(_summary(agent) | {"evaluations": [e.as_json() for e in assess(agent)]})
+        print_json(_summary(agent) | {"evaluations": [e.as_json() for e in evaluations]})
         return
-    results.print(_effort(agent))
-    for evaluation in assess(agent):
+    for evaluation in evaluations:
         results.print(describe_evaluation(evaluation))
-    results.print(f"Saved as {agent.file}")
-    named = [str(agent.file)] if arguments["out"] or arguments["resume"] else []
-    verb = nouns(agent.task).verb
-    results.print(f"{verb} it:  {agent.task.command('play', *named)}", style="bold")
+    results.print(_next_step(agent, arguments), style="bold")
 
 
-def _report_interruption(agent: Agent, as_json: bool) -> None:
-    if as_json:
-        print_json(_summary(agent))
-        return
-    results.print(f"Interrupted. {_effort(agent)}\nSaved as {agent.file}")
-    results.print(f"Finish it:  {agent.task.command('train', '--resume', str(agent.file))}")
+def _next_step(agent: Agent, arguments: dict[str, Any]) -> str:
+    assert agent.model
+    task, file, out = agent.task, str(agent.file), arguments["out"]
+    if not agent.model.is_finished:
+        kept = ["--out", str(out), "--force"] if arguments["force"] and out else []
+        return f"Finish it:  {task.command('train', '--resume', file, *kept)}"
+    named = [file] if out or arguments["resume"] else []
+    return f"{nouns(task).verb} it:  {task.command('play', *named)}"
 
 
 def _effort(agent: Agent) -> str:

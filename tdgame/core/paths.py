@@ -1,6 +1,7 @@
 """File names, as users type them."""
 
 import os
+from itertools import combinations
 from pathlib import Path
 
 from tdgame.core.errors import InputError
@@ -18,3 +19,17 @@ def typed_path(name: str | os.PathLike[str]) -> Path:
     if "\0" in text or len(f"{text}.".splitlines()) > 1:
         raise InputError(f"{text[:80]!r} has a line break or a null in it. Choose another name.")
     return path
+
+
+def is_same_file(a: str | os.PathLike[str], b: str | os.PathLike[str]) -> bool:
+    """Compare two names through any links. The files need not exist."""
+    first, second = (os.path.normcase(os.path.realpath(typed_path(name))) for name in (a, b))
+    return first == second
+
+
+def check_distinct(**files: str | os.PathLike[str] | None) -> None:
+    """Refuse to write two results to one file. Each keyword is the argument's name."""
+    given = [(key, file) for key, file in files.items() if file is not None]
+    for (key, file), (other, its) in combinations(given, 2):
+        if is_same_file(file, its):
+            raise InputError(f"--{key} and --{other} both name {file}. Give each its own file.")

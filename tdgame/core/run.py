@@ -59,6 +59,17 @@ class Point(NamedTuple):
     strength: float
 
 
+class MatchResult(NamedTuple):
+    """The games behind one point of a curve. The bounds are those of 95% intervals."""
+
+    games: int
+    low: float  # of the point's strength
+    high: float
+    win_rate: float
+    win_rate_low: float
+    win_rate_high: float
+
+
 @dataclass
 class Run:
     """The counts are totals. After a finished run is extended, `begun` is where this leg began."""
@@ -73,6 +84,7 @@ class Run:
     route: str = ""  # how the learner ran the task
     measure: str = ""  # what the curve's strength is
     curve: list[Point] = field(default_factory=list)
+    matches: list[MatchResult] = field(default_factory=list)  # of the curve's last points, if any
 
     @property
     def left(self) -> float:

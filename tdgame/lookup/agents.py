@@ -1,5 +1,6 @@
 """Turns an AGENT argument, a name or a model file, into an agent."""
 
+import logging
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +17,7 @@ from tdgame.storage import store
 from tdgame.storage.model import Model
 
 AgentLike = Agent | str | os.PathLike[str]
+_LOG = logging.getLogger("tdgame")
 
 
 def load(agent: AgentLike, task: Any = None, **options: Any) -> Agent:
@@ -37,12 +39,28 @@ def load(agent: AgentLike, task: Any = None, **options: Any) -> Agent:
 
 
 def default_agent(task: Task, *, advice: bool = False) -> str:
-    """Name the agent for when none is given. Advice prefers `pretrained` to `trained`."""
-    has_trained = store.latest_trained(task) is not None
-    if has_trained and not advice:
-        return "trained"
-    # If there is neither, loading `trained` says how to make one.
-    return "pretrained" if has_pretrained(task) else "trained"
+    """Name the agent for when none is given. Advice prefers `pretrained` to `trained`.
+
+    An unfinished run is chosen only if there is nothing else.
+    """
+    if advice and has_pretrained(task):
+        return "pretrained"
+    models = store.trained_models(task)
+    finished = next((path for path, model in models if model.is_finished), None)
+    other = finished.stem if finished else "pretrained" if has_pretrained(task) else None
+    if other is None or (models and models[0][1].is_finished):
+        return "trained"  # if there is none, loading it says how to make one
+    if models:
+        _LOG.info("Using %s, since trained is %s.", other, describe_file(*models[0]))
+    return other
+
+
+def describe_file(path: Path, model: Model) -> str:
+    """Say which file a trained model is, and how long it learned."""
+    assert model.run
+    run = model.run
+    state = "" if run.finished else f", unfinished at {run.fraction:.0%}"
+    return f"{path.name} ({run.episodes:,} episodes in {run.seconds:,.1f} s{state})"
 
 
 def has_pretrained(task: Task) -> bool:
@@ -96,11 +114,15 @@ def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
     if task is None:
         raise InputError(f'Say what {name} should play, as in tdgame.load("{name}", "backgammon").')
     if name.lower() == "trained":
-        if (latest := store.latest_trained(task)) is None:
+        if not (models := store.trained_models(task)):
             raise InputError(
                 f"No model plays {task.name} yet. Make one with: {task.command('train')}"
             )
-        return _from_file(latest, task, options)
+        latest, header = models[0]
+        agent = _from_file(latest, task, options)
+        level = logging.INFO if header.is_finished else logging.WARNING
+        _LOG.log(level, "trained is %s.", describe_file(latest, header))
+        return agent
     kind = registry.find_agent(name)
     if issubclass(kind, Learner):
         raise InputError(

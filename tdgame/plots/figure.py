@@ -1,17 +1,20 @@
 """The look that all figures share, and their files."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from tdgame.core.errors import InputError, TdgameError
+from tdgame.core.errors import InputError
 from tdgame.core.paths import typed_path
+from tdgame.storage.atomic import write_atomically
 
-_FORMATS = (".png", ".svg", ".pdf", ".jpg")
+_FORMATS = {".png": b"\x89PNG", ".svg": b"<", ".pdf": b"%PDF", ".jpg": b"\xff\xd8"}  # first bytes
 _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -31,6 +34,16 @@ def check_file(file: str | os.PathLike[str]) -> None:
         raise InputError(f"Cannot draw to {path}. End its name with {', '.join(_FORMATS)}.")
     if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f"Cannot write {path}. Name a file in a folder that you can write in.")
+    if path.exists() and not _is_picture(path):
+        raise InputError(f"{path} exists, and is not a picture. Choose another name.")
+
+
+def _is_picture(path: Path) -> bool:
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        start = file.read(4)
+    return not start or start.startswith(_FORMATS[path.suffix.lower()])
 
 
 @contextmanager
@@ -40,7 +53,6 @@ def figure(file: str | os.PathLike[str], size: tuple[float, float] = (7, 4)) -> 
     with matplotlib.style.context(["tableau-colorblind10", _STYLE]):
         drawing = Figure(size, dpi=140, layout="constrained")
         yield drawing
-        try:
-            drawing.savefig(typed_path(file))
-        except OSError as error:
-            raise TdgameError(f"Could not write {file}: {error.strerror}.") from error
+        path, picture = typed_path(file), io.BytesIO()
+        drawing.savefig(picture, format=path.suffix[1:].lower())
+        write_atomically(path, picture.getvalue())

@@ -1,6 +1,7 @@
 """Writes a file so that, whenever the program dies, there is the old one or the whole new one."""
 
 import os
+import shutil
 import time
 import uuid
 from contextlib import suppress
@@ -14,17 +15,20 @@ _ABANDONED = 600  # seconds; a draft that is still being written is never so old
 
 def write_atomically(path: Path, content: bytes, *, replace: bool = True) -> None:
     """Without `replace`, raise FileExistsError if the name is taken, even at the last moment."""
-    _remove_abandoned_drafts(path.parent)
-    draft = path.parent / _DRAFT.format(uuid.uuid4().hex)
+    target = Path(os.path.realpath(path))  # a symbolic link stays, and its file changes
+    _remove_abandoned_drafts(target.parent)
+    draft = target.parent / _DRAFT.format(uuid.uuid4().hex)
     try:
         with draft.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         if replace:
-            draft.replace(path)
+            with suppress(OSError):
+                shutil.copymode(target, draft)
+            draft.replace(target)
         else:
-            _claim(path, draft)
+            _claim(target, draft)
     except FileExistsError:
         raise
     except OSError as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import math
+import time
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +18,7 @@ from safetensors.numpy import save
 
 from tdgame.core.arrays import Tensors
 from tdgame.core.errors import InputError
-from tdgame.core.run import Budget, Point, Run, Unit
+from tdgame.core.run import Budget, MatchResult, Point, Run, Unit
 from tdgame.core.task import Task
 from tdgame.storage.atomic import write_atomically
 
@@ -39,12 +40,18 @@ class Model:
     options: dict[str, Any] = field(default_factory=dict)  # the environment's arguments
     known_by_name: bool = True  # see Task
     run: Run | None = None  # None for a solution, which was not trained
+    made: float = 0  # when, in Unix time; 0 in a file that does not say
 
     @classmethod
     def of(
         cls, task: Task, agent: str, settings: dict[str, Any], tensors: Tensors, run: Run | None
     ) -> Model:
-        return cls(task.name, agent, settings, tensors, dict(task.options), task.known_by_name, run)
+        options, known = dict(task.options), task.known_by_name
+        return cls(task.name, agent, settings, tensors, options, known, run, made=time.time())
+
+    @property
+    def is_finished(self) -> bool:
+        return self.run is None or self.run.finished
 
     def tensor(
         self,
@@ -72,6 +79,8 @@ class Model:
         """Write atomically: a failure leaves what was there. Raises FileExistsError if it must."""
         header = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}
         header |= {"format": FORMAT, "run": self.run and dataclasses.asdict(self.run)}
+        # Beside `run`, in which the first release allows no new key.
+        header["matches"] = header["run"].pop("matches") if self.run else []
         tensors = {name: np.ascontiguousarray(t) for name, t in header.pop("tensors").items()}
         header["checksum"] = _checksum(tensors)
         write_atomically(path, save(tensors, {"tdgame": json.dumps(header)}), replace=replace)
@@ -118,8 +127,10 @@ class Model:
         if header["format"] != FORMAT or not (header["task"] + header["agent"]).isprintable():
             raise ValueError(header)
         json.dumps(header["settings"], allow_nan=False)
-        run = None if header["run"] is None else _read_run(header["run"])
-        return cls(**{key: header[key] for key in kinds}, tensors=tensors, run=run)
+        run = None if header["run"] is None else _read_run(header["run"], header.get("matches", []))
+        if not math.isfinite(made := float(header.get("made", 0))):
+            raise ValueError(header)
+        return cls(**{key: header[key] for key in kinds}, tensors=tensors, run=run, made=made)
 
 
 def _checksum(tensors: Tensors) -> int:
@@ -130,9 +141,10 @@ def _checksum(tensors: Tensors) -> int:
     return checksum
 
 
-def _read_run(fields: dict[str, Any]) -> Run:
+def _read_run(fields: dict[str, Any], matches: list[Any]) -> Run:
     curve = [Point(int(e), int(n), float(s), float(y)) for e, n, s, y in fields["curve"]]
     run = dataclasses.replace(Run(**fields), budget=Budget(*fields["budget"]), curve=curve)
+    run.matches = [MatchResult(int(games), *map(float, rest)) for games, *rest in matches]
     (amount, unit), counts = run.budget, (run.episodes, run.steps, run.workers)
     if not (
         all(type(n) is int and 0 <= n < _COUNTLESS for n in counts)
@@ -143,7 +155,8 @@ def _read_run(fields: dict[str, Any]) -> Run:
         and run.begun <= getattr(run, unit)
         and (unit == "seconds" or amount == int(amount))
         and 0 <= run.seconds < _COUNTLESS
-        and all(math.isfinite(number) for point in curve for number in point)
+        and all(math.isfinite(number) for row in (*curve, *run.matches) for number in row)
+        and len(run.matches) <= len(curve)
         and (run.measure + run.route).isprintable()
     ):
         raise ValueError(fields)

@@ -2,7 +2,8 @@
 
 import copy
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from time import perf_counter
 
@@ -28,33 +29,53 @@ def run_learner(
     checkpoint_seconds: float = 30,
     on_progress: Callable[[Learner], None] | None = None,
 ) -> Agent:
-    """Call `learner.learn` until its run is finished, and return the agent that it has made."""
+    """Call `learner.learn` until its run is finished, and return the agent that it has made.
+
+    `on_progress` is called before each slice of learning, and once more when the run is finished.
+    """
     run = learner.run
     learner.snapshot = partial(_snapshot, learner, name)
     evaluation = PeriodicEvaluation(learner)
     next_checkpoint = run.seconds + checkpoint_seconds
+    report = on_progress or (lambda learner: None)
     with stop_on_signals(learner.stop):
         while not (run.finished or learner.stop.is_set()):
-            if on_progress:
-                on_progress(learner)
             if destination and run.seconds >= next_checkpoint:
                 _checkpoint(destination, _model(learner, name))
                 next_checkpoint = run.seconds + checkpoint_seconds
+            with _saving_on_error(learner, name, destination):
+                report(learner)
             began = perf_counter()
             learner.learn()
             run.seconds += perf_counter() - began
-            if not learner.stop.is_set():
+            with _saving_on_error(learner, name, destination):
                 evaluation.measure_if_due()
         agent = learner.snapshot()
         if destination and agent.model:
             agent.file = destination.save_or_rescue(agent.model)
-    if not run.finished:
+    if learner.stop.is_set():
         raise Interrupted(agent)
+    report(learner)
     return agent
+
+
+@contextmanager
+def _saving_on_error(
+    learner: Learner, name: str, destination: Destination | None
+) -> Iterator[None]:
+    """A fault in a callback or an opponent leaves the learner sound, so its work is kept."""
+    try:
+        yield
+    except Exception:
+        if destination and learner.run.steps:
+            file = destination.save_or_rescue(_model(learner, name))
+            logging.getLogger("tdgame").warning("The run so far is saved as %s", file)
+        raise
 
 
 def _model(learner: Learner, name: str) -> Model:
     settings, run = learner.settings.as_dict(), copy.copy(learner.run)
+    run.curve, run.matches = run.curve.copy(), run.matches.copy()
     return Model.of(learner.task, name, settings, learner.tensors(), run)
 
 

@@ -40,7 +40,7 @@ class PeriodicEvaluation:
 
     def measure_if_due(self) -> None:
         run = self._run
-        if run.fraction < self._due and not run.finished:
+        if self._learner.stop.is_set() or (run.fraction < self._due and not run.finished):
             return
         strength = self._learner.recent_return()
         # A mean return costs nothing. Matches do, so they are dense only early, while it matters.

@@ -1,26 +1,39 @@
-"""Turns Ctrl-C and SIGTERM into a request that a run can honour at a safe moment."""
+"""Ctrl-C, SIGTERM and a closed terminal, handled so that no work is lost."""
 
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
-@contextmanager
-def stop_on_signals(stop: threading.Event) -> Iterator[None]:
-    """The first signal sets the event. A second one interrupts at once."""
+
+def stop_on_signals(stop: threading.Event) -> AbstractContextManager[None]:
+    """The first signal sets the event, for a run to stop at a safe moment. A second interrupts."""
 
     def request(number: int, frame: Any) -> None:
-        if stop.is_set():
+        # A terminal that closes sends its signal twice.
+        if stop.is_set() and number in (signal.SIGINT, signal.SIGTERM):
             raise KeyboardInterrupt
         stop.set()
 
-    may_listen = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if may_listen else ()
-    before = {number: signal.signal(number, request) for number in numbers}
+    return _handled(request)
+
+
+def interrupt_on_signals() -> AbstractContextManager[None]:
+    """Make each signal raise KeyboardInterrupt, as Ctrl-C does."""
+    return _handled(signal.default_int_handler)
+
+
+@contextmanager
+def _handled(handler: Callable[[int, Any], None]) -> Iterator[None]:
+    numbers = _SIGNALS if threading.current_thread() is threading.main_thread() else []
+    # Under nohup, a closed terminal is not a request to stop.
+    numbers = [n for n in numbers if n.name != "SIGHUP" or signal.getsignal(n) != signal.SIG_IGN]
+    before = {number: signal.signal(number, handler) for number in numbers}
     try:
         yield
     finally:
-        for number, handler in before.items():
-            signal.signal(number, handler or signal.SIG_DFL)
+        for number, usual in before.items():
+            signal.signal(number, usual or signal.SIG_DFL)

@@ -81,6 +81,44 @@ def test_force_lets_out_replace_a_file(train, finished):
     assert Model.read(finished).run.episodes == 20
 
 
+def test_an_unfinished_run_does_not_replace_a_finished_model(train, finished):
+    def interrupt(learner):
+        if learner.run.episodes > 50:
+            signal.raise_signal(signal.SIGINT)
+
+    before, plan = finished.read_bytes(), {"out": finished, "force": True, "checkpoint": "0.00001"}
+    with pytest.raises(Interrupted) as stopped:
+        tdgame.train("tictactoe", episodes=900, workers=1, on_progress=interrupt, **plan)
+    assert finished.read_bytes() == before
+    assert not Model.read(stopped.value.agent.file).is_finished
+    files = set(Path().iterdir())
+    assert tdgame.train("tictactoe", episodes=200, workers=1, **plan).file == finished
+    assert Model.read(finished).run.episodes == 200
+    assert set(Path().iterdir()) == files  # its checkpoints are gone
+
+
+def test_resuming_through_a_link_keeps_the_link(train, interrupted):
+    Path("link").symlink_to(interrupted)
+    train("--resume", "link")
+    assert Path("link").is_symlink()
+    assert Model.read(interrupted).is_finished
+
+
+def test_a_plot_replaces_only_a_picture(train, cli, finished):
+    for _ in range(2):
+        train("--episodes", 20, "--plot", "curve.svg")
+    before = finished.rename("model.png").read_bytes()
+    assert "not a picture" in cli("train", "tictactoe", "--plot", "model.png").stderr
+    assert Path("model.png").read_bytes() == before
+
+
+def test_the_file_is_named_before_the_closing_match_which_a_signal_stops(cli, monkeypatch):
+    monkeypatch.setattr("tdgame.cli.train.assess", lambda *_: signal.raise_signal(signal.SIGTERM))
+    result = cli("train", "tictactoe", "--episodes", 20, "--out", "new")
+    assert result.exit_code == 130
+    assert "Saved as new" in result.stdout
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -96,6 +134,8 @@ def test_force_lets_out_replace_a_file(train, finished):
         ("tictactoe --episodes 0", "from 1"),
         ("tictactoe --workers 0", "from 1"),
         ("tictactoe --out done", "add --force"),
+        ("tictactoe --out x.png --plot ./x.png", "both name"),
+        ("tictactoe --episodes 100.000", "100,000"),
         ("tictactoe --out .", "is a folder"),
         ("tictactoe --out missing/model", "Choose another --out"),
         ("tictactoe --out done/model", "Choose another --out"),

@@ -27,7 +27,22 @@ def test_a_duration_is_the_sum_of_its_parts_however_it_is_spelled(h, m, s, gap, 
 
 @pytest.mark.parametrize(
     "text",
-    ["", "0", "-5s", "1h30", "1:30", "5ms", "1,5m", "1e3", "nan", "400d", "1.5.5s", "1 2", True, "1.500s"],
+    [
+        "",
+        "0",
+        "-5s",
+        "1h30",
+        "1:30",
+        "5ms",
+        "1,5m",
+        "1e3",
+        "nan",
+        "400d",
+        "1.5.5s",
+        "1 2",
+        True,
+        "1.500s",
+    ],
 )
 def test_a_duration_that_could_be_misread_is_refused(text):
     with pytest.raises(InputError, match="Try 90s"):
@@ -49,7 +64,19 @@ def test_a_count_may_be_abbreviated():
 
 @pytest.mark.parametrize(
     "text",
-    ["100.000", "1.000.000", "1.500k", "1,5k", "1,00", "0,100", "1234,567", "1.5", "k", "nan", "1e9999999"],
+    [
+        "100.000",
+        "1.000.000",
+        "1.500k",
+        "1,5k",
+        "1,00",
+        "0,100",
+        "1234,567",
+        "1.5",
+        "k",
+        "nan",
+        "1e9999999",
+    ],
 )
 def test_a_count_that_could_be_misread_is_refused(text):
     with pytest.raises(InputError, match="episodes must be"):

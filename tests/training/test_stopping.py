@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -24,6 +24,7 @@ ROUTES = [
     ("Taxi-v4", "q-learning"),
     ("MountainCar-v0", "sarsa-lambda"),
 ]
+SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 needs_signals = pytest.mark.skipif(os.name != "posix", reason="Windows cannot send these signals")
 
 
@@ -37,7 +38,14 @@ def python(*arguments):
             process.kill()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.fixture(params=SIGNALS)
+def number(request):
+    """A signal, as a process has it when nohup did not start it."""
+    before = signal.signal(request.param, signal.default_int_handler)
+    yield request.param
+    signal.signal(request.param, before)
+
+
 @pytest.mark.parametrize(("task", "learner"), [*ROUTES, *(("FrozenLake-v1", n) for n in TABULAR)])
 def test_a_signal_stops_every_learner_after_its_current_slice(task, learner, number, tmp_path):
     slices, usual = [], signal.getsignal(number)
@@ -54,6 +62,39 @@ def test_a_signal_stops_every_learner_after_its_current_slice(task, learner, num
     assert run.steps >= slices[-1] > 0
     assert not run.finished
     assert signal.getsignal(number) == usual
+
+
+@needs_signals
+@pytest.mark.parametrize("nohup", [False, True])
+def test_a_terminal_that_closes_signals_twice_and_loses_nothing(nohup, tmp_path):
+    def hang_up(learner):
+        signal.raise_signal(signal.SIGHUP)
+        signal.raise_signal(signal.SIGHUP)
+
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN if nohup else signal.SIG_DFL)
+    with suppress(Interrupted):
+        tdgame.train("Taxi-v4", steps=5000, out=tmp_path / "model", on_progress=hang_up)
+    signal.signal(signal.SIGHUP, before)
+    assert Model.read(tmp_path / "model").run.finished == nohup
+
+
+def test_a_signal_in_the_last_slice_is_not_ignored():
+    def interrupt(learner):
+        if not learner.run.steps:
+            signal.raise_signal(signal.SIGTERM)
+
+    with pytest.raises(Interrupted) as stopped:
+        tdgame.train("Taxi-v4", steps=1, on_progress=interrupt)
+    assert stopped.value.agent.model.run.finished
+
+
+def test_a_callback_that_fails_does_not_lose_the_run(tmp_path):
+    def fail(learner):
+        assert learner.run.steps < 1000
+
+    with pytest.raises(AssertionError):
+        tdgame.train("Taxi-v4", steps=9000, out=tmp_path / "model", on_progress=fail)
+    assert Model.read(tmp_path / "model").run.steps >= 1000
 
 
 @needs_signals
