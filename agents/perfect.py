@@ -41,7 +41,7 @@ class Perfect(Player):
             player.solver = solver
             return player
         for path, header in store.saved_models():
-            if (header.task, header.agent) == (task.name, "perfect"):
+            if header.agent == "perfect" and header.is_for(task):
                 with suppress(InputError):  # the rules have changed since
                     return cls.load(task, Model.read(path), options)
         if surely_exceeds(player.game, LARGE.positions):

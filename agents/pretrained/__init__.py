@@ -24,13 +24,15 @@ class Pretrained(Player):
 
     @classmethod
     def create(cls, task: Task, options: Mapping[str, Any]) -> Agent:
-        names = [task.name, task.relative] if isinstance(task, Game) and task.known_by_name else []
+        is_usual = task.known_by_name and not task.options
+        names = [task.name, task.relative] if isinstance(task, Game) and is_usual else []
         for name in filter(None, names):
             if (file := Path(__file__).with_name(f"{name}.safetensors")).is_file():
                 model = _read(file)
                 agent = find_agent(model.agent).load(task, model, options)
                 agent.model, agent.file = model, file
                 return agent
+        name = task.name + " with these options" * bool(task.options)
         raise InputError(
-            f"No pretrained agent plays {task.name}. Make your own: {task.command('train')}"
+            f"No pretrained agent plays {name}. Make your own: {task.command('train')}"
         )

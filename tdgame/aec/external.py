@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import pkgutil
+import random
 import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,11 +15,19 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from tdgame.aec.episode import Chooser, Episode, UnfitError, moves_are_simultaneous, play_episode
+from tdgame.aec.episode import (
+    Chooser,
+    Episode,
+    TimeStep,
+    UnfitError,
+    moves_are_simultaneous,
+    play_episode,
+)
 from tdgame.aec.seats import Seats
 from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.options import Options
 from tdgame.core.task import Task
+from tdgame.gym.fingerprint import Trace, stepped_fingerprint
 from tdgame.gym.task import describe, import_module
 from tdgame.plugins.registry import one_line
 
@@ -30,6 +40,7 @@ class ExternalGame(Task):
     default_learner = "td"
     kind = "pettingzoo"
     players = 2
+    two_player = True
 
     def __init__(self, env: Any, name: str) -> None:
         self.env, self.name = env, name
@@ -72,6 +83,26 @@ class ExternalGame(Task):
             return False
         self.env.reset()
         return "action_mask" in self.env.last()[-1]
+
+    @cached_property
+    def fingerprint(self) -> Mapping[str, str]:
+        return stepped_fingerprint(self.env, self._random_games) if self.source else {}
+
+    def _random_games(self) -> Trace:
+        game, rng = ExternalGame.from_id(self.name, self.options), random.Random(0)
+        seen: list[Any] = []
+
+        def choose(step: TimeStep) -> int | None:
+            seen.append((step.seat, step.reward, step.legal))
+            if step.over:
+                return None
+            seen.append(game.seats.flatten(step.observation, step.seat).copy())
+            return step.legal[int(rng.random() * len(step.legal))]
+
+        for seed in itertools.count():
+            game.play([choose, choose], seed)
+            yield seen
+            seen.clear()
 
     def with_text(self) -> ExternalGame:
         """Return the same game with an environment that renders as text, if one can be made."""

@@ -6,7 +6,7 @@ from typing import Any
 from tdgame.adapters.adapter import adapter_for
 from tdgame.evaluation.results import Evaluation
 from tdgame.lookup.agents import AgentLike, default_agent
-from tdgame.lookup.tasks import find_task
+from tdgame.lookup.models import find_task_for
 
 
 def evaluate(
@@ -25,7 +25,7 @@ def evaluate(
     opponent. `games` is the size of the sample, where one is needed: by default 1,000,
     or fewer if they are slow.
     """
-    found = find_task(task, options)
+    found = find_task_for(task, options, agent, against)
     agent = default_agent(found) if agent is None else agent
     return adapter_for(found).evaluate(
         agent, against=against, games=games, seed=seed, workers=workers

@@ -17,6 +17,7 @@ from tdgame.core.game import ONGOING
 from tdgame.core.notation import Position
 from tdgame.core.player import Player
 from tdgame.lookup.agents import AgentLike, default_agent, load
+from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_game
 from tdgame.plugins.registry import blame
 from tdgame.search.ranking import rank
@@ -71,7 +72,7 @@ def hint(
     options: Mapping[str, Any] | None = None,
 ) -> Hint:
     """Rank every legal move. The roll may also follow the position, or be part of a pasted one."""
-    return Adviser(find_game(game, "hint", options), agent, roll).hint(position)
+    return Adviser(find_task_for(game, options, agent), agent, roll).hint(position)
 
 
 def hints(
@@ -83,7 +84,7 @@ def hints(
     options: Mapping[str, Any] | None = None,
 ) -> Iterator[Hint | InputError]:
     """Answer many lines of `POSITION [ROLL]`, far faster than one by one. Skip blank lines."""
-    return Adviser(find_game(game, "hint", options), agent, roll).stream(lines)
+    return Adviser(find_task_for(game, options, agent), agent, roll).stream(lines)
 
 
 class Adviser:

@@ -7,7 +7,7 @@ from tdgame.core.errors import InputError, unknown
 from tdgame.core.game import Game
 from tdgame.core.player import Player
 from tdgame.lookup.agents import AgentLike, default_agent, load
-from tdgame.lookup.tasks import find_task
+from tdgame.lookup.models import find_task_for
 from tdgame.plugins import registry
 from tdgame.search.evaluator import Evaluator
 from tdgame.session.depth import as_adviser, at_default_depth
@@ -32,7 +32,7 @@ def play(
     The opponent is an agent or a level. `first` says whether the person moves first; None leaves
     it to chance. For a Gymnasium task, show the agent's episode instead, and return None.
     """
-    task = find_task(task, options)
+    task = find_task_for(task, options, agent)
     if isinstance(task, Game):
         from tdgame.terminal.dialogue import Dialogue
 

@@ -14,6 +14,7 @@ from tdgame.core.errors import InputError
 from tdgame.core.paths import typed_path
 from tdgame.core.task import Task
 from tdgame.lookup.agents import default_agent, from_model, load
+from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_task
 from tdgame.plots.chart import Chart, Line, as_list
 from tdgame.plugins import registry
@@ -82,7 +83,7 @@ def show(
         file = default_agent(task)
     if options and task is None:
         raise InputError("A model has its options already. Give --task too, or leave them out.")
-    task = None if task is None else find_task(task, options)
+    task = None if task is None else find_task_for(task, options, file)
     if isinstance(file, Agent) or (task is not None and _is_name(file)):
         agent = load(file, task)
         if agent.model is None:

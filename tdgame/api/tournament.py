@@ -17,7 +17,7 @@ from tdgame.evaluation.match import Match
 from tdgame.evaluation.ratings import rate
 from tdgame.evaluation.round_robin import RoundRobin
 from tdgame.lookup.agents import AgentLike
-from tdgame.lookup.tasks import find_task
+from tdgame.lookup.models import find_task_for
 
 MAX_AGENTS = 50
 
@@ -85,7 +85,7 @@ def tournament(
     The result depends on `seed`, and not on `workers` or `cluster`. `on_progress` hears how many
     games are done, and of how many.
     """
-    task = find_task(game, options)
+    task = find_task_for(game, options, *agents)
     if task.players == 1:
         raise InputError(f"{task.name} has one player. Compare learners on it with: tdgame compare")
     if isinstance(agents, str) or not 2 <= len(agents) <= MAX_AGENTS:

@@ -18,7 +18,7 @@ from tdgame.core.run import Budget, Run, read_duration
 from tdgame.core.settings import checked, whole
 from tdgame.evaluation.results import Evaluation
 from tdgame.lookup.agents import has_pretrained
-from tdgame.lookup.tasks import find_task
+from tdgame.lookup.models import find_task_for
 from tdgame.parallel.pool import count_workers
 from tdgame.storage.store import Destination
 from tdgame.training.learners import find_learner, learner_and_settings, model_file, resumable
@@ -54,7 +54,7 @@ def train(
     written unless `out` names a file or `save` asks for the user's folder; then there is a
     checkpoint every `checkpoint` seconds. `agent.model.run` has the counts and the curve.
     """
-    task = find_task(task, options)
+    task = find_task_for(task, options, resume)
     budget, interval = Budget.of(episodes, steps, time), read_duration(checkpoint)
     resume = None if resume is None else model_file(resume, task)
     earlier = None if resume is None else resumable(resume, task)

@@ -10,6 +10,7 @@ from tdgame.api.hint import Adviser, Hint, hint
 from tdgame.cli import options as shared
 from tdgame.cli.output import json_output, messages, print_json, print_table, results, table
 from tdgame.core.game import Game
+from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_game
 from tdgame.terminal.lines import waiting_lines
 
@@ -50,7 +51,7 @@ def command(
     Backgammon also reads a PositionID:MatchID or an XGID. With - as the position, each line of
     POSITION [ROLL] on standard input gets a line of JSON.
     """
-    rules = find_game(game, "hint", options)
+    rules = find_game(find_task_for(game, options, agent), "hint")
     if position == ("-",):
         json_output()  # before the agent is made, which may print
         _converse(Adviser(rules, agent, roll))

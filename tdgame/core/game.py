@@ -135,6 +135,12 @@ class Game(Task):
         return Rules(self)
 
     @cached_property
+    def fingerprint(self) -> Mapping[str, str]:
+        from tdgame.core.fingerprint import game_fingerprint
+
+        return game_fingerprint(self)
+
+    @cached_property
     def points(self) -> Floats:
         return np.array([outcome.points for outcome in self.outcomes], np.float32)
 

@@ -3,16 +3,19 @@
 import pickle
 import shlex
 from collections.abc import Mapping
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal
 
 from tdgame.core.options import Options, write_option
 
+Difference = Literal["name", "options", "rules"]
+
 
 class Task:
     """A task is described by its name, its options and its source."""
 
-    kind: ClassVar[Literal["game", "gymnasium", "pettingzoo"]] = "pettingzoo"  # chooses its adapter
+    kind: ClassVar[Literal["game", "gymnasium", "pettingzoo"]]  # chooses its adapter
     name: str  # what messages and model files call it
     options: Mapping[str, Any] = MappingProxyType({})  # those not at their defaults, as JSON
 
@@ -38,6 +41,25 @@ class Task:
     def known_by_name(self) -> bool:
         """Whether its name finds it, so that a model can load without importing the user's code."""
         return self.source == self.name and not self.name.endswith(".py")
+
+    @cached_property
+    def fingerprint(self) -> Mapping[str, str]:
+        """Digests of how it behaves, or none if that cannot be told."""
+        return {}
+
+    def differs_from(
+        self, name: str, options: Mapping[str, Any], fingerprint: Mapping[str, str]
+    ) -> Difference | None:
+        """Say how the task of this description differs, if it does."""
+        is_renamed = name != self.name
+        if is_renamed and self.kind != "game":
+            return "name"
+        if {**self.defaults, **options} != {**self.defaults, **self.options}:
+            return "name" if is_renamed else "options"
+        shared = fingerprint and fingerprint.keys() & self.fingerprint.keys()
+        if shared and all(fingerprint[key] == self.fingerprint[key] for key in shared):
+            return None
+        return "name" if is_renamed else "rules" if shared else None
 
     def can_be_sent(self) -> bool:
         """Say whether another process can be given a copy."""

@@ -18,6 +18,7 @@ from gymnasium.wrappers import TimeLimit
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.options import Options
 from tdgame.core.task import Task
+from tdgame.gym.fingerprint import random_steps, stepped_fingerprint, table_fingerprint
 from tdgame.gym.transitions import Transitions, horizon, is_plain, layers, read_transitions
 from tdgame.plugins.registry import GAMES, installed, one_line
 
@@ -54,6 +55,15 @@ class GymTask(Task):
     def transitions(self) -> Transitions | None:
         """The task's model, if it is certainly the same process as `env.step`."""
         return read_transitions(self.env, self.limit)
+
+    @cached_property
+    def fingerprint(self) -> Mapping[str, str]:
+        if self.transitions:
+            return table_fingerprint(self.transitions)
+        if (source := self.source) is None:
+            return {}  # stepping the user's own object would show in its wrappers
+        options = {**self.options, **({"render_mode": None} if self.env.render_mode else {})}
+        return stepped_fingerprint(self.env, lambda: random_steps(self.find(source, options).env))
 
     @property
     def horizon(self) -> int:

@@ -11,7 +11,7 @@ from tdgame.core.errors import InputError, unknown
 from tdgame.core.paths import typed_path
 from tdgame.core.settings import Spec
 from tdgame.core.task import Task
-from tdgame.lookup.tasks import find_task
+from tdgame.lookup.models import check_fit, find_task_for, model_file, no_model, task_of
 from tdgame.plugins import registry
 from tdgame.storage import store
 from tdgame.storage.model import Model
@@ -26,10 +26,10 @@ def load(agent: AgentLike, task: Any = None, **options: Any) -> Agent:
     `options` are those that may follow the name, so these are the same:
     `load("pretrained:depth=1", "backgammon")` and `load("pretrained", "backgammon", depth=1)`.
     """
-    task = None if task is None else find_task(task)
+    task = None if task is None else find_task_for(task, None, agent)
     if isinstance(agent, Agent):
-        if task and agent.task.name != task.name:
-            raise InputError(f"{agent.name} plays {agent.task.name}, not {task.name}.")
+        if task and task is not (own := agent.task):
+            check_fit(agent.name, own.name, own.options, own.fingerprint, task)
         return agent
     typed = os.fspath(agent).strip()
     spec = Spec(typed, {}) if typed_path(typed).is_file() else Spec.parse(typed)
@@ -78,23 +78,6 @@ def from_model(model: Model, task: Task | None, options: Mapping[str, Any]) -> A
     return agent
 
 
-def task_of(model: Model, given: Task | None) -> Task:
-    """Return the task that a model is for. The file alone never causes an import of user code."""
-    if given is None:
-        if not model.known_by_name or registry.is_file(model.task) or ":" in model.task:
-            raise InputError(
-                f"This model is for {model.task}, which came from your own code. "
-                'Name that task again, as in tdgame.load(path, task="./game.py").'
-            )
-        return find_task(model.task, model.options)
-    if given.name != model.task:
-        raise InputError(
-            f"That model plays {model.task}, not {given.name}. "
-            f"Make one with: {given.command('train')}"
-        )
-    return given
-
-
 def maker_of(model: Model, task: Task) -> type[Agent] | type[Learner]:
     if model.agent not in registry.installed(registry.AGENTS):
         raise InputError(f"This model was made by {model.agent!r}. Install that agent to use it.")
@@ -105,9 +88,7 @@ def maker_of(model: Model, task: Task) -> type[Agent] | type[Learner]:
 def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
     names = ["trained", *registry.installed(registry.AGENTS)]
     if name.lower() not in names and not registry.is_file(name):
-        path = typed_path(name)
-        if not path.is_file():
-            path = store.find_saved(name) or path
+        path = model_file(name)
         if not (path.suffix or path.parent.name or path.is_file()):
             raise unknown("agent", name, names)
         return _from_file(path, task, options)
@@ -115,9 +96,7 @@ def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
         raise InputError(f'Say what {name} should play, as in tdgame.load("{name}", "backgammon").')
     if name.lower() == "trained":
         if not (models := store.trained_models(task)):
-            raise InputError(
-                f"No model plays {task.name} yet. Make one with: {task.command('train')}"
-            )
+            raise no_model(task)
         latest, header = models[0]
         agent = _from_file(latest, task, options)
         level = logging.INFO if header.is_finished else logging.WARNING

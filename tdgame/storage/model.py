@@ -19,7 +19,7 @@ from safetensors.numpy import save
 from tdgame.core.arrays import Tensors
 from tdgame.core.errors import InputError
 from tdgame.core.run import Budget, MatchResult, Point, Run, Unit
-from tdgame.core.task import Task
+from tdgame.core.task import Difference, Task
 from tdgame.storage.atomic import write_atomically
 
 FORMAT = 1
@@ -37,17 +37,31 @@ class Model:
     agent: str  # the entry point that can load it
     settings: dict[str, Any]
     tensors: Tensors = field(repr=False)
-    options: dict[str, Any] = field(default_factory=dict)  # the environment's arguments
-    known_by_name: bool = True  # see Task
+    options: dict[str, Any] = field(default_factory=dict)  # see Task, for these two
+    known_by_name: bool = True
     run: Run | None = None  # None for a solution, which was not trained
     made: float = 0  # when, in Unix time; 0 in a file that does not say
+    fingerprint: dict[str, str] = field(default_factory=dict)  # see Task; empty in older files
 
     @classmethod
     def of(
         cls, task: Task, agent: str, settings: dict[str, Any], tensors: Tensors, run: Run | None
     ) -> Model:
-        options, known = dict(task.options), task.known_by_name
-        return cls(task.name, agent, settings, tensors, options, known, run, made=time.time())
+        described = dict(task.options), task.known_by_name
+        made, fingerprint = time.time(), dict(task.fingerprint)
+        return cls(task.name, agent, settings, tensors, *described, run, made, fingerprint)
+
+    def differs_from(self, task: Task) -> Difference | None:
+        return task.differs_from(self.task, self.options, self.fingerprint)
+
+    def is_for(self, task: Task) -> bool:
+        """Say whether it may be chosen for a task without being named."""
+        if task.known_by_name:
+            # An altered environment object keeps its id, and may have no fingerprint to tell by.
+            is_doubtful = task.kind != "game" and not (self.known_by_name or self.fingerprint)
+            if is_doubtful or self.task != task.name:
+                return False
+        return self.differs_from(task) is None
 
     @property
     def is_finished(self) -> bool:
@@ -120,7 +134,9 @@ class Model:
             "settings": dict,
             "options": dict,
             "known_by_name": bool,
+            "fingerprint": dict,
         }
+        header.setdefault("fingerprint", {})
         if not all(isinstance(header[key], kind) for key, kind in kinds.items()):
             raise TypeError(header)
         # Messages quote these, and `--json` prints them.

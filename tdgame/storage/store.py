@@ -41,11 +41,7 @@ def find_saved(name: str) -> Path | None:
 def trained_models(task: Task) -> list[tuple[Path, Model]]:
     """List the files and headers of a task's models, the latest first."""
     saved = list(saved_models())
-    found = [
-        (path, model)
-        for path, model in saved
-        if model.run and (model.task, model.options) == (task.name, task.options)
-    ]
+    found = [(path, model) for path, model in saved if model.run and model.is_for(task)]
     numbers, readable = _numbered(home() / "models", _stem(task.name)), dict(saved)
     for path, number in numbers.items():
         if path not in readable and (not found or number > numbers.get(found[0][0], 0)):

@@ -10,7 +10,8 @@ from tdgame.core.errors import InputError
 from tdgame.core.paths import typed_path
 from tdgame.core.settings import Spec
 from tdgame.core.task import Task
-from tdgame.lookup.agents import load, task_of
+from tdgame.lookup.agents import load
+from tdgame.lookup.models import listed, task_of
 from tdgame.plugins import registry
 from tdgame.storage.model import Model
 from tdgame.storage.store import find_saved
@@ -28,8 +29,8 @@ def resumable(path: Path, task: Task) -> Model:
     task_of(model, task)
     if model.run is None:
         raise InputError(f"{path} is an exact solution, so there is nothing to resume.")
-    if model.options != task.options:
-        raise InputError(f"{path} was trained with the options {model.options}. Give the same.")
+    if model.differs_from(task):
+        raise InputError(f"{path} was trained with {listed(model.options)}. Give the same.")
     return model
 
 
