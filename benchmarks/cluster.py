@@ -13,7 +13,7 @@ import click
 from loopback import two_nodes
 
 import tdgame
-from tdgame.agents.td.teachers import LARGEST_BATCH
+from tdgame.agents.values.network_value import LARGEST_BATCH
 from tdgame.parallel.pool import WorkerPool
 
 WORKERS = 2
@@ -28,9 +28,9 @@ def train(layers, games, cluster=None):
     def counted(pool, method, jobs, *common):
         began = time.perf_counter()
         results = each(pool, method, jobs, *common)
-        if pool.size == WORKERS and common:  # neither the rehearsal nor the initialiser
+        if common:  # not the initialiser
             tally.update({method.__name__: 1, "waited": time.perf_counter() - began})
-            if method.__name__ == "study" and tally["study"] <= 20:
+            if method.__name__ == "gradient" and tally["gradient"] <= 20:
                 down, up = (len(pickle.dumps(part)) for part in (common, results[0]))
                 tally.update(down=down, up=up, weighed=1)
         return results
@@ -43,13 +43,13 @@ def train(layers, games, cluster=None):
 def compare(layers, games, address):
     (here, tally), (there, _) = train(layers, games), train(layers, games, address)
     same = all((there.tensors[name] == weights).all() for name, weights in here.tensors.items())
-    steps, local, remote = tally["study"], here.run.seconds, there.run.seconds
+    steps, local, remote = tally["gradient"], here.run.seconds, there.run.seconds
     down, up = tally["down"] / tally["weighed"], tally["up"] / tally["weighed"]
 
     # A step with n workers takes work / n + serial + n × cost, which is least at √(work / cost).
     work = LARGEST_BATCH * WORKERS * tally["waited"] / here.run.steps
     serial = (local - tally["waited"]) / steps
-    overhead = max(remote - local, 0) / (steps + tally["play_and_keep"])
+    overhead = max(remote - local, 0) / (steps + tally["collect"])
     cells = [layers, f"{local:.1f} s", f"{remote:.1f} s", "yes" if same else "no"]
     cells += [f"{overhead * 1000:.1f} ms", f"{down / 1000:,.0f} kB", f"{up / 1000:,.0f} kB"]
     for speed in LINKS.values():

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdgame.agents.td.returns import Steps, lambda_returns
+from tdgame.agents.td.td_lambda import Trajectory, lambda_returns
 from tdgame.core.arrays import Floats, Ints, States
 
 from .pairs import EVEN, Pairs
 
 _NONE = -1  # in place of a decision
+_OWN_VIEW = np.zeros((1, 1), np.int64)  # a seat's returns never change perspective
 
 
 class Trajectories(NamedTuple):
@@ -39,13 +40,13 @@ class Trajectories(NamedTuple):
         spoiled = np.append(np.isnan(self.rewards), False)  # the spare cell stands for _NONE
         spoiled[self.answers[explored]] = True
         usable = ~spoiled[:-1]
-        steps = Steps(
+        steps = Trajectory(
             game=self.seat,
             best=EVEN + np.append(best, np.float32(0))[self.following, np.newaxis],
-            again=np.ones(len(best), bool),
-            cut=(explored | ~usable)[self.following],
+            shift=np.zeros(len(best), np.int8),
+            explored=(explored | ~usable)[self.following],
         )
-        returns = lambda_returns(steps, lam, gamma, self.rewards) - EVEN
+        returns = lambda_returns(steps, self.rewards[:, np.newaxis], _OWN_VIEW, lam, gamma) - EVEN
         return self.pairs[self.taken[usable]], returns[usable]
 
 

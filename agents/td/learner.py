@@ -1,18 +1,19 @@
-"""TD(λ) on afterstates: rounds of self-play, each followed by learning from its games."""
+"""The learner `td`: it schedules the rounds of `td_lambda.train_round`, and saves the result."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tdgame.agents.values import pruning
-from tdgame.agents.values.encoding import find_knots, mark_knots
-from tdgame.agents.values.network import Network
+from tdgame.agents.values.network_value import NetworkValue
+from tdgame.agents.values.table_value import TableValue
+from tdgame.agents.values.value_function import ValueFunction
 from tdgame.core.agent import Learner
 from tdgame.core.arrays import Tensors
 from tdgame.core.errors import InputError
@@ -20,20 +21,18 @@ from tdgame.core.game import Game
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import configure
 from tdgame.core.task import Task
-from tdgame.parallel.pool import Crew
-from tdgame.search.evaluator import SearchOptions
+from tdgame.parallel.pool import WorkerPool
+from tdgame.search.evaluator import Evaluator, SearchOptions
 from tdgame.storage.model import Model
 
-from .players import NetworkPlayer, TablePlayer
-from .random_play import survey
-from .self_play import Style
+from .initial_value import initial_value
+from .player import NetworkPlayer
 from .settings import TdSettings, plan
-from .teachers import NetworkTeacher, TableTeacher
-from .worker import Worker
+from .td_lambda import Worker, train_round
 
 _EARLY_GAMES = 50_000
-_PRACTICE_DRAWS = 500  # to find the range of each cell
-_MOST_SQUARED = 2  # layers; each doubles the power to which an input is raised
+# Marks a network that has learned moves which its pruning network is too small to find.
+_OUTGROWN = "scout.outgrown"
 
 
 class Td(Learner):
@@ -44,7 +43,7 @@ class Td(Learner):
 
     @classmethod
     def for_task(cls, task: Task) -> type[Learner]:
-        if not task.two_player:
+        if task.kind == "gymnasium":
             raise InputError(f"td learns games. For {task.name}, try --agent q-learning.")
         if isinstance(task, Game):
             return cls
@@ -60,78 +59,81 @@ class Td(Learner):
         return plan(task, given, budget, workers)
 
     @classmethod
-    def load(
-        cls, task: Task, model: Model, options: Mapping[str, Any]
-    ) -> TablePlayer | NetworkPlayer:
+    def load(cls, task: Task, model: Model, options: Mapping[str, Any]) -> Evaluator:
         assert isinstance(task, Game)
         searching = configure(SearchOptions, "model", options)
-        if hidden := configure(TdSettings, "td", model.settings).hidden:
-            return NetworkPlayer.read(task, searching, model, hidden)
-        player = TablePlayer(task, searching)
-        player.table.restore(model)
-        return player
+        value = _read_value(task, model, configure(TdSettings, "td", model.settings))
+        if isinstance(value, NetworkValue):
+            return NetworkPlayer(value, searching, prunes_own_moves=_OUTGROWN not in model.tensors)
+        value.options = searching
+        return value
 
     def __init__(self, task: Task, settings: TdSettings, run: Run, cluster: str | None = None):
         assert isinstance(task, Game)
         super().__init__(task, settings, run)
-        self.game = task
+        self.game, self._outgrown = task, False
         self.route = "compiled self-play" if task.rules.compiled else "self-play on Python rules"
         if cluster and not settings.hidden:
-            raise InputError("A table learns faster on one machine. Leave out --cluster.")
+            raise InputError("A table learns faster on one machine, so it takes no cluster.")
         if not (task.rules.compiled or cluster):
             run.workers = 1  # threads take turns at plain Python
         self._blas = threadpool_limits(1)  # the cores belong to the workers
+        self._pool = WorkerPool(
+            partial(Worker, None if cluster else self.stop), run.workers, cluster
+        )
 
-        rehearsal = Crew(partial(Worker, (0,)), 1)  # compiles every kernel before the clock runs
-        self._teach(self._new_player(), rehearsal).round([2], self._style(), rate=0)
-        self._crew = Crew(partial(Worker, (run.seed, run.episodes)), run.workers, cluster)
-        self._teacher = self._teach(self._new_player(), self._crew)
+        # A warm-up round compiles every kernel, wherever the workers are, before the clock runs.
+        self._start(initial_value(task, settings, run.seed))
+        train_round(self.value, self._pool, [2] * run.workers, self._settings_now(), self.stop)
+        self._start(initial_value(task, settings, run.seed))
 
     def restore(self, model: Model) -> None:
         self.settings.check_resumes(model)
-        self._teacher = self._teach(self.load(self.game, model, {}), self._crew)
+        self._outgrown = _OUTGROWN in model.tensors
+        self._start(_read_value(self.game, model, self.settings))
 
     def learn(self) -> None:
-        run = self.run
-        games = self._games_this_round()
+        run, settings = self.run, self._settings_now()
+        games = self._games_this_round(settings)
         shares = [(games + worker) // run.workers for worker in range(run.workers)]
-        played, steps = self._teacher.round(
-            shares, self._style(), self.settings.alpha * (1 - run.fraction)
-        )
-        run.episodes += played
-        run.steps += steps
+        moves = train_round(self.value, self._pool, shares, settings, self.stop)
+        if not self.stop.is_set():  # a round that was cut short is played again on resuming
+            run.episodes, run.steps = run.episodes + games, run.steps + moves
+        self._outgrown |= bool(settings.all_rolls and settings.practice)
 
     def tensors(self) -> Tensors:
-        return self._teacher.player.tensors()
+        tensors = self.value.tensors()
+        if self._outgrown and "scout.knots" in tensors:
+            tensors[_OUTGROWN] = np.ones(1, np.uint8)
+        return tensors
 
     def close(self) -> None:
-        self._crew.close()
+        self._pool.close()
         self._blas.restore_original_limits()
 
-    def _style(self) -> Style:
-        s = self.settings
+    def _start(self, value: ValueFunction) -> None:
+        self.value = value
+        self._pool.initialise(Worker.start, value, (self.run.seed, self.run.episodes))
+
+    def _settings_now(self) -> TdSettings:
+        """Apply the schedules of α, λ and all_rolls."""
+        given, run = self.settings, self.run
         # Long returns carry the results back quickly. Short ones are less noisy, once that is done.
-        boost = max(0, s.early_lambda - s.lambda_) / (1 + self.run.episodes / _EARLY_GAMES) ** 2
-        return Style(
-            lam=s.lambda_ + boost,
-            gamma=s.gamma,
-            epsilon=s.epsilon,
-            wander=s.wander,
-            practice=s.practice,
-            all_rolls=self._uses_all_rolls,
+        boost = max(0, given.early_lambda - given.lambda_) / (1 + run.episodes / _EARLY_GAMES) ** 2
+        # Many rough returns teach a beginner most. Later, and on resuming, few exact ones do.
+        is_late = run.begun > 0 or run.fraction >= 1 - given.all_rolls
+        return replace(
+            given,
+            alpha=given.alpha * (1 - run.fraction),
+            lambda_=given.lambda_ + boost,
+            all_rolls=given.all_rolls * is_late,
         )
 
-    @property
-    def _uses_all_rolls(self) -> bool:
-        """Many rough returns teach a beginner most. Later, and on resuming, few exact ones do."""
-        share = self.settings.all_rolls
-        return share > 0 and (self.run.begun > 0 or self.run.fraction >= 1 - share)
-
-    def _games_this_round(self) -> int:
+    def _games_this_round(self, settings: TdSettings) -> int:
         """Start small, while the agent changes fast. Large rounds run faster."""
         run = self.run
-        most = self._teacher.most_games if self.game.rules.compiled else 64
-        if self._uses_all_rolls:
+        most = self.value.games_a_round if self.game.rules.compiled else 64
+        if settings.all_rolls:
             most = math.ceil(2 * most / len(self.game.rolls))  # to keep a round about as long
         games = min((16 + run.episodes // 40) * min(run.workers, 4), most * run.workers)
         if run.budget.unit == "episodes":
@@ -139,28 +141,10 @@ class Td(Learner):
         spent = getattr(run, run.budget.unit)
         return min(games, math.ceil(run.left * run.episodes / spent)) if spent else 1
 
-    def _new_player(self) -> TablePlayer | NetworkPlayer:
-        game, options, hidden = self.game, SearchOptions(), self.settings.hidden
-        if not hidden:
-            return TablePlayer(game, options)
-        sample, rng = survey(game), np.random.default_rng(self.run.seed)
-        if game.knots:
-            knots = mark_knots(game.knots)
-        else:
-            draws = _PRACTICE_DRAWS if self.settings.practice else 0
-            seen = np.vstack([sample.states, *(game.practice(rng) for _ in range(draws))])
-            knots = find_knots(game.rules.summarised(seen))
-        squared = min(_MOST_SQUARED, len(hidden) - 1)
-        network, scouting = Network(knots, hidden, len(game.outcomes), squared), None
-        network.randomise(rng)
-        if sample.moves_per_decision >= pruning.WORTHWHILE:
-            scouting = Network(knots[: len(game.start)], pruning.HIDDEN, 1)
-            scouting.randomise(rng)
-        return NetworkPlayer(game, options, network, scouting)
 
-    def _teach(
-        self, player: TablePlayer | NetworkPlayer, crew: Crew[Worker]
-    ) -> TableTeacher | NetworkTeacher:
-        if isinstance(player, TablePlayer):
-            return TableTeacher(player, crew)
-        return NetworkTeacher(player, crew, self.settings.batch)
+def _read_value(game: Game, model: Model, settings: TdSettings) -> ValueFunction:
+    if settings.hidden:
+        return NetworkValue.read(game, model, settings.hidden, settings.batch)
+    value = TableValue(game)
+    value.table.restore(model)
+    return value

@@ -1,27 +1,23 @@
-"""Recent rounds of self-play, kept so that each position can be studied several times."""
+"""A replay buffer: recent rounds of self-play, kept so that each position is used several times."""
 
 from collections import deque
 
 import numpy as np
 
-from tdgame.core.arrays import Floats, States
+from tdgame.agents.values.value_function import Samples
 
-_REVISIONS, _ROUNDS = 8, 100
+_USES, _ROUNDS = 8, 100
 
 
-class Memory:
+class ReplayBuffer:
     def __init__(self) -> None:
-        self._rounds: deque[tuple[States, Floats]] = deque(maxlen=_ROUNDS)
+        self._rounds: deque[Samples] = deque(maxlen=_ROUNDS)
 
-    def revise(
-        self, states: States, targets: Floats, rng: np.random.Generator
-    ) -> tuple[States, Floats]:
-        """Remember a round, and draw several times as many positions from all that are kept."""
-        self._rounds.append((states, targets))
-        share = _REVISIONS * len(states) / max(1, sum(len(kept) for kept, _ in self._rounds))
-        drawn = []
-        for kept in self._rounds:
-            rows = np.flatnonzero(rng.random(len(kept[0])) < share)
-            drawn.append([column.take(rows, axis=0) for column in kept])
-        states, targets = map(np.concatenate, zip(*drawn, strict=True))
-        return states, targets
+    def add_and_sample(self, fresh: Samples, rng: np.random.Generator) -> Samples:
+        """Keep a round, and draw several times as many positions from all that are kept."""
+        self._rounds.append(fresh)
+        share = _USES * len(fresh.states) / max(1, sum(len(kept.states) for kept in self._rounds))
+        drawn = [
+            kept.take(np.flatnonzero(rng.random(len(kept.states)) < share)) for kept in self._rounds
+        ]
+        return Samples(*map(np.concatenate, zip(*drawn, strict=True)))

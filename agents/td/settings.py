@@ -49,8 +49,8 @@ class TdSettings(Settings):
     gamma: float = setting(1.0, number(0, 1), "the discount for each move")
     epsilon: float = setting(0.1, number(0, 1), "the chance of a random move")
     wander: float = setting(0.1, number(0, 1), "the share of games that open with random moves")
-    practice: float = setting(0.0, number(0, 1), "the share that start from unusual positions")
-    all_rolls: float = setting(0.0, number(0, 1), "the last share of the run, learnt without luck")
+    practice: float = setting(0.0, number(0, 1), "the share of games with exploring starts")
+    all_rolls: float = setting(0.0, number(0, 1), "the last share of the run, learned without luck")
     batch: int = setting(1024, whole(16, 65536), "a network's positions for each step and worker")
 
     @property

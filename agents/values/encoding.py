@@ -1,4 +1,4 @@
-"""How a network reads a state: each cell on a piecewise-linear scale of its own.
+"""A network's input encoding: it reads each cell on a piecewise-linear scale of its own.
 
 Each knot of a scale is one input. A value on a knot sets that input to 1, and a value between
 two shares the 1 between them. The knot nearest 0 needs no input, so most inputs are off.
@@ -19,7 +19,7 @@ _VALUES = np.arange(256).astype(np.int8)  # in the order of their bytes
 _MOST_KNOTS = 13
 
 
-class Scales(NamedTuple):
+class Encoding(NamedTuple):
     """For each byte and cell, the two inputs that it feeds, and by how much."""
 
     inputs: Ints
@@ -40,8 +40,8 @@ def find_knots(cells: States) -> Ints:
     )
 
 
-def build_scales(marks: Ints) -> tuple[Scales, Floats]:
-    """Return the scales, and for each input its cell and the place of its knot from −1 to 1."""
+def build_encoding(marks: Ints) -> tuple[Encoding, Floats]:
+    """Return the encoding, and for each input its cell and the place of its knot from −1 to 1."""
     inputs = np.zeros((256, len(marks), 2), np.int32)
     amounts = np.zeros((256, len(marks), 2), np.float32)
     places: list[tuple[int, float]] = []
@@ -58,41 +58,41 @@ def build_scales(marks: Ints) -> tuple[Scales, Floats]:
         reach = max(silent, len(knots) - 1 - silent)
         places += [(cell, (k - silent) / reach) for k in range(len(knots)) if k != silent]
     counts = (amounts > 0).sum(axis=2, dtype=np.uint8)
-    return Scales(inputs, amounts, counts), np.array(places).reshape(-1, 2)
+    return Encoding(inputs, amounts, counts), np.array(places).reshape(-1, 2)
 
 
 @kernel
-def list_inputs(scales: Scales, cells: State, inputs: Ints, amounts: Floats) -> int:
+def list_inputs(encoding: Encoding, cells: State, inputs: Ints, amounts: Floats) -> int:
     """Write the inputs that are on and their amounts, and return how many there are."""
     count = 0
     for cell in range(len(cells)):
-        count = _append(scales, cell, cells[cell], 1, inputs, amounts, count)
+        count = _append(encoding, cell, cells[cell], 1, inputs, amounts, count)
     return count
 
 
 @kernel
 def list_changes(
-    scales: Scales, old: State, new: State, changed: int, inputs: Ints, amounts: Floats
+    encoding: Encoding, old: State, new: State, changed: int, inputs: Ints, amounts: Floats
 ) -> int:
     """The same for inputs(new) − inputs(old), given the mask of the cells that differ."""
     count = 0
     while changed:
         cell = lowest_bit(changed)
         changed &= changed - 1
-        count = _append(scales, cell, old[cell], -1, inputs, amounts, count)
-        count = _append(scales, cell, new[cell], 1, inputs, amounts, count)
+        count = _append(encoding, cell, old[cell], -1, inputs, amounts, count)
+        count = _append(encoding, cell, new[cell], 1, inputs, amounts, count)
     return count
 
 
 @kernel
 def _append(
-    scales: Scales, cell: int, value: int, sign: int, inputs: Ints, amounts: Floats, count: int
+    encoding: Encoding, cell: int, value: int, sign: int, inputs: Ints, amounts: Floats, count: int
 ) -> int:
     """Both places are written and only the used ones counted, which spares a branch."""
     at, here, beside = (np.uint8(value), np.uint64(cell)), np.uint64(count), np.uint64(count + 1)
-    near, far = scales.inputs[at[0], at[1], 0], scales.inputs[at[0], at[1], 1]
-    first, second = scales.amounts[at[0], at[1], 0], scales.amounts[at[0], at[1], 1]
+    near, far = encoding.inputs[at[0], at[1], 0], encoding.inputs[at[0], at[1], 1]
+    first, second = encoding.amounts[at[0], at[1], 0], encoding.amounts[at[0], at[1], 1]
     inputs[here], inputs[beside] = near, far
     amounts[here], amounts[beside] = np.float32(sign) * first, np.float32(sign) * second
-    used: int = scales.counts[at]
+    used: int = encoding.counts[at]
     return count + used

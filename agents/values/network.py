@@ -14,7 +14,7 @@ from tdgame.jit.vector import LANES, aligned
 from tdgame.storage.model import Model
 
 from . import passes
-from .encoding import build_scales
+from .encoding import build_encoding
 
 
 class Network:
@@ -26,7 +26,7 @@ class Network:
 
     def __init__(self, knots: Ints, hidden: Sequence[int], outputs: int, squared: int = 0) -> None:
         self.knots, self.hidden, self.outputs, self.squared = knots, tuple(hidden), outputs, squared
-        self._scales, self._places = build_scales(knots)
+        self._encoding, self._places = build_encoding(knots)
         sizes = list(pairwise([len(self._places), *hidden, outputs]))
         # The kernels work on whole cache lines; the padding stays zero, and so does nothing.
         rows = [sizes[0][0], *(_padded(width) for width in hidden)]
@@ -41,6 +41,13 @@ class Network:
     def layers(self) -> tuple[Floats, ...]:
         """The weights, padded. Call `changed` after writing to them."""
         return self._layers
+
+    @layers.setter
+    def layers(self, layers: tuple[Floats, ...]) -> None:
+        if layers is not self._layers:
+            for mine, given in zip(self._layers, layers, strict=True):
+                mine[:] = given
+            self.changed()
 
     def changed(self) -> None:
         for layer, transposed in zip(self._layers[1:], self._transposed, strict=True):
@@ -97,14 +104,12 @@ class Network:
         return Network, (self.knots, self.hidden, self.outputs, self.squared), self._layers
 
     def __setstate__(self, layers: tuple[Floats, ...]) -> None:
-        for mine, given in zip(self._layers, layers, strict=True):
-            mine[:] = given
-        self.changed()
+        self.layers = layers
 
     def _weights(self, cells: States) -> passes.Weights:
         if cells.shape[1] != len(self.knots):
             raise ValueError(f"the network reads {len(self.knots)} cells, not {cells.shape[1]}")
-        return passes.Weights(self._scales, self._layers, self._transposed, self.squared)
+        return passes.Weights(self._encoding, self._layers, self._transposed, self.squared)
 
     def _scratch(self) -> passes.Scratch:
         if not hasattr(self._local, "scratch"):

@@ -22,14 +22,16 @@ from tdgame.jit.vector import (
     positive_dot,
 )
 
-from .encoding import Scales, list_changes, list_inputs
+from .encoding import Encoding, list_changes, list_inputs
 
-_TOLL = 2e-6  # added to the loss for each unit of activation, so that idle units go off
+_ACTIVATION_PENALTY = (
+    2e-6  # added to the loss for each unit of activation, so that idle units go off
+)
 _CHUNK = 64  # samples at a time, so that their activations stay in the cache
 
 
 class Weights(NamedTuple):
-    scales: Scales
+    encoding: Encoding
     layers: tuple[Floats, ...]
     transposed: tuple[Floats, ...]  # of every layer but the first
     squared: int  # how many hidden layers, from the first on, square their units after the ReLU
@@ -38,7 +40,7 @@ class Weights(NamedTuple):
 class Scratch(NamedTuple):
     units: tuple[Floats, ...]  # by layer and sample, before the ReLU
     errors: tuple[Floats, ...]  # the loss's derivative for each of those
-    toll: Floats  # what being on costs a unit
+    penalty: Floats  # _ACTIVATION_PENALTY for each unit
     rows: Ints  # what is on in one sample
     amounts: Floats
     users: Ints  # the same lists turned round: for each input, the samples that have it on
@@ -51,8 +53,8 @@ class Scratch(NamedTuple):
         units, errors = (tuple(aligned(_CHUNK, w.shape[1]) for w in layers) for _ in range(2))
         lists = np.zeros(most, np.int32), aligned(most)
         turned = np.zeros((most, _CHUNK + 1), np.int32), aligned(most, _CHUNK + 1)
-        toll = np.full(most, _TOLL, np.float32)
-        return cls(units, errors, toll, *lists, *turned, np.zeros(most, np.uint32))
+        penalty = np.full(most, _ACTIVATION_PENALTY, np.float32)
+        return cls(units, errors, penalty, *lists, *turned, np.zeros(most, np.uint32))
 
 
 @kernel
@@ -81,7 +83,7 @@ def add_gradient(
 @kernel
 def _forward(net: Weights, cells: States, scratch: Scratch, out: Floats, outputs: int) -> None:
     rows, amounts = scratch.rows, scratch.amounts
-    _first_layer(net.scales, net.layers[0], cells, scratch.units[0], rows, amounts)
+    _first_layer(net.encoding, net.layers[0], cells, scratch.units[0], rows, amounts)
     for layer in range(1, len(net.layers) - 1):
         matrix, below, units = net.layers[layer], scratch.units[layer - 1], scratch.units[layer]
         for i in range(len(cells)):
@@ -92,7 +94,7 @@ def _forward(net: Weights, cells: States, scratch: Scratch, out: Floats, outputs
 
 @kernel
 def _first_layer(
-    scales: Scales, matrix: Floats, cells: States, units: Floats, rows: Ints, amounts: Floats
+    encoding: Encoding, matrix: Floats, cells: States, units: Floats, rows: Ints, amounts: Floats
 ) -> None:
     """Moves from one position differ in few cells, so each starts from the one before it."""
     size = cells.shape[1]
@@ -100,10 +102,10 @@ def _first_layer(
         comparable = i > 0 and LANES <= size <= 64
         changed = differing_cells(cells[i], cells[i - 1]) if comparable else 0
         if comparable and count_bits(changed) <= size // 4:
-            on = list_changes(scales, cells[i - 1], cells[i], changed, rows, amounts)
+            on = list_changes(encoding, cells[i - 1], cells[i], changed, rows, amounts)
             add_rows(units[i], units[i - 1], matrix, rows[:on], amounts)
         else:
-            on = list_inputs(scales, cells[i], rows, amounts)
+            on = list_inputs(encoding, cells[i], rows, amounts)
             add_rows(units[i], matrix[-1], matrix, rows[:on], amounts)
 
 
@@ -138,14 +140,14 @@ def _add_layer_gradient(
     net: Weights, cells: States, scratch: Scratch, layer: int, sums: Floats
 ) -> None:
     """sums[input] += Σ amount · error, over the samples in which that input is on."""
-    scales, rows, amounts, counts = net.scales, scratch.rows, scratch.amounts, scratch.counts
+    encoding, rows, amounts, counts = net.encoding, scratch.rows, scratch.amounts, scratch.counts
     below, errors = scratch.units[layer - 1], scratch.errors[layer]
     counts[: len(sums)] = 0
     for i in range(len(cells)):
         if layer:
             on = _activate(below[i], layer <= net.squared, rows, amounts)
         else:
-            on = list_inputs(scales, cells[i], rows, amounts)
+            on = list_inputs(encoding, cells[i], rows, amounts)
         rows[on], amounts[on] = len(sums) - 1, 1  # the bias is always on
         for k in range(on + 1):
             row = np.uint32(rows[k])
@@ -168,7 +170,7 @@ def _pass_back(net: Weights, scratch: Scratch, layer: int, count: int, outputs: 
         for k in range(on):
             rows[k] = k if is_last else rows[k]
             amounts[k] = errors[i, np.uint32(rows[k])]
-        add_rows(errors_below[i], scratch.toll, transposed, rows[:on], amounts)
+        add_rows(errors_below[i], scratch.penalty, transposed, rows[:on], amounts)
         for j in range(units_below.shape[1]):
             slope = np.float32(2) * units_below[i, j] if is_squared else np.float32(1)
             errors_below[i, j] *= slope * np.float32(units_below[i, j] > 0)

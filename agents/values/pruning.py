@@ -1,8 +1,8 @@
-"""A tiny network that picks the few moves worth the main network's time.
+"""The pruning network: a tiny network that picks the few moves worth the main network's time.
 
-It reads the bare state, and learns to predict the main network's choice. Its output is a
-log-probability among the moves of one decision, and not a value. In an unusual position it can
-miss every good move.
+It reads the bare state, and learns by distillation to predict the main network's choice.
+Its output is a log-probability among the moves of one decision, and not a value. In an unusual
+position it can miss every good move.
 """
 
 import numpy as np
@@ -10,37 +10,37 @@ import numpy as np
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
-from tdgame.search.expectimax import Filter
+from tdgame.search.expectimax import MoveFilter
 
 from .network import Network
 
 HIDDEN = (64,)
-WORTHWHILE = 10  # moves a decision, on average, from which a scout saves time
-FOR_LEARNING, FOR_REPLIES, FOR_PLAY = Filter(4, 2.5), Filter(4, 3.0), Filter(6, 4.0)
+WORTHWHILE = 10  # moves a decision, on average, from which pruning saves time
+FOR_LEARNING, FOR_REPLIES, FOR_PLAY = MoveFilter(4, 2.5), MoveFilter(4, 3.0), MoveFilter(6, 4.0)
 _TEMPERATURE = 0.02  # points: a move that loses this much is taught to be e times less likely
 
 
 def shortlist(
-    scout: Network, moves: Moves, keep: Filter, bias: Floats | None = None
+    pruner: Network, moves: Moves, keep: MoveFilter, bias: Floats | None = None
 ) -> tuple[Moves, Ints]:
-    logits = _logits(scout, moves)
+    logits = _logits(pruner, moves)
     if bias is not None:
         logits += bias
-    if len(ending := np.flatnonzero(moves.outcome != ONGOING)):  # never overlook the end
+    if len(ending := np.flatnonzero(moves.outcome != ONGOING)):  # a move that ends the game is kept
         decisions = moves.first.searchsorted(ending, side="right") - 1
         logits[ending] = logits[moves.best(logits)[decisions]] + 0.01
     return moves.shortlist(logits, *keep)
 
 
-def gradient(scout: Network, moves: Moves, values: Floats) -> tuple[Floats, ...]:
+def gradient(pruner: Network, moves: Moves, values: Floats) -> tuple[Floats, ...]:
     """Return the gradient of the cross-entropy from the main network's `values` to its choice."""
-    logits = _logits(scout, moves)
+    logits = _logits(pruner, moves)
     wanted = logits + _softmax(moves, values / _TEMPERATURE) - _softmax(moves, logits)
-    return scout.gradient(moves.after, np.where(moves.again, -wanted, wanted)[:, np.newaxis])
+    return pruner.gradient(moves.after, np.where(moves.again, -wanted, wanted)[:, np.newaxis])
 
 
-def _logits(scout: Network, moves: Moves) -> Floats:
-    logits = scout.predict(moves.after).ravel()
+def _logits(pruner: Network, moves: Moves) -> Floats:
+    logits = pruner.predict(moves.after).ravel()
     return np.negative(logits, out=logits, where=moves.again) if moves.again.any() else logits
 
 

@@ -1,4 +1,4 @@
-"""What a player counts at a glance, as cells for a network: shots, primes, the race.
+"""Features for a network: what a player counts at a glance, such as shots, primes and the race.
 
 All of it follows from the board and the rules. None of it says what is good.
 """
@@ -50,7 +50,7 @@ _BOTH = {
     "length of the race, halved": (0, 10, 30, 70, 127),
 }
 KNOTS = (*_BOARD, *_SIDE.values(), *_SIDE.values(), *_BOTH.values())
-SUMMARY_SIZE = len(KNOTS) - SIZE
+FEATURE_COUNT = len(KNOTS) - SIZE
 _PER_SIDE = len(_SIDE)
 
 # The 15 rolls of two different dice, and a sixteenth that moves nothing, to fill the vectors.
@@ -83,7 +83,7 @@ class Side(NamedTuple):
 
 
 @kernel
-def summarise(state: State, summary: State) -> None:
+def write_features(state: State, features: State) -> None:
     own = Side(
         points_above(state, 0), points_above(state, 1), points_above(state, 2), int(state[OWN_BAR])
     )
@@ -93,9 +93,9 @@ def summarise(state: State, summary: State) -> None:
         _turned(~points_above(state, -3)),
         -int(state[THEIR_BAR]),
     )
-    own_pips, own_saving = _describe(state, 1, own, their, summary)
-    their_pips, their_saving = _describe(state, -1, their, own, summary[_PER_SIDE:])
-    both = summary[2 * _PER_SIDE :]
+    own_pips, own_saving = _describe(state, 1, own, their, features)
+    their_pips, their_saving = _describe(state, -1, their, own, features[_PER_SIDE:])
+    both = features[2 * _PER_SIDE :]
     both[0] = _lead(own_pips, their_pips)
     both[1] = _lead(own_pips, their_saving) if their_saving else -127
     both[2] = _lead(own_saving, their_pips) if own_saving else 127

@@ -11,8 +11,9 @@ from tdgame.core.arrays import Floats, State, States
 from tdgame.core.game import Game, Outcome, Roll
 from tdgame.core.moves import Moves
 
-from . import bearoff, exploring_starts, features, race, rules
+from . import bearoff, exploring_starts, race, rules
 from .controls import BackgammonControls
+from .features import FEATURE_COUNT, KNOTS, write_features
 from .notation import BackgammonNotation
 
 
@@ -45,9 +46,9 @@ class Backgammon(Game):
     )
     moves = staticmethod(rules.moves)
     outcome = staticmethod(rules.outcome)
-    summarise = staticmethod(features.summarise)
-    summary_size = features.SUMMARY_SIZE
-    knots = features.KNOTS
+    features = staticmethod(write_features)
+    feature_count = FEATURE_COUNT
+    knots = KNOTS
     web_board = Path(__file__).with_name("board.js")
 
     def practice(self, rng: np.random.Generator) -> State:
@@ -57,8 +58,8 @@ class Backgammon(Game):
     def correct(self, states: States, chances: Floats) -> None:
         bearoff.correct(states, chances)
 
-    def tidiness(self, moves: Moves) -> Floats:
-        return race.tidiness(moves)
+    def tie_breaks(self, moves: Moves) -> Floats:
+        return race.tie_breaks(moves)
 
     @cached_property
     def notation(self) -> BackgammonNotation:

@@ -1,4 +1,4 @@
-"""Good form in a race: bring the checkers home without waste, and bear them off."""
+"""Tie-breaks in a race: bring the checkers home without waste, and bear them off."""
 
 import numpy as np
 
@@ -15,8 +15,8 @@ _POINT = np.arange(BAR + 1)
 _WORK = 3.0 + 1.0 * ((_POINT - 1) // 6) + 0.3 * np.maximum(_POINT - 6, 0)
 
 
-def tidiness(moves: Moves) -> Floats:
-    """Give 0 to a race's tidiest move, less to the others, and −inf to a slower bear-off.
+def tie_breaks(moves: Moves) -> Floats:
+    """Give 0 to a race's least wasteful move, less to the others, and −inf to a slower bear-off.
 
     With contact, give 0 to all.
     """

@@ -68,7 +68,7 @@ _SIDE_KNOTS = (
 
 
 @kernel
-def summarise(state: State, summary: State) -> None:
+def write_features(state: State, features: State) -> None:
     """Count threats: empty cells that would complete a line. Mirroring changes no count."""
     own, theirs = _above(state, 0), _BOARD ^ _above(state, -1)
     second = count_bits(own | theirs) & 1
@@ -76,10 +76,10 @@ def summarise(state: State, summary: State) -> None:
     own_rows = _BOARD ^ _ODD_ROWS if second else _ODD_ROWS
     playable = _playable(own | theirs)
     alternate = playable | playable >> 2 * ROW | playable >> 4 * ROW
-    _describe(own, theirs, own_rows, alternate, summary)
-    _describe(theirs, own, _BOARD ^ own_rows, alternate >> ROW, summary[len(_SIDE_KNOTS) :])
-    summary[-2] = second
-    summary[-1] = count_bits(own | theirs)
+    _describe(own, theirs, own_rows, alternate, features)
+    _describe(theirs, own, _BOARD ^ own_rows, alternate >> ROW, features[len(_SIDE_KNOTS) :])
+    features[-2] = second
+    features[-1] = count_bits(own | theirs)
 
 
 @kernel
@@ -177,10 +177,10 @@ class ConnectFour(GridGame):
     max_moves = COLUMNS
     symmetries = (np.arange(SIZE).reshape(shape)[:, ::-1].ravel().tolist(),)
     knots = ((-1, 0, 1),) * SIZE + _SIDE_KNOTS * 2 + ((0, 1), (0, 12, 24, 34, 42))
-    summary_size = len(knots) - SIZE
+    feature_count = len(knots) - SIZE
     moves = staticmethod(moves)
     outcome = staticmethod(outcome)
-    summarise = staticmethod(summarise)
+    features = staticmethod(write_features)
 
     def correct(self, states: States, chances: Floats) -> None:
         _correct(states, chances)

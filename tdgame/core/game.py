@@ -60,10 +60,10 @@ class Game(Task):
     # Reorderings of the cells that keep a state's value: state[symmetry] is as good as state.
     symmetries: Sequence[Sequence[int]] = ()
 
-    # A network reads each cell of the state, then each summary cell, on a piecewise-linear scale
+    # A network reads each cell of the state, then each feature, on a piecewise-linear scale
     # that bends at these values. Without them, it finds the cells' ranges in random games.
     knots: Sequence[Sequence[int]] = ()
-    summary_size = 0
+    feature_count = 0
 
     # Learners' settings that suit this game, by learner: {"td": {"layers": "128-64"}}.
     suggested: Mapping[str, Mapping[str, Any]] = MappingProxyType({})
@@ -95,23 +95,35 @@ class Game(Task):
         raise NotImplementedError
 
     @staticmethod
-    def summarise(state: State, summary: State) -> None:
-        """Write `summary_size` facts that follow from the state, to help a network learn."""
+    def features(state: State, features: State) -> None:
+        """Write `feature_count` facts that follow from the state, to help a network learn."""
 
     def practice(self, rng: np.random.Generator) -> State:
-        """Draw an unfinished position of a kind that self-play seldom reaches, to start it from."""
+        """Draw an exploring start: an unfinished position that self-play seldom reaches."""
         return self.start
 
     def correct(self, states: States, chances: Floats) -> None:
         """Overwrite a finished network's estimates where the rules give them, as in an endgame."""
 
-    def tidiness(self, moves: Moves) -> Floats | None:
+    def tie_breaks(self, moves: Moves) -> Floats | None:
         """Rate the moves by good form, in thousandths of a point, to settle a network's ties.
 
         Once a game is decided every move has the same value, and an arbitrary one looks absurd.
         −inf rules out a move that is surely no better than another. Learning never sees this.
         """
         return None
+
+    def odds_at(self, states: States) -> Floats | None:
+        """Return the chance of each roll in each state, if that depends on the state."""
+        return None
+
+    def movers(self, states: States) -> Ints:
+        """Return the seat on roll in each state. Only games of three or more need this."""
+        raise NotImplementedError
+
+    def scores(self, states: States) -> Floats:
+        """Return each seat's score in finished states. Only a game of one player needs this."""
+        raise NotImplementedError
 
     @cached_property
     def notation(self) -> Notation:
@@ -158,8 +170,12 @@ class Game(Task):
             [r.weight if r.opening_weight is None else r.opening_weight for r in self.rolls]
         )
 
-    def throw(self, uniform: Floats, opening: bool = False) -> Ints:
-        """Turn random numbers from [0, 1) into rolls."""
+    def throw(self, uniform: Floats, opening: bool = False, states: States | None = None) -> Ints:
+        """Turn random numbers from [0, 1) into rolls, one for each of the `states`."""
+        if states is not None and (varying := self.odds_at(states)) is not None:
+            bounds = varying.cumsum(axis=1)
+            passed: Ints = (bounds <= (uniform * bounds[:, -1])[:, np.newaxis]).sum(axis=1)
+            return passed
         odds = self.opening_odds if opening else self.odds
         return odds.cumsum()[:-1].searchsorted(uniform, side="right")
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from tdgame.core import perspective
 from tdgame.core.arrays import Bools, Floats, Ints, State, States
 from tdgame.core.errors import InputError
 from tdgame.jit.compiler import Pointer, is_compiled, kernel, uncompiled
@@ -48,6 +49,10 @@ class Moves(NamedTuple):
         rows = rows[: first[-1]]
         return self.take(rows, first), rows
 
+    def one_each(self, rows: Ints) -> Moves:
+        """Keep one move of each decision."""
+        return self.take(rows, np.arange(len(rows) + 1))
+
     def take(self, rows: Ints, first: Ints) -> Moves:
         """Keep some rows, in order. `first` divides them into the decisions that remain."""
         states, rolls = self.states, self.rolls
@@ -64,20 +69,43 @@ class Rules:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.compiled = is_compiled(game.moves) and is_compiled(game.outcome)
+        # With more than two players the loop cannot tell who is next, so `expand` turns outcomes.
+        self._views = perspective.views(game)[[0, int(game.players == 2)]]
         self._cell = np.zeros(len(game.start), np.int8)
         self._moves_per_decision = 8.0  # a running guess that sizes the buffers
 
     def expand(self, states: States, rolls: Ints) -> Moves:
         """List the moves of each unfinished state with its roll."""
+        game, states, rolls = (
+            self.game,
+            self._checked(states),
+            np.ascontiguousarray(rolls, np.int64),
+        )
+        is_slow = not self.compiled and len(states) > 1
+        moves = self._list_once_each(states, rolls) if is_slow else self._list(states, rolls)
+        if game.players > 2:
+            shifts = perspective.shifts(game, moves)
+            moves.outcome[:] = perspective.outcomes_for_mover(game, moves.outcome, shifts)
+        return moves
+
+    def _list_once_each(self, states: States, rolls: Ints) -> Moves:
+        """Python is slow, so equal decisions share one call of the rules."""
+        keys = np.column_stack([states, rolls.view(np.int8).reshape(-1, 8)])
+        _, distinct, places = np.unique(keys.view(f"V{keys.shape[1]}").ravel(), True, True)
+        listed = self._list(states[distinct], rolls[distinct])
+        counts = np.diff(listed.first)[places]
+        first = np.append(0, counts.cumsum())
+        rows = (listed.first[places] - first[:-1]).repeat(counts) + np.arange(first[-1])
+        after, again, outcome = listed.after[rows], listed.again[rows], listed.outcome[rows]
+        return Moves(first, after, again, outcome, states, rolls)
+
+    def _list(self, states: States, rolls: Ints) -> Moves:
         game = self.game
-        states, rolls = self._checked(states), np.ascontiguousarray(rolls, np.int64)
         loop, (moves, outcome) = _expand if self.compiled else uncompiled(_expand), self.functions
         first, done = np.zeros(len(states) + 1, np.int64), 0
         found = self._buffers(first, int(len(states) * self._moves_per_decision))
         while True:
-            done = loop(
-                moves, outcome, states, rolls, done, found, game.max_moves, len(game.points)
-            )
+            done = loop(moves, outcome, states, rolls, done, found, game.max_moves, self._views)
             if done < 0:
                 raise self._broken(states[-1 - done])
             used = first[done]
@@ -100,14 +128,14 @@ class Rules:
         rolls = len(self.game.rolls)
         return self.expand(states.repeat(rolls, axis=0), np.arange(len(states) * rolls) % rolls)
 
-    def summarised(self, states: States) -> States:
-        """Return each state followed by its summary cells."""
+    def inputs(self, states: States) -> States:
+        """Return what a network reads: each state, followed by its features."""
         states = self._checked(states)
-        if not self.game.summary_size:
+        if not self.game.feature_count:
             return states
-        cells = np.zeros((len(states), states.shape[1] + self.game.summary_size), np.int8)
-        loop, summarise = self._summariser
-        loop(summarise, states, cells)
+        cells = np.zeros((len(states), states.shape[1] + self.game.feature_count), np.int8)
+        loop, features = self._feature_loop
+        loop(features, states, cells)
         return cells
 
     @cached_property
@@ -120,10 +148,10 @@ class Rules:
         return moves, Pointer(game.outcome, cell)
 
     @cached_property
-    def _summariser(self) -> tuple[Any, Any]:
-        if not is_compiled(self.game.summarise):
-            return uncompiled(_summarise), self.game.summarise
-        return _summarise, Pointer(self.game.summarise, self._cell, self._cell)
+    def _feature_loop(self) -> tuple[Any, Any]:
+        if not is_compiled(self.game.features):
+            return uncompiled(_add_features), self.game.features
+        return _add_features, Pointer(self.game.features, self._cell, self._cell)
 
     def _buffers(self, first: Ints, rows: int) -> Moves:
         # Twice the declared room, so that rules that overstep it are caught before they do harm.
@@ -153,7 +181,7 @@ def _expand(
     done: int,
     found: Moves,
     max_moves: int,
-    outcomes: int,
+    views: Ints,
 ) -> int:
     """Go on from decision `done`. Return how far the room lasted, or −1 − i if i is broken."""
     for i in range(done, len(states)):
@@ -166,20 +194,20 @@ def _expand(
             return -1 - i
         for row in range(used, used + count):
             result = outcome(found.after[row])
-            if not -1 <= result < outcomes:
+            if not -1 <= result < views.shape[1]:
                 return -1 - i
-            found.outcome[row] = result if result < 0 or found.again[row] else outcomes - 1 - result
+            found.outcome[row] = result if result < 0 else views[1 - found.again[row], result]
         found.first[i + 1] = used + count
     return len(states)
 
 
 @kernel
-def _summarise(summarise: Callable[[State, State], None], states: States, cells: States) -> None:
+def _add_features(features: Callable[[State, State], None], states: States, cells: States) -> None:
     size = states.shape[1]
     for i in range(len(states)):
         for cell in range(size):
             cells[i, cell] = states[i, cell]
-        summarise(states[i], cells[i][size:])
+        features(states[i], cells[i][size:])
 
 
 @kernel

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, State
 from tdgame.core.game import ONGOING, Game
+from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.jit.index import fingerprints
+from tdgame.search.simulate import Turn, from_start, simulate
 
 Z = 1.96  # standard errors to each side of a 95% interval
 BATCH = 1024  # pairs at once: enough to hide Python, few enough for the processor's cache
@@ -33,7 +36,7 @@ class Match:
     """Results from a's side. A row is a pair of games: a moves first in column 0, and b in 1."""
 
     points: Floats
-    prints: Ints  # equal for games with the same rolls and moves
+    hashes: Ints  # equal for games with the same rolls and moves
     stake: float  # the most that a game can be worth
     cut_off: int = 0  # games that reached the cap on turns, and count as draws
     plays: list[list[Any]] = field(default_factory=list)  # of each game, if recorded
@@ -42,7 +45,7 @@ class Match:
     def join(cls, parts: Sequence[Match]) -> Match:
         return cls(
             np.concatenate([part.points for part in parts]),
-            np.concatenate([part.prints for part in parts]),
+            np.concatenate([part.hashes for part in parts]),
             max(part.stake for part in parts),
             sum(part.cut_off for part in parts),
             [plays for part in parts for plays in part.plays],
@@ -54,12 +57,12 @@ class Match:
 
     @property
     def distinct_games(self) -> int:
-        return len(np.unique(self.prints))
+        return len(np.unique(self.hashes))
 
     @cached_property
     def distinct_pairs(self) -> int:
         """The size of the sample: the games of a pair share their luck, and repeats add nothing."""
-        return len(np.unique(self.prints[:, 0] * _MIX + self.prints[:, 1]))
+        return len(np.unique(self.hashes[:, 0] * _MIX + self.hashes[:, 1]))
 
     @property
     def points_per_game(self) -> float:
@@ -85,56 +88,57 @@ def play_match(
     *,
     openings: Ints | None = None,
     record: bool = False,
+    stop: Event | None = None,
 ) -> Match:
-    """Play `games`, rounded up to an even number.
+    """Play `games`, rounded up to an even number. Setting `stop` raises KeyboardInterrupt.
 
     A row of `openings` numbers the moves that begin one pair's games, before the players take over.
     """
     pairs = -(-games // 2)
     book = np.empty((pairs, 0), int) if openings is None else openings
-    dice, whim = np.random.default_rng(seed).spawn(2)
-    batches = (book[at : at + BATCH] for at in range(0, pairs, BATCH))
-    return Match.join([_play(game, a, b, batch, dice, whim, record) for batch in batches])
+    dice_rng, policy_rng = np.random.default_rng(seed).spawn(2)
+
+    def play(book: Ints) -> Match:
+        count = 2 * len(book)
+        seating = np.tile([[0, 1], [1, 0]], (len(book), 1))
+        policies = [partial(_choose, player, book, policy_rng) for player in (a, b)]
+        dice = partial(_shared_dice, len(book), dice_rng)
+        turns = simulate(game, from_start(game, count), policies, dice, seating)
+        return _results(game, seating, turns, record, stop)
+
+    return Match.join([play(book[at : at + BATCH]) for at in range(0, pairs, BATCH)])
 
 
-def _play(
-    game: Game,
-    a: Player,
-    b: Player,
-    book: Ints,
-    dice: np.random.Generator,
-    whim: np.random.Generator,
-    record: bool,
+def _choose(
+    player: Player, book: Ints, rng: np.random.Generator, moves: Moves, games: Ints, turn: int
+) -> Ints:
+    if turn < book.shape[1]:
+        rows: Ints = moves.first[:-1] + book[games // 2, turn]
+        return rows
+    return player.choose(moves, rng)
+
+
+def _shared_dice(pairs: int, rng: np.random.Generator, games: Ints) -> Floats:
+    return rng.random(pairs)[games // 2]
+
+
+def _results(
+    game: Game, seating: Ints, turns: Iterable[Turn], record: bool, stop: Event | None
 ) -> Match:
-    count = 2 * len(book)
-    states = np.tile(game.start, (count, 1))
-    points, prints = np.zeros(count), np.zeros(count, np.int64)
+    count = unfinished = len(seating)
+    points, hashes = np.zeros(count), np.zeros(count, np.int64)
     plays: list[list[Play]] = [[] for _ in range(count * record)]
-    going, a_on_roll = np.arange(count), np.arange(count) % 2 == 0
-    for turn in range(game.max_turns):
-        rolls = game.throw(dice.random(len(book)), opening=turn == 0)
-        sides, still_going = a_on_roll[going], []
-        for player, sign, games in (a, 1, going[sides]), (b, -1, going[~sides]):
-            if not len(games):
-                continue
-            thrown = rolls[games // 2]
-            moves = game.rules.expand(states.take(games, axis=0), thrown)
-            if turn < book.shape[1]:
-                rows = moves.first[:-1] + book[games // 2, turn]
-            else:
-                rows = player.choose(moves, whim)
-            states[games] = after = moves.after.take(rows, axis=0)
-            prints[games] = prints[games] * _MIX + fingerprints(after) + thrown
-            a_on_roll[games] = moves.again[rows] == (sign > 0)
-            outcome = moves.outcome[rows]
-            over = outcome != ONGOING
-            points[games[over]] = sign * game.points[outcome[over]]
-            still_going.append(games[~over])
-            if record:
-                for number, roll, state in zip(games, thrown, after, strict=True):
-                    plays[number].append(Play(sign > 0, roll, state))
-        going = np.concatenate(still_going)
-        if not len(going):
-            break
+    for turn in turns:
+        if stop and stop.is_set():
+            raise KeyboardInterrupt
+        games, played = turn.games, turn.played
+        by_a = bool(seating[games[0], turn.seats[0]] == 0)
+        hashes[games] = hashes[games] * _MIX + fingerprints(played.after) + turn.rolls
+        if len(over := np.flatnonzero(played.outcome != ONGOING)):
+            points[games[over]] = game.points[played.outcome[over]] * (1 if by_a else -1)
+            unfinished -= len(over)
+        if record:
+            for number, roll, state in zip(games, turn.rolls, played.after, strict=True):
+                plays[number].append(Play(by_a, roll, state))
     stake = float(game.points[0])
-    return Match(points.reshape(-1, 2), prints.reshape(-1, 2), stake, len(going), plays)
+    return Match(points.reshape(-1, 2), hashes.reshape(-1, 2), stake, unfinished, plays)

@@ -1,7 +1,6 @@
 """Fair first moves, so that players who never vary do not replay one game without dice."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -10,6 +9,8 @@ from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.player import Player
 from tdgame.jit.index import fingerprints
+from tdgame.search.evaluator import RulesOnly, SearchOptions
+from tdgame.search.expectimax import look_ahead
 from tdgame.search.simulate import random_play
 from tdgame.solver.solver import move_values, solve_if_small
 
@@ -33,12 +34,12 @@ def fair_openings(game: Game, count: int, rng: np.random.Generator) -> Ints:
     short search sees. They take at most a third of a typical game, and repeat if that is too few.
     """
     sample = np.concatenate(list(random_play(game, 20)))
-    value = _judge(game, sample)
+    value = _evaluator(game, sample)
     states, lines = game.start[np.newaxis], np.empty((1, 0), int)
     while len(lines) < min(count, _MOST) and lines.shape[1] < len(sample) / 20 / 3:
         moves = game.rules.expand_all_rolls(states)
         parent = np.arange(len(states)).repeat(np.diff(moves.first))
-        keeps_value = np.abs(move_values(game, moves, value) - value(states)[parent]) < 1e-6
+        keeps_value = np.abs(move_values(game, moves, value) - value(states)[parent]) < 1e-4
         rows = np.flatnonzero(keeps_value & (moves.outcome == ONGOING))
         _, distinct = np.unique(fingerprints(moves.after[rows]), return_index=True)
         if not len(rows := rng.permutation(rows[distinct])[:count]):
@@ -48,20 +49,11 @@ def fair_openings(game: Game, count: int, rng: np.random.Generator) -> Ints:
     return lines[np.arange(count) % len(lines)]
 
 
-def _judge(game: Game, sample: States) -> Callable[[States], Floats]:
+def _evaluator(game: Game, sample: States) -> Callable[[States], Floats]:
     if solver := solve_if_small(game):
         return solver.value
     width = len(game.rules.expand_all_rolls(sample).after) / len(sample)
     lines = _LINES if game.rules.compiled else _LINES / 10
-    return partial(_forced, game, max(1, int(np.log(lines) / np.log(max(width, 2)))))
-
-
-def _forced(game: Game, depth: int, states: States) -> Floats:
-    """Return the points that can be forced within `depth` turns: 0 if the game stays open."""
-    if not depth or not len(states):
-        return np.zeros(len(states))
-    if len(states) > 4096:  # bounds the memory
-        return np.concatenate([_forced(game, depth, half) for half in np.array_split(states, 2)])
-    moves = game.rules.expand_all_rolls(states)
-    worths = move_values(game, moves, partial(_forced, game, depth - 1))
-    return worths[moves.best(worths)]
+    depth = max(1, int(np.log(lines) / np.log(max(width, 2))))
+    evaluator = RulesOnly(game, SearchOptions())
+    return lambda states: look_ahead(evaluator, states, depth) @ game.points

@@ -164,12 +164,7 @@ class WorkerPool(Generic[W]):
         pending = [self._threads.submit(w.call, method, *job, common=shared) for w, job in others]
         return [mine.call(method, *job, common=shared), *(future.result() for future in pending)]
 
-    brief = initialise
-
     def close(self) -> None:
         for worker in self._workers:
             worker.close()
         self._threads.shutdown()
-
-
-Crew = WorkerPool

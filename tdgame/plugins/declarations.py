@@ -21,7 +21,7 @@ def declaration_faults(game: Game) -> Iterator[str]:
     ):
         yield "start must be a flat int8 array, such as np.zeros(9, np.int8)."
         return
-    for name, least in ("max_moves", 1), ("max_turns", 1), ("summary_size", 0):
+    for name, least in ("max_moves", 1), ("max_turns", 1), ("feature_count", 0):
         value = getattr(game, name, None)
         if not (isinstance(value, Integral) and least <= int(value) <= _MOST):
             yield f"{name} must be a whole number from {least} to {_MOST:,}."
@@ -31,9 +31,9 @@ def declaration_faults(game: Game) -> Iterator[str]:
     yield from _roll_faults(game.rolls)
     if any(sorted(order) != list(range(len(start))) for order in game.symmetries):
         yield f"Each of the symmetries must list the cells 0 to {len(start) - 1}, once each."
-    cells = len(start) + game.summary_size
+    cells = len(start) + game.feature_count
     if len(game.knots) not in (0, cells):
-        yield f"knots must have a row for each of the {cells} cells and summary cells, or none."
+        yield f"knots must have a row for each of the {cells} cells and features, or none."
 
 
 def _function_faults(game: Game) -> Iterator[str]:

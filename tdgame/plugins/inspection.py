@@ -40,7 +40,7 @@ class Inspector:
         with explained("A declaration"):
             if fault := next(declaration_faults(game), None):
                 raise Fault(fault)
-        names = "moves", "outcome", "summarise"
+        names = "moves", "outcome", "features"
         self._originals = {name: _in_python(getattr(game, name)) for name in names}
 
     def play(
@@ -73,8 +73,8 @@ class Inspector:
         for number in range(game.max_turns):
             turn = self.moves(state, int(game.throw(rng.random(1), opening=number == 0)[0]))
             outcomes = [self.outcome(after) for after in turn.after]
-            if game.summary_size:
-                self._call("summarise", state, np.zeros(game.summary_size, np.int8))
+            if game.feature_count:
+                self._call("features", state, np.zeros(game.feature_count, np.int8))
             look(turn)
             row = rng.integers(len(outcomes))
             state, mover, side = turn.after[row], side, side if turn.again[row] else -side

@@ -5,12 +5,19 @@ from typing import ClassVar
 
 import numpy as np
 
+from tdgame.core import perspective
 from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.errors import InputError
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player, Scores
 from tdgame.core.settings import Settings, setting, whole
 from tdgame.search import expectimax
+from tdgame.search.expectimax import MoveFilter
+
+# With dice, a level changes values little and costs a lot, and among the replies errors average
+# out. Without dice, one overlooked reply loses the game.
+_WITH_DICE = MoveFilter(5, 0.08), MoveFilter(3, 0.04)
+_WITHOUT_DICE = MoveFilter(9, np.inf)
 
 
 @dataclass(frozen=True)
@@ -19,10 +26,9 @@ class SearchOptions(Settings):
 
 
 class Evaluator(Player):
-    """A player that judges positions, and so can search. Write `chances` or `values`."""
+    """A player that evaluates positions, and so can search. Write `chances` or `values`."""
 
     Options: ClassVar[type[Settings]] = SearchOptions
-    is_hasty = False  # whether `candidates` also serves for its own moves at depth 0
 
     @property
     def knows_chances(self) -> bool:
@@ -30,11 +36,7 @@ class Evaluator(Player):
 
     def chances(self, states: States) -> Floats:
         """Return the probability of each outcome for the player about to roll, a row a state."""
-        # The mix of the best and the worst outcome that has the right value serves for search.
-        chances = np.zeros((len(states), len(self.game.outcomes)), np.float32)
-        chances[:, 0] = 0.5 + 0.5 * np.asarray(self.values(states)) / self.game.points[0]
-        chances[:, -1] = 1 - chances[:, 0]
-        return chances
+        return perspective.chances_worth(self.game, np.asarray(self.values(states)))
 
     def values(self, states: States) -> Floats:
         """Return the expected points of the player about to roll."""
@@ -42,17 +44,38 @@ class Evaluator(Player):
             raise InputError(f"The agent {self.name} must define `values` or `chances`.")
         return self.chances(states) @ self.game.points
 
-    def candidates(self, moves: Moves) -> tuple[Moves, Ints] | None:
-        """Drop hopeless moves faster than `chances` could, if there is a way: see `shortlist`."""
-        return None
+    def prune(self, moves: Moves) -> tuple[Moves, Ints]:
+        """Drop hopeless moves, if that is quicker than evaluating them. Also return their rows."""
+        return moves, np.arange(len(moves.after))
 
-    def nudges(self, moves: Moves) -> Floats | None:
+    def tie_breaks(self, moves: Moves) -> Floats | None:
         """Return points to add to each move's value: a few to settle a tie, −inf to rule it out."""
         return None
 
+    def move_filter(self, level: int) -> MoveFilter:
+        """Say which moves a search takes to this level."""
+        if not self.game.has_dice:
+            return _WITHOUT_DICE
+        width, margin = _WITH_DICE[level > 1]
+        return MoveFilter(width, margin if self.game.players > 1 else np.inf)  # scores have no unit
+
     def score(self, moves: Moves, rng: np.random.Generator) -> Scores:
         scores = expectimax.score(self, moves, self.options.depth)
-        return scores if self.knows_chances else Scores(scores.values, None)
+        is_readable = self.knows_chances and self.game.players == 2
+        return scores if is_readable else Scores(scores.values, None)
 
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
-        return expectimax.choose(self, moves, self.options.depth)
+        if len(moves.after) == moves.decisions:
+            return moves.first[:-1]
+        return expectimax.best_moves(self, moves, self.options.depth)[0]
+
+
+class RulesOnly(Evaluator):
+    """Has no opinion and drops no move, so its search finds just the results that can be forced."""
+
+    def chances(self, states: States) -> Floats:
+        outcomes = len(self.game.outcomes)
+        return np.full((len(states), outcomes), 1 / outcomes, np.float32)
+
+    def move_filter(self, level: int) -> MoveFilter:
+        return MoveFilter(self.game.max_moves, np.inf)

@@ -1,25 +1,93 @@
-"""Random games, as a sample of the positions that a game has."""
+"""Plays many games side by side, from any starts. Self-play, matches and rollouts all use this."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from tdgame.core.arrays import States
+from tdgame.core import perspective
+from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.game import ONGOING, Game
-from tdgame.jit.index import fingerprints
+from tdgame.core.moves import Moves
+
+# Given some decisions, the game of each and the number of the turn, it returns the rows to play.
+Policy = Callable[[Moves, Ints, int], Ints]
+# Given the games in play, it returns a random number from [0, 1) for each one's roll.
+Dice = Callable[[Ints], Floats]
+
+
+class Turn(NamedTuple):
+    """One move in each of some games."""
+
+    number: int  # from 0
+    games: Ints  # their rows among the starts
+    seats: Ints  # of the movers, where 0 is on roll at the start
+    states: States  # before the move
+    rolls: Ints
+    played: Moves  # one for each game
+    shifts: Ints  # see `perspective`
+
+
+def simulate(
+    game: Game,
+    starts: States,
+    policies: Sequence[Policy],
+    dice: Dice,
+    seating: Ints | None = None,
+    *,
+    opening: bool = True,
+) -> Iterator[Turn]:
+    """Yield each policy's moves in each turn, until every game is over or at `game.max_turns`.
+
+    `seating[g, s]` is the policy that takes seat s in game g. Without it, the first takes all.
+    `opening` says whether the first roll has the odds of a game's opening roll.
+    """
+    live = _Live(np.arange(len(starts)), np.zeros(len(starts), np.int8), starts)
+    for number in range(game.max_turns):
+        rolls, onward = game.throw(dice(live.games), opening and number == 0, live.states), []
+        for index, policy in enumerate(policies):
+            own, own_rolls = live, rolls
+            if seating is not None:
+                rows = np.flatnonzero(seating[live.games, live.seats] == index)
+                own, own_rolls = live.take(rows), rolls[rows]
+            if not len(own.games):
+                continue
+            moves = game.rules.expand(own.states, own_rolls)
+            played = moves.one_each(policy(moves, own.games, number))
+            shifts = perspective.shifts(game, played)
+            yield Turn(number, *own, own_rolls, played, shifts)
+            after = _Live(own.games, (own.seats + shifts) % game.players, played.after)
+            onward.append(after.take(np.flatnonzero(played.outcome == ONGOING)))
+        live = _Live.joined(onward)
+        if not len(live.games):
+            return
+
+
+def fair_dice(rng: np.random.Generator) -> Dice:
+    return lambda games: rng.random(len(games))
+
+
+def from_start(game: Game, games: int) -> States:
+    return np.tile(np.asarray(game.start, np.int8), (games, 1))
 
 
 def random_play(game: Game, games: int) -> Iterator[States]:
     """Yield the positions of the unfinished games before each turn. They are the same each time."""
     rng = np.random.default_rng(0)
-    states = np.tile(game.start, (games, 1))
-    for turn in range(game.max_turns):
-        yield states
-        rolls = game.throw(rng.random(len(states)), opening=turn == 0)
-        # Games that share a decision share the listing of its moves, which in Python is slow.
-        _, distinct, place = np.unique(fingerprints(states) + rolls, True, True)
-        moves = game.rules.expand(states[distinct], rolls[distinct])
-        rows = rng.integers(moves.first[place], moves.first[place + 1])
-        states = moves.after.take(rows[moves.outcome[rows] == ONGOING], axis=0)
-        if not len(states):
-            return
+    turns = simulate(game, from_start(game, games), [lambda m, *_: m.random(rng)], fair_dice(rng))
+    return (turn.states for turn in turns)
+
+
+class _Live(NamedTuple):
+    """Games in play."""
+
+    games: Ints
+    seats: Ints
+    states: States
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(self.games[rows], self.seats[rows], self.states.take(rows, axis=0))

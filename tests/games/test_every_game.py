@@ -83,7 +83,7 @@ def test_the_picture_tells_positions_apart_without_colour_and_fits_a_terminal(ga
 
 
 def test_a_network_has_knots_for_every_cell_or_for_none(game):
-    assert len(game.knots) in (0, len(game.start) + game.summary_size)
+    assert len(game.knots) in (0, len(game.start) + game.feature_count)
 
 
 @seeded

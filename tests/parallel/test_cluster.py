@@ -165,10 +165,11 @@ class TestOnTwoNodes:
     def test_training_survives_a_death_between_playing_and_learning(
         self, cluster, monkeypatch, caplog
     ):
-        each, lost = WorkerPool.each, []
+        each, rounds, lost = WorkerPool.each, [], []
 
         def each_but_kill(pool, method, jobs, *common):
-            if method.__name__ == "study" and pool.size == 2 and not lost:
+            rounds.extend([method] * (method.__name__ == "collect"))
+            if method.__name__ == "gradient" and len(rounds) > 1 and not lost:  # past the warm-up
                 import ray
 
                 ray.kill(pool._workers[1]._actor)
@@ -198,7 +199,7 @@ class TestOnTwoNodes:
                 cluster.remove_node(*cluster.worker_nodes, allow_graceful=False)
                 # Its worker lingers for a moment, in which so short a run could end.
                 with pytest.raises(ray.exceptions.RayActorError):
-                    for worker in learner._crew._workers * 600:
+                    for worker in learner._pool._workers * 600:
                         worker._call(id)
                         time.sleep(0.05)
 

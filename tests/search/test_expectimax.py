@@ -7,39 +7,61 @@ from tdgame.search import expectimax
 from tdgame.search.simulate import random_play
 
 
-class Whimsical(tdgame.Evaluator):
+class Arbitrary(tdgame.Evaluator):
     """Arbitrary but fixed values, too close together for the filter to drop any."""
 
     def values(self, states):
         return 0.01 * np.sin(states @ np.arange(1, states.shape[1] + 1) ** 2)
 
 
-def reference(judge, moves, depth):
-    """Value each move by plain recursion."""
-    game, values = judge.game, []
+def reference(evaluator, moves, depth, payoffs=None):
+    """Value each move by plain recursion.
+
+    With dice, a reply is chosen at depth 0 and then valued deeper, as the manual says.
+    """
+    game, values = evaluator.game, []
+    payoffs = game.points if payoffs is None else payoffs
     for after, again, outcome in zip(moves.after, moves.again, moves.outcome, strict=True):
         if outcome != tdgame.ONGOING:
-            values.append(game.points[outcome])
+            values.append(payoffs[outcome])
             continue
-        value = judge.values(after[np.newaxis])[0]
-        if depth:
-            replies = (game.rules.moves(after, roll) for roll in range(len(game.rolls)))
-            value = game.odds @ [max(reference(judge, reply, depth - 1)) for reply in replies]
+        theirs = payoffs if again else -payoffs[::-1]
+        value = 0 if depth else evaluator.chances(after[np.newaxis])[0] @ theirs
+        for roll in range(len(game.rolls) if depth else 0):
+            replies = game.rules.moves(after, roll)
+            deep = reference(evaluator, replies, depth - 1, theirs)
+            chosen = np.argmax(reference(evaluator, replies, 0, theirs) if game.has_dice else deep)
+            value += game.odds[roll] * deep[chosen]
         values.append(value if again else -value)
     return values
 
 
-@pytest.mark.parametrize(("name", "depth"), [("tictactoe", 0), ("tictactoe", 2), ("nannon", 1)])
+@pytest.mark.parametrize(
+    ("name", "depth"), [("tictactoe", 0), ("tictactoe", 2), ("nannon", 1), ("nannon", 2)]
+)
 def test_search_finds_the_value_that_plain_recursion_does(name, depth):
     game = find_game(name)
-    judge = Whimsical.create(game, {})
+    evaluator = Arbitrary.create(game, {})
     for states in list(random_play(game, 3))[2:6]:
         moves = game.rules.expand(states, np.zeros(len(states), int))
-        expected = np.array(reference(judge, moves, depth))
+        expected = np.array(reference(evaluator, moves, depth))
         best = expected[moves.best(expected)]
-        values = expectimax.score(judge, moves, depth).values
+        values = expectimax.score(evaluator, moves, depth).values
         assert values[moves.best(values)] == pytest.approx(best, abs=1e-4)
-        assert expected[expectimax.choose(judge, moves, depth)] == pytest.approx(best, abs=1e-4)
+        assert expected[expectimax.best_moves(evaluator, moves, depth)[0]] == pytest.approx(
+            best, abs=1e-4
+        )
+
+
+@pytest.mark.parametrize("depth", [0, 1, 2])
+@pytest.mark.parametrize("payoffs", [[2, 1, -1, -2], [1, 1, -1, -1], [3, 0.2, -1, -1]])
+def test_each_side_plays_for_the_payoffs_that_it_is_given(depth, payoffs):
+    evaluator, payoffs = tdgame.load("pretrained", "nannon"), np.array(payoffs, np.float32)
+    evaluator.move_filter = lambda level: expectimax.MoveFilter(9, np.inf)
+    states = np.concatenate(list(random_play(evaluator.game, 2)))
+    moves = evaluator.game.rules.expand(states, np.arange(len(states)) % 6)
+    found = expectimax.score(evaluator, moves, depth, np.tile(payoffs, (len(states), 1))).values
+    assert found == pytest.approx(reference(evaluator, moves, depth, payoffs), abs=1e-4)
 
 
 class Gloomy(tdgame.Evaluator):
@@ -53,7 +75,7 @@ class Gloomy(tdgame.Evaluator):
 def test_a_player_who_expects_to_lose_still_blocks(depth):
     game = find_game("tictactoe")
     moves = game.rules.moves(game.notation.read_position("XO..X....").state, 0)
-    assert expectimax.choose(Gloomy.create(game, {}), moves, depth) == [len(moves.after) - 1]
+    assert Gloomy.create(game, {"depth": depth}).choose(moves, None) == [len(moves.after) - 1]
 
 
 def test_a_shortlist_keeps_the_best_within_the_margin_best_first():

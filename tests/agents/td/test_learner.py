@@ -104,16 +104,26 @@ def test_layers_past_the_limits_are_refused(layers):
         tdgame.train("backgammon", layers=layers)
 
 
+def documented_defaults():
+    """Yield each row of the manual's table, with the least and the most core-seconds it covers."""
+    manual = (Path(__file__).parents[3] / "docs" / "training.md").read_text(encoding="utf-8")
+    table = manual[manual.index("| Budget, in seconds") :].partition("\n\n")[0].replace(",", "")
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:]]
+    starts = [int(row[0].removeprefix("from ")) for row in rows[1:]]
+    for row, low, high in zip(rows, [1, *starts], [*starts, 10**6], strict=True):
+        for seconds in low, high - 1:
+            yield seconds, row[1], int(row[2]), float(row[3]), float(row[4])
+
+
 @pytest.mark.parametrize(
-    ("game", "budget", "workers", "layers", "all_rolls"),
-    [
-        ("backgammon", Budget(100, "seconds"), 1, "128-64-32", 0),
-        ("backgammon", Budget(100, "seconds"), 2, "256-64-32", 0.7),
-        ("backgammon", Budget(1800, "seconds"), 2, "512-128-64", 0.8),
-        ("backgammon", Budget(600_000, "episodes"), 8, "256-64-32", 0),
-        ("connect-four", Budget(300, "seconds"), 1, "256-64-32", 0),
-    ],
+    ("seconds", "layers", "batch", "alpha", "all_rolls"), list(documented_defaults())
 )
-def test_the_defaults_follow_the_table_in_the_docs(game, budget, workers, layers, all_rolls):
-    settings, _ = plan(find_game(game), {}, budget, workers)
-    assert (settings.layers, settings.all_rolls) == (layers, all_rolls)
+def test_the_defaults_follow_the_table_in_the_docs(seconds, layers, batch, alpha, all_rolls):
+    def defaults(game, budget, workers):
+        found, _ = plan(find_game(game), {}, budget, workers)
+        return found.layers, found.batch, found.alpha, found.all_rolls
+
+    documented = layers, batch, alpha
+    assert defaults("backgammon", Budget(seconds / 2, "seconds"), 2) == (*documented, all_rolls)
+    assert defaults("backgammon", Budget(seconds * 3000, "episodes"), 8) == (*documented, 0)
+    assert defaults("connect-four", Budget(seconds, "seconds"), 1) == (*documented, 0)

@@ -1,15 +1,18 @@
-"""Returns from all rolls, and games that start from practice positions."""
+"""Returns from all rolls, and games that start from exploring starts."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import tdgame
-from tdgame.agents.td.self_play import Style, play_games
+from tdgame.agents.td.settings import TdSettings
+from tdgame.agents.td.td_lambda import self_play, targets
 from tdgame.plugins.registry import find_game
 from tdgame.solver.solver import solve_if_small
 
 BACKGAMMON = find_game("backgammon")
-GREEDY = Style(lam=0.4, gamma=1.0, epsilon=0.0, wander=0.0)
+GREEDY = TdSettings(lambda_=0.4, gamma=1.0, epsilon=0.0, wander=0.0)
 
 
 class Exact(tdgame.Evaluator):
@@ -17,18 +20,19 @@ class Exact(tdgame.Evaluator):
         return self.options.value(states)
 
 
-def errors(player, style):
-    played = play_games(player, 300, style, np.random.default_rng(0))
-    return played.targets @ player.game.points - player.values(played.states)
+def errors(player, settings):
+    states, trajectory = self_play(player, 300, settings, np.random.default_rng(0))
+    returns = targets(player, states, trajectory, settings)
+    return returns @ player.game.points - player.values(states)
 
 
 @pytest.mark.parametrize("lam", [0.0, 0.4, 1.0])
 @pytest.mark.parametrize("epsilon", [0.0, 0.3])
 def test_without_luck_a_perfect_players_returns_are_the_exact_values(lam, epsilon):
-    game, style = find_game("nannon"), GREEDY._replace(lam=lam, epsilon=epsilon)
+    game, settings = find_game("nannon"), replace(GREEDY, lambda_=lam, epsilon=epsilon)
     perfect = Exact(game, solve_if_small(game))
-    assert errors(perfect, style).std() > 0.2
-    assert np.abs(errors(perfect, style._replace(all_rolls=True))).max() < 1e-3
+    assert errors(perfect, settings).std() > 0.2
+    assert np.abs(errors(perfect, replace(settings, all_rolls=1))).max() < 1e-3
 
 
 def test_a_network_learns_from_all_rolls_and_does_so_reproducibly():
@@ -63,17 +67,21 @@ def test_a_game_with_fewer_checkers_practises_from_its_start():
 @pytest.mark.parametrize("share", [0.0, 0.3, 1.0])
 def test_the_given_share_of_games_starts_from_practice(share):
     player, games = tdgame.load("pretrained", BACKGAMMON), 200
-    played = play_games(player, games, GREEDY._replace(practice=share), np.random.default_rng(0))
-    after_one_move = played.states[:games]
+    states, _ = self_play(player, games, replace(GREEDY, practice=share), np.random.default_rng(0))
+    after_one_move = states[:games]
     unusual = (after_one_move.clip(min=0) != BACKGAMMON.start.clip(min=0)).any(axis=1)
     assert unusual.mean() == pytest.approx(share, abs=0.1)
 
 
-def test_a_network_that_outgrew_its_scout_stays_so_when_trained_further(tmp_path):
+def test_a_network_that_outgrew_its_pruning_network_stays_so_when_trained_further(tmp_path):
     file, brief = tmp_path / "model.safetensors", {"episodes": 4, "workers": 1}
-    assert tdgame.train("backgammon", practice=0.5, **brief).is_hasty
-    assert not tdgame.train("backgammon", practice=0.5, all_rolls=1, out=file, **brief).is_hasty
-    assert not tdgame.train("backgammon", resume=file, practice=0, all_rolls=0, **brief).is_hasty
+    assert tdgame.train("backgammon", practice=0.5, **brief).prunes_own_moves
+    assert not tdgame.train(
+        "backgammon", practice=0.5, all_rolls=1, out=file, **brief
+    ).prunes_own_moves
+    assert not tdgame.train(
+        "backgammon", resume=file, practice=0, all_rolls=0, **brief
+    ).prunes_own_moves
 
 
 def test_a_network_tells_apart_the_positions_that_only_practice_reaches():

@@ -73,13 +73,13 @@ def test_the_last_checker_off_scores_by_where_the_loser_stands(their, points):
 )
 def test_the_shots_at_a_blot_are_those_of_the_beginners_table(distance, shots):
     state = position({24: 1}, {1 + distance: 1})
-    assert GAME.rules.summarised(state[np.newaxis])[0, rules.SIZE] == shots
+    assert GAME.rules.inputs(state[np.newaxis])[0, rules.SIZE] == shots
 
 
 def test_a_checker_on_the_bar_must_enter_before_it_hits():
     # Only the 6 point is open, and the blot is one pip beyond it: 6-1 hits.
     state = position({25: 1}, {1: 2, 2: 2, 3: 2, 4: 2, 5: 2, 7: 1})
-    assert GAME.rules.summarised(state[np.newaxis])[0, rules.SIZE] == 2
+    assert GAME.rules.inputs(state[np.newaxis])[0, rules.SIZE] == 2
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_a_bear_off_takes_the_published_number_of_rolls(own, rolls):
 @pytest.mark.parametrize("depth", [0, 1])
 def test_a_play_that_is_ruled_out_keeps_a_true_value_below_the_best(depth):
     moves = GAME.rules.moves(position({4: 2, 3: 1, 2: 4, 1: 1}, {13: 1, 8: 7, 6: 7}), roll=1)
-    ruled_out = GAME.tidiness(moves) == -np.inf
+    ruled_out = GAME.tie_breaks(moves) == -np.inf
     values, chances = tdgame.load("pretrained", GAME, depth=depth).score(moves, None)
     assert values[ruled_out].max() < values.max()
     assert values == pytest.approx(chances @ GAME.points, abs=0.1)
@@ -129,7 +129,7 @@ def test_no_play_that_is_ruled_out_beats_the_others_in_a_solved_game():
     states = np.tile(game.start, (2000, 1))
     while len(states):
         moves = game.rules.expand(states, rng.integers(len(game.rolls), size=len(states)))
-        values, is_out = perfect.score(moves, None).values, game.tidiness(moves) == -np.inf
+        values, is_out = perfect.score(moves, None).values, game.tie_breaks(moves) == -np.inf
         best, best_left = moves.best(values), moves.best(np.where(is_out, -9, values))
         assert values[best_left] == pytest.approx(values[best], abs=1e-4)
         states, ruled_out = moves.after[best[moves.outcome[best] < 0]], ruled_out + is_out.sum()

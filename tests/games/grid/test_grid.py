@@ -14,7 +14,7 @@ def discs(*rows):
 
 
 def summary(state):
-    return connect_four.rules.summarised(state[np.newaxis])[0, 42:]
+    return connect_four.rules.inputs(state[np.newaxis])[0, 42:]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_symmetry_keeps_the_outcomes_of_the_moves_and_the_summary(game):
             images = game.rules.expand_all_rolls(states[:, order])
             wins = (np.add.reduceat(m.outcome == 0, m.first[:-1]) for m in (moves, images))
             assert np.array_equal(*wins)
-            facts = (game.rules.summarised(s)[:, len(order) :] for s in (states, states[:, order]))
+            facts = (game.rules.inputs(s)[:, len(order) :] for s in (states, states[:, order]))
             assert np.array_equal(*facts)
         rows = moves.random(rng)
         states = moves.after[rows[moves.outcome[rows] < 0]]

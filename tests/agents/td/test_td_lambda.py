@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tdgame.agents.td.returns import Steps, lambda_returns
+from tdgame.agents.td.td_lambda import Trajectory, lambda_returns
 
 # Three moves in turn. The third wins, and the movers before it thought 0.5 and 0.4.
 WINS = [0.5, 0.4, 1.0]
@@ -10,7 +10,8 @@ WINS = [0.5, 0.4, 1.0]
 def returns(lam, wins=WINS, again=False, cut=False, game=0, gamma=1.0):
     best = np.array([[win, 1 - win] for win in wins], np.float32)
     game, again, cut = (np.full(len(wins), column) for column in (game, again, cut))
-    return lambda_returns(Steps(game, best, again, cut), lam, gamma)[:, 0]
+    trajectory, views = Trajectory(game, best, (~again).astype(np.int8), cut), [[0, 1], [1, 0]]
+    return lambda_returns(trajectory, np.zeros_like(best), np.array(views), lam, gamma)[:, 0]
 
 
 def test_lambda_zero_is_the_one_step_target():

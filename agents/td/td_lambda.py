@@ -1,0 +1,154 @@
+"""TD(λ) by self-play, as in TD-Gammon (Sutton and Barto, section 16.1).
+
+Each round plays a batch of games, computes every position's λ-return (section 12.1), and moves the
+value function towards those returns (equation 12.4):
+
+    G[t] = (1 − λ) v[t] + λ G[t + 1]
+    w ← w + α Σ (G[t] − V(s[t])) ∇V(s[t])
+
+s[t] is the position before the roll of turn t, and so the afterstate (section 6.8) of the move
+before. v[t] is the value of the best move from it. A value is a vector: the chance of each outcome.
+This is the forward view. Over a finished game it makes the update that eligibility traces would.
+"""
+
+from __future__ import annotations
+
+from threading import Event
+from typing import NamedTuple
+
+import numpy as np
+
+from tdgame.agents.values.value_function import Minibatch, Samples, ValueFunction
+from tdgame.core import perspective
+from tdgame.core.arrays import Bools, Floats, Ints, States
+from tdgame.core.moves import Moves
+from tdgame.jit.compiler import kernel
+from tdgame.parallel.pool import WorkerPool
+from tdgame.search import expectimax
+from tdgame.search.simulate import fair_dice, simulate
+
+from .exploration import Exploration
+from .replay_buffer import ReplayBuffer
+from .settings import TdSettings
+
+
+class Trajectory(NamedTuple):
+    """The turns of many games, in the order played."""
+
+    game: Ints  # which game each belongs to
+    best: Floats  # v[t]: the mover's chances after the best move, or the result if that ends it
+    shift: Ints  # seats by which the turn went on; 0 if the mover goes again
+    explored: Bools  # another move was played, so what followed says nothing of the best one
+
+
+def train_round(
+    value: ValueFunction,
+    pool: WorkerPool[Worker],
+    games: list[int],
+    settings: TdSettings,
+    stop: Event,
+) -> int:
+    """Have each worker play its number of games, learn from them all, and count the moves."""
+    played = pool.each(Worker.collect, [(count, settings) for count in games], value.weights)
+    moves, samples = map(sum, zip(*played, strict=True))
+    for minibatch in value.minibatches(samples, pool.size, low_noise=bool(settings.all_rolls)):
+        if stop.is_set():
+            break
+        gradients = pool.each(Worker.gradient, [(minibatch,)] * pool.size, value.weights)
+        value.update([gradient for gradient in gradients if gradient], settings.alpha)
+    return int(moves)
+
+
+class Worker:
+    """One core's share of a round. On a cluster, it has a copy of the value function."""
+
+    def __init__(self, stop: Event | None, number: int) -> None:
+        self.stop, self.number = stop, number
+
+    def start(self, value: ValueFunction, seed: tuple[int, ...]) -> None:
+        self.value, self.rng = value, np.random.default_rng([*seed, self.number])
+        self.replay_buffer, self.samples = (
+            ReplayBuffer(),
+            Samples(np.empty(0, np.int8), np.empty(0)),
+        )
+
+    def collect(self, weights: object, games: int, settings: TdSettings) -> tuple[int, int]:
+        """Play, and keep each position with its λ-return. Count the moves and the positions."""
+        self.value.weights = weights
+        states, trajectory = self_play(self.value, games, settings, self.rng, self.stop)
+        samples = Samples(states, targets(self.value, states, trajectory, settings))
+        if settings.all_rolls:  # such returns cost too much to use only once
+            samples = self.replay_buffer.add_and_sample(samples, self.rng)
+        self.samples = self.value.shuffled(samples, self.rng)
+        return games + len(states), len(samples.states)
+
+    def gradient(self, weights: object, minibatch: Minibatch) -> object:
+        """Return Σ (G − V(s)) ∇V(s) over one minibatch of the kept positions, if it has any."""
+        self.value.weights = weights
+        samples = self.samples.part(minibatch)
+        return self.value.gradient(samples, minibatch, self.rng) if len(samples.states) else None
+
+
+def self_play(
+    value: ValueFunction,
+    games: int,
+    settings: TdSettings,
+    rng: np.random.Generator,
+    stop: Event | None = None,
+) -> tuple[States, Trajectory]:
+    """Play games in which every seat takes the best afterstate, except when it explores."""
+    exploration, estimates, turns = Exploration(value.game, games, settings, rng), [], []
+
+    def epsilon_greedy(moves: Moves, live: Ints, turn: int) -> Ints:
+        greedy, best = expectimax.best_pruned_moves(value, moves)
+        played = exploration.choose(moves, greedy, live, turn)
+        estimates.append((best, played != greedy))
+        return played
+
+    for turn in simulate(value.game, exploration.starts, [epsilon_greedy], fair_dice(rng)):
+        turns.append((turn.states, turn.games, turn.shifts, *estimates.pop()))
+        if stop and stop.is_set():
+            break
+    # The opening roll may have odds of its own, so no game's first position is learned.
+    states, game, shift, best, explored = (
+        np.concatenate(c)[games:] for c in zip(*turns, strict=True)
+    )
+    return states, Trajectory(game, best, shift, explored)
+
+
+def targets(
+    value: ValueFunction, states: States, trajectory: Trajectory, settings: TdSettings
+) -> Floats:
+    rewards = np.zeros_like(trajectory.best)  # a game pays only at its end, which is in `best`
+    if settings.all_rolls:
+        # What a roll gained over the average roll is luck. Its mean is 0, so it can be taken away.
+        rewards -= settings.gamma * (trajectory.best - expectimax.look_ahead(value, states, 1))
+    views = perspective.views(value.game)
+    return lambda_returns(trajectory, rewards, views, settings.lambda_, settings.gamma)
+
+
+def lambda_returns(
+    trajectory: Trajectory, rewards: Floats, views: Ints, lam: float, gamma: float
+) -> Floats:
+    """Blend all n-step returns: G[t] = r[t] + γ ((1 − λ) v[t] + λ G[t + 1]).
+
+    G[t + 1] is turned to the mover's perspective by `views`. After an exploratory move, and at a
+    game's last turn, v[t] stands in for it. γ draws the chances towards even ones, worth 0 points.
+    """
+    returns, following = rewards.copy(), np.full(trajectory.game.max(initial=0) + 1, -1)
+    _sweep_backwards(trajectory, views, lam, gamma, following, returns)
+    return returns
+
+
+@kernel
+def _sweep_backwards(
+    turns: Trajectory, views: Ints, lam: float, gamma: float, following: Ints, G: Floats
+) -> None:
+    outcomes = G.shape[1]
+    for t in range(len(G) - 1, -1, -1):
+        later, following[turns.game[t]] = following[turns.game[t]], t
+        for k in range(outcomes):
+            target = turns.best[t, k]
+            if later >= 0 and not turns.explored[t]:
+                target = (1 - lam) * target + lam * G[later, views[turns.shift[t], k]]
+            G[t, k] += gamma * target + (1 - gamma) / outcomes
