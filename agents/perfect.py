@@ -14,8 +14,9 @@ from tdgame.core.errors import InputError
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player, Scores
 from tdgame.core.task import Task
+from tdgame.solver import saved
 from tdgame.solver.limits import LARGE, surely_exceeds
-from tdgame.solver.solver import Solver, move_values, solve_if_small
+from tdgame.solver.solver import Solver, move_values, small_solver
 from tdgame.storage import store
 from tdgame.storage.model import Model
 
@@ -37,8 +38,8 @@ class Perfect(Player):
 
             return optimum(cast("GymTask", task), options).agent
         player = cls._unsolved(task, options)
-        if solver := solve_if_small(player.game):
-            player.solver = solver
+        if solver := small_solver(player.game):
+            player.solver = solver.require_fit()
             return player
         for path, header in store.saved_models():
             if header.agent == "perfect" and header.is_for(task):
@@ -57,7 +58,7 @@ class Perfect(Player):
 
             return Greedy.load(task, model, options)
         player = cls._unsolved(task, options)
-        player.solver = Solver.from_model(player.game, model)
+        player.solver = saved.from_model(player.game, model)
         return player
 
     @classmethod

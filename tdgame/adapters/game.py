@@ -15,6 +15,7 @@ from tdgame.lookup.agents import AgentLike, from_model
 from tdgame.solver import solver
 from tdgame.solver.best_response import can_be_exact, exact_value
 from tdgame.solver.limits import LARGE
+from tdgame.solver.saved import to_model
 
 
 class GameAdapter(Adapter):
@@ -32,11 +33,12 @@ class GameAdapter(Adapter):
         opponent = "random" if against is None else against
         event = RoundRobin(self.task, [agent, opponent], games, seed, workers)
         player = event.agents[0]
-        if against is None and isinstance(player, Player) and solver.solve_if_small(self.task):
+        if against is None and isinstance(player, Player) and solver.small_solver(self.task):
             if (value := exact_value(player)) is not None:
                 value = min(round(value, DIGITS), 0) + 0.0
                 return Evaluation(value, 0.0, True, None, player.name, BEST_RESPONSE)
-            event = RoundRobin(self.task, [agent, "perfect"], games, seed, workers)
+            if solver.solve_if_small(self.task):
+                event = RoundRobin(self.task, [agent, "perfect"], games, seed, workers)
             why = (
                 "chooses at random by unknown odds" if can_be_exact(player) else "plays too slowly"
             )
@@ -48,7 +50,7 @@ class GameAdapter(Adapter):
         solved = solver.solve(game, LARGE)
         (value,) = solved.opening_value(game.start[np.newaxis])
         seconds = time.perf_counter() - began
-        positions, model = solved.count_positions(), solved.to_model()
+        positions, model = solved.count_positions(), to_model(solved)
         del solved  # the agent builds its own table, and the largest are worth freeing first
         value = round(float(value), DIGITS) + 0.0
         return Solution(value, positions, seconds, from_model(model, game, {}))

@@ -9,7 +9,7 @@ from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.jit.index import StateIndex
 from tdgame.solver.limits import SMALL, Limit
-from tdgame.solver.solver import Solver, solve_if_small
+from tdgame.solver.solver import Solver, small_solver
 from tdgame.solver.sweeps import FREE
 
 _PYTHON_DECISIONS = 200_000  # the most to ask of a player that takes them one by one
@@ -21,7 +21,7 @@ class _UnknownOddsError(Exception):
 
 def can_be_exact(player: Player) -> bool:
     """Say whether there is time to ask the player for its move in every position."""
-    if (solved := solve_if_small(player.game)) is None:
+    if (solved := small_solver(player.game)) is None:
         return False
     return not player.holds_gil or len(solved.index) * len(player.game.rolls) <= _PYTHON_DECISIONS
 
@@ -31,10 +31,12 @@ def exact_value(player: Player) -> float | None:
     if not can_be_exact(player):
         return None
     seats = np.array([[*player.game.start, on_roll] for on_roll in (1, 0)], np.int8)
+    response = _Response(player)
     try:
-        as_first, against = _Response(player).opening_value(seats)
+        response.solve_from(seats)
     except _UnknownOddsError:
         return None
+    as_first, against = response.played_values
     return float(as_first - against) / 2
 
 

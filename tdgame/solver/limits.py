@@ -12,8 +12,11 @@ from tdgame.jit.index import StateIndex
 from tdgame.search.simulate import random_play
 
 _PYTHON_SLOWDOWN = 50
+_NARROW = 64  # cells. The limits are for states up to this size.
+_WIDE_BYTES = 25  # wider states may take this much memory for each position of the limit
+_WIDE_BATCH_BYTES = 2**26
 _PROBED_TURNS = 30
-# Expected at the limit. More of them take more random games, and expose smaller games.
+# The repeats to expect in a game that is just at the limit. More give a sharper test, more slowly.
 _REPEATS, _PYTHON_REPEATS = 150, 50
 
 
@@ -26,17 +29,28 @@ class Limit(NamedTuple):
     moves: int  # over all positions and rolls
 
     def for_game(self, game: Game) -> Limit:
-        return self if game.rules.compiled else self._replace(moves=self.moves // _PYTHON_SLOWDOWN)
+        """Allow less of a game whose states take more memory, or whose rules are slow."""
+        cells = len(game.start)
+        share = 1 if cells <= _NARROW else _WIDE_BYTES / cells
+        slowdown = 1 if game.rules.compiled else _PYTHON_SLOWDOWN
+        return Limit(int(self.positions * share), int(self.moves * min(share, 1 / slowdown)))
 
     def refusal(self, game: Game) -> TooLargeError:
         return TooLargeError(
             f"{game.name} is too large to solve: the limit is {self.positions:,} positions with "
-            f"{self.moves:,} moves among them. Learn it instead: tdgame train {game.argument}"
+            f"{self.moves:,} moves among them. Learn it instead: {game.command('train')}"
         )
 
 
 SMALL = Limit(2_000_000, 40_000_000)  # seconds: solved whenever it is needed
 LARGE = Limit(10_000_000, 2_000_000_000)  # minutes and under 4 GiB: solved only by `solve`
+
+
+def at_once(game: Game, decisions: int) -> int:
+    """Return how many of these decisions to expand together, so that wide states fit in memory."""
+    if len(game.start) <= _NARROW:
+        return decisions
+    return min(decisions, max(_WIDE_BATCH_BYTES // (game.max_moves * len(game.start)), 1))
 
 
 def surely_exceeds(game: Game, positions: int) -> bool:
@@ -47,7 +61,7 @@ def surely_exceeds(game: Game, positions: int) -> bool:
     chance below 10⁻⁶.
     """
     games = isqrt(2 * positions * (_REPEATS if game.rules.compiled else _PYTHON_REPEATS))
-    for states in islice(random_play(game, games), _PROBED_TURNS):
+    for states in islice(random_play(game, at_once(game, games)), _PROBED_TURNS):
         expected = len(states) ** 2 / (2 * positions)
         if (too_few := expected - 5 * sqrt(expected)) < 0:
             break

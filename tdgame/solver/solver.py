@@ -9,23 +9,22 @@ from functools import cache
 
 import numpy as np
 
-from tdgame.core.arrays import Floats, Ints, States, Tensors
+from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
 from tdgame.jit.index import MISSING, StateIndex
 from tdgame.parallel.pool import count_workers, parallel_map
-from tdgame.search.simulate import random_play
 from tdgame.solver import sweeps
-from tdgame.solver.limits import LARGE, SMALL, Limit, TooLargeError, surely_exceeds
-from tdgame.solver.sweeps import Block
-from tdgame.storage.model import Model
+from tdgame.solver.limits import SMALL, Limit, TooLargeError, at_once, surely_exceeds
+from tdgame.solver.sweeps import TOLERANCE, Block
+from tdgame.solver.turn_limit import limited_values
 
-TOLERANCE = 1e-7  # solved, once no value changes by more in a sweep over all moves
+MARGIN = 20 * TOLERANCE  # two values that are closer than this count as the same
 
-_DECISIONS = 4096  # in a block
+_DECISIONS = 65_536  # in a block
 _STORED_MOVES = 50_000_000  # beyond these, a decision keeps only its two best moves
-_PROBE_AT = 100_000  # positions; a game that gets this far may be far too large
+_PROBE_AT = 100_000  # positions, at which random games test whether there are far too many
 _SWEEPS, _ROUNDS = 200, 500  # sweeps in a round, and rounds before giving up
 _REPORT_SECONDS = 10
 
@@ -33,7 +32,17 @@ _REPORT_SECONDS = 10
 class Solver:
     """The value of each position met so far, for the player about to roll."""
 
-    def __init__(self, game: Game, limit: Limit, index: StateIndex | None = None) -> None:
+    played_values: Floats  # of each start that `solve_from` was given, under `max_turns`
+
+    def __init__(
+        self,
+        game: Game,
+        limit: Limit,
+        index: StateIndex | None = None,
+        guess: Callable[[States], Floats] | None = None,
+    ) -> None:
+        """`guess` gives the values that iteration begins from, in place of 0."""
+        self._guess = guess
         self.game, self.limit = game, limit.for_game(game)
         self.index = StateIndex(len(game.start), game.symmetries) if index is None else index
         self.values = np.zeros(0)
@@ -41,27 +50,44 @@ class Solver:
         self._solved = 0  # states with lower numbers have their final values
         self._reported = time.monotonic()
 
-    @classmethod
-    def from_model(cls, game: Game, model: Model) -> Solver:
-        """Take over a saved solution, if it agrees with today's rules in a sample of positions."""
-        states = model.tensor("states", np.int8, None, len(game.start))
-        solver = cls(game, LARGE)
-        numbers = solver._number(states)
-        solver.values[numbers] = model.tensor("values", np.float64, len(states))
-        solver._solved = len(solver.index)
-        sample = np.concatenate(list(random_play(game, 10)))
-        block = solver._block(sample, solver.index.find(sample), known=True)
-        if min(block.states.min(), block.edges.min()) < 0 or not np.allclose(
-            solver.values[block.states], solver._back_up(block, game.odds), atol=100 * TOLERANCE
-        ):
-            raise InputError(
-                f"That solution does not fit the rules. Run: tdgame solve {game.argument}"
-            )
-        return solver
+    def solve_from(self, starts: States) -> None:
+        """Solve all that these starts lead to. Call this first, and once."""
+        numbers = self._number(starts)
+        blocks, game = self._solve(), self.game
+        values = self.values[: len(self.index)]
+        later = limited_values(blocks, game.odds, values, game.max_turns - 1)
+        opening = self._block(starts, numbers, known=True)
+        self.played_values = sweeps.back_up_all(opening, game.opening_odds, later)
 
-    def to_model(self) -> Model:
-        tensors: Tensors = {"states": self.index.states, "values": self.values[: len(self.index)]}
-        return Model.of(self.game, "perfect", {}, tensors, None)
+    def fits_turn_limit(self) -> bool:
+        """Say whether the game has the same value with `max_turns` as without."""
+        return bool(abs(self.played_values - self.opening_value(self.game.start[None])) < MARGIN)
+
+    def require_fit(self) -> Solver:
+        """Return this solver, or refuse a game in which best play depends on the turns left."""
+        if not self.fits_turn_limit():
+            (played,), (free,) = self.played_values, self.opening_value(self.game.start[None])
+            raise InputError(
+                f"{self.game.name} has no perfect player, because best play depends on how many of "
+                f"its {self.game.max_turns:,} turns are left. That limit makes it worth "
+                f"{played + 0.0:+.6f} to the first mover, in place of {free + 0.0:+.6f}. "
+                "Raise max_turns, or count the turns in the state and end the game there."
+            )
+        return self
+
+    def adopt(self, states: States, values: Floats) -> None:
+        """Take these values as final."""
+        numbers = self._number(states)
+        self.values[numbers], self._solved = values, len(self.index)
+
+    def is_consistent_at(self, states: States) -> bool:
+        """Say whether these states and their afterstates are known, and their values agree."""
+        block = self._block(states, self.index.find(states), known=True)
+        return min(block.states.min(), block.edges.min()) >= 0 and np.allclose(
+            self.values[block.states],
+            sweeps.back_up_all(block, self.game.odds, self.values),
+            atol=100 * TOLERANCE,
+        )
 
     def value(self, states: States) -> Floats:
         """Return the values of unfinished states, first solving any that are new."""
@@ -75,7 +101,7 @@ class Solver:
         """Return the values of states from which a game starts, under the opening roll's odds."""
         self.value(states)
         block = self._block(states, self.index.find(states), known=True)
-        return self._back_up(block, self.game.opening_odds)
+        return sweeps.back_up_all(block, self.game.opening_odds, self.values)
 
     def count_positions(self) -> int:
         """Count finished games too, and each of the positions that a symmetry merged."""
@@ -91,13 +117,15 @@ class Solver:
         """List the moves for every roll, and the policy among them: see `Block`."""
         return self.game.rules.expand_all_rolls(states), np.empty(0)
 
-    def _solve(self) -> None:
+    def _solve(self) -> list[Block]:
+        """Give every state that is not yet solved its value. Return the blocks of those states."""
         blocks, shortened = self._explore()
         share = 1.0
         for _ in range(_ROUNDS):
             # A sweep straight after listing sees the best of all moves, so its change is the test.
             first = change = self._sweep(blocks)
-            goal = max(min(first, 1) ** 2 * 1e-3, TOLERANCE / 4)  # poor shortlists need no polish
+            # While values still change much, the stored best moves are poor, so stop sooner.
+            goal = max(min(first, 1) ** 2 * 1e-3, TOLERANCE / 4)
             for _ in range(_SWEEPS):
                 if change < goal or first < TOLERANCE:
                     break
@@ -106,7 +134,7 @@ class Solver:
             share *= 0.8 if stale else 1
             if first < TOLERANCE and not stale:
                 self._solved = len(self.index)
-                return
+                return blocks
             self._shorten_again(shortened)
         raise TdgameError(f"The values of {self.game.name} do not settle. Are its games endless?")
 
@@ -115,13 +143,17 @@ class Solver:
         blocks: list[Block] = []
         shortened: list[Block] = []
         done, moves, probed = self._solved, 0, False
+        game = self.game
+        decisions = at_once(game, _DECISIONS)
         while done < len(self.index):
-            end = min(done + max(_DECISIONS // len(self.game.rolls), 1), len(self.index))
+            end = min(done + max(decisions // len(game.rolls), 1), len(self.index))
             numbers = done + np.flatnonzero(~self._over[done:end]).astype(np.int32)
             block = self._block(self.index.at(numbers), numbers)
             done, moves = end, moves + len(block.edges)
             if moves > _STORED_MOVES and not len(block.policy):
-                block = self._shortened(block, np.empty(2 * len(block.first) - 2, np.int32))
+                block = sweeps.keep_best(
+                    block, self.values, np.empty(2 * len(block.first) - 2, np.int32)
+                )
                 shortened.append(block)
             blocks.append(block)
 
@@ -146,28 +178,23 @@ class Solver:
         return Block(numbers, moves.first.astype(np.int32), 2 * after + moves.again, policy)
 
     def _number(self, states: States) -> Ints:
+        known = len(self.index)
         numbers = self.index.add(states)
         if len(self.index) > len(self.values):
             room = (0, 2 * len(self.index) - len(self.values))
             self.values, self._over = np.pad(self.values, room), np.pad(self._over, room)
+        if self._guess:
+            new = np.arange(known, len(self.index))
+            self.values[new] = self._guess(self.index.at(new))
         return numbers
-
-    def _shortened(self, block: Block, edges: Ints) -> Block:
-        sweeps.keep_two_best(block, self.values, np.empty(len(block.edges)), edges)
-        return block._replace(first=_in_twos(len(edges)), edges=edges)
 
     def _shorten_again(self, shortened: Sequence[Block]) -> None:
         def again(old: Block) -> None:
-            self._shortened(
-                self._block(self.index.at(old.states), old.states, known=True), old.edges
-            )
+            block = self._block(self.index.at(old.states), old.states, known=True)
+            sweeps.keep_best(block, self.values, old.edges)
 
         for done, _ in enumerate(parallel_map(again, shortened, count_workers(None))):
             self._report(f"reconsidering the moves, {done / len(shortened):.0%}")
-
-    def _back_up(self, block: Block, odds: Floats) -> Floats:
-        places = range(len(block.states))
-        return np.array([sweeps.back_up(block, i, odds, self.values) for i in places])
 
     def _sweep(self, blocks: list[Block]) -> float:
         change = max(
@@ -197,24 +224,29 @@ class Solver:
             logging.getLogger("tdgame").info("Solving %s: %s.", self.game.name, news)
 
 
-@cache
-def _in_twos(edges: int) -> Ints:
-    return np.arange(0, edges + 1, 2, dtype=np.int32)
-
-
 def solve(game: Game, limit: Limit) -> Solver:
-    """Solve every position that can be reached from the start."""
+    """Solve every position that can be reached from the start, or refuse."""
     solver = Solver(game, limit)
-    solver.value(game.start[np.newaxis])
+    solver.solve_from(game.start[np.newaxis])
+    return solver.require_fit()
+
+
+@cache
+def small_solver(game: Game) -> Solver | None:
+    """Solve the game if that takes only seconds. The values may not hold under its turn limit."""
+    solver = Solver(game, SMALL)
+    try:
+        solver.solve_from(game.start[np.newaxis])
+    except TooLargeError:
+        return None
     return solver
 
 
 @cache
 def solve_if_small(game: Game) -> Solver | None:
-    try:
-        return solve(game, SMALL)
-    except TooLargeError:
-        return None
+    """Return exact values, if the game is small and has a perfect player."""
+    solver = small_solver(game)
+    return solver if solver and solver.fits_turn_limit() else None
 
 
 def move_values(game: Game, moves: Moves, value: Callable[[States], Floats]) -> Floats:

@@ -4,6 +4,7 @@ v(s) = Σ odds[roll] · max ±v(s′), over the afterstates s′ of each roll; �
 """
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,10 @@ import numpy as np
 from tdgame.core.arrays import Bools, Floats, Ints
 from tdgame.jit.compiler import kernel
 
-# Too slight to show in a value, but of two sure wins the sooner is worth more, so a winner never
-# goes round in circles.
+TOLERANCE = 1e-7  # solved, once no value changes by more in a sweep over all moves
+
+# This is too slight to show in a value. It makes the sooner of two sure wins worth more, so that a
+# winner never goes round in circles.
 DISCOUNT = 1 - 1e-10
 FREE = -1.0  # in a policy: this decision takes its best move
 _SLACK = 1e-6
@@ -60,6 +63,10 @@ def back_up(block: Block, i: int, odds: Floats, values: Floats) -> float:
     return DISCOUNT * value
 
 
+def back_up_all(block: Block, odds: Floats, values: Floats) -> Floats:
+    return np.array([back_up(block, i, odds, values) for i in range(len(block.states))])
+
+
 @kernel
 def sweep(block: Block, odds: Floats, values: Floats) -> float:
     """Update the values in place, last state first, and return the largest change."""
@@ -90,13 +97,28 @@ def mark_ending(block: Block, odds: Floats, values: Floats, ending: Bools) -> in
     return marked
 
 
+def keep_best(block: Block, values: Floats, edges: Ints) -> Block:
+    """Return the block with each decision's best moves, as many as `edges` has room for."""
+    width = len(edges) // max(len(block.first) - 1, 1)
+    _keep_best(block, values, width, np.empty(len(block.edges)), edges)
+    first = _multiples(width, 1 << len(block.first).bit_length())[: len(block.first)]
+    return block._replace(first=first, edges=edges)
+
+
+@cache
+def _multiples(step: int, count: int) -> Ints:
+    """Thousands of blocks share this array."""
+    return np.arange(count, dtype=np.int32) * np.int32(step)
+
+
 @kernel
-def keep_two_best(block: Block, values: Floats, worths: Floats, edges: Ints) -> None:
-    """Write each decision's two best edges, or its only one twice. `worths` is working space."""
+def _keep_best(block: Block, values: Floats, width: int, worths: Floats, edges: Ints) -> None:
+    """A decision with too few moves repeats its first. `worths` is working space."""
     for row in range(len(worths)):  # on its own, so that these reads from memory overlap
         worths[row] = _worth(block.edges[row], values)
-    for place in range(len(edges)):
-        best = block.first[place // 2]
-        for row in range(best + 1, block.first[place // 2 + 1]):
-            best = row if worths[row] > worths[best] else best
-        edges[place], worths[best] = block.edges[best], -math.inf
+    for decision in range(len(block.first) - 1):
+        for place in range(decision * width, (decision + 1) * width):
+            best = block.first[decision]
+            for row in range(best + 1, block.first[decision + 1]):
+                best = row if worths[row] > worths[best] else best
+            edges[place], worths[best] = block.edges[best], -math.inf

@@ -1,4 +1,6 @@
 import json
+import tracemalloc
+from functools import cache
 from itertools import product
 from pathlib import Path
 
@@ -8,9 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tdgame
+from tdgame.agents.random import Random
 from tdgame.jit.index import MISSING, StateIndex
 from tdgame.plugins.registry import find_game
-from tdgame.solver import limits, solver
+from tdgame.solver import limits, saved, solver, turn_limit
+from tdgame.solver.best_response import exact_value
 from tdgame.storage.model import Model
 
 ROOT = Path(__file__).parents[2]
@@ -49,18 +53,16 @@ def test_hypergammon_2_agrees_with_gnu_backgammon_on_every_play():
 @pytest.mark.parametrize("name", ["nannon", "tictactoe"])
 def test_storing_only_shortlists_gives_the_same_values(name, monkeypatch):
     game = find_game(name)
-    whole = solver.solve(game, limits.LARGE).to_model().tensors["values"]
+    whole = solver.solve(game, limits.LARGE).values
     monkeypatch.setattr(solver, "_STORED_MOVES", 0)
-    assert solver.solve(game, limits.LARGE).to_model().tensors["values"] == pytest.approx(
-        whole, abs=1e-6
-    )
+    assert solver.solve(game, limits.LARGE).values == pytest.approx(whole, abs=1e-6)
 
 
-def graph_game(successors):
+def graph_game(successors, turns=2000):
     """A game in which state s and roll r allow the moves successors[s][r], each (state, again)."""
 
     class Graph(tdgame.Game):
-        name, start, max_moves = "graph", np.zeros(1, np.int8), 3
+        name, start, max_moves, max_turns = "graph", np.zeros(1, np.int8), 3, turns
         rolls = tuple(tdgame.Roll(str(r)) for r in range(len(successors[0])))
 
         @staticmethod
@@ -100,11 +102,110 @@ MOVE = st.tuples(st.integers(0, 6), st.booleans())
 DECISION = st.lists(MOVE, min_size=1, max_size=2, unique_by=lambda move: move[0])
 
 
+GRAPH = st.lists(st.lists(DECISION, min_size=2, max_size=2), min_size=4, max_size=4)
+
+
+def unlimited_value(game):
+    return solver.small_solver(game).opening_value(game.start[None])[0]
+
+
 @settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.lists(st.lists(DECISION, min_size=2, max_size=2), min_size=4, max_size=4))
+@given(GRAPH)
 def test_games_with_cycles_and_repeated_turns_have_their_true_value(successors):
     expected = discounted_value(successors)
-    assert tdgame.solve(graph_game(successors)).value == pytest.approx(expected, abs=1e-4)
+    assert unlimited_value(graph_game(successors)) == pytest.approx(expected, abs=1e-4)
+
+
+def value_by_recursion(successors, turns, own_choice=max, own_turn=True):
+    """The outside truth under a limit on turns. One side picks own_choice(values of its moves)."""
+
+    @cache
+    def value(state, turns, own_turn):
+        if state >= len(successors):
+            return [1, 0, -1][state - len(successors)]
+        if not turns:
+            return 0
+        worths = (
+            [value(a, turns - 1, own_turn == again) * (1 if again else -1) for a, again in moves]
+            for moves in successors[state]
+        )
+        return np.mean(list(map(own_choice if own_turn else max, worths)))
+
+    return value(0, turns, own_turn)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(GRAPH, st.sampled_from([1, 2, 3, 7, 40, 150]))
+def test_under_a_turn_limit_the_value_is_that_of_the_game_as_played(successors, turns):
+    game, expected = graph_game(successors, turns), value_by_recursion(successors, turns)
+    (played,) = solver.small_solver(game).played_values
+    assert played == pytest.approx(expected, abs=2e-6)
+    if abs(expected - unlimited_value(game)) > 1e-5:
+        with pytest.raises(tdgame.InputError, match="turns are left"):
+            solver.solve(game, limits.LARGE)
+    first, second = (value_by_recursion(successors, turns, np.mean, own) for own in (True, False))
+    random = Random.create(game, {})
+    assert exact_value(random) == pytest.approx((first - second) / 2, abs=2e-6)
+
+
+def test_a_proof_that_the_limit_is_harmless_allows_for_a_player_who_stalls():
+    # State 0 may lose with odds of 3 to 1, or surely, by a long way round that the limit cuts off.
+    gamble = [[(104, True)], [(104, True)], [(104, True)], [(102, True)]]
+    way_round = [[[(state + 1 if state < 101 else 104, True)]] * 4 for state in range(2, 102)]
+    successors = [[[(1, True), (2, True)]] * 4, gamble, *way_round]
+    assert tdgame.solve(graph_game(successors, 2000)).value == -0.5
+    assert solver.small_solver(graph_game(successors, 100)).played_values == [0]
+
+
+@pytest.mark.parametrize("name", ["nannon", "hypergammon-1", "tictactoe"])
+def test_the_built_in_games_need_no_backward_induction(name, monkeypatch):
+    monkeypatch.delattr(turn_limit, "_induction_step")
+    solver.solve(find_game(name), limits.LARGE)
+
+
+def test_a_win_that_takes_too_many_turns_is_not_called_exact(cli, countdown):
+    text = Path(countdown).read_text()
+    Path(countdown).write_text(text.replace("max_moves = 2", "max_moves, max_turns = 2, 5"))
+    assert tdgame.solve(countdown).value == 1  # 7 to 6, then twice 3 in two turns
+    file = tdgame.solve(countdown, out=Path(countdown).with_suffix(".safetensors")).file
+    Path(countdown).write_text(text.replace("max_moves = 2", "max_moves, max_turns = 2, 4"))
+    for result in cli("solve", countdown), cli("hint", countdown, 7, "--agent", "perfect"):
+        assert result.exit_code == 2
+        assert "+0.000000 to the first mover, in place of +1.000000" in result.stderr
+    with pytest.raises(tdgame.InputError):
+        tdgame.load(file, countdown)
+    assert tdgame.evaluate(countdown, "mcts:simulations=5", games=2).against == "random"
+
+
+def test_a_saved_solution_is_refused_after_a_change_that_random_games_miss(tmp_path):
+    # Only one game in 2⁴⁰ gets to the end of this chain, where the last move wins or loses.
+    def chain(last):
+        return [[[(state + 1, True)], [(42, True)]] for state in range(40)] + [[[(last, True)]] * 2]
+
+    model = tdgame.solve(graph_game(chain(41))).agent.model
+    saved.from_model(graph_game(chain(41)), model)
+    with pytest.raises(tdgame.InputError, match="does not fit the rules"):
+        saved.from_model(graph_game(chain(43)), model)
+
+
+def test_a_game_with_huge_states_is_refused_in_little_memory():
+    class Wide(tdgame.Game):
+        name, start, max_moves = "wide", np.zeros(10_000, np.int8), 20
+        outcome = staticmethod(lambda state: 1 if state[0] == 50 else tdgame.ONGOING)
+
+        @staticmethod
+        def moves(state, roll, after, again):
+            after[:20] = state
+            after[:20, 0], after[:20, 1 + state[0]] = state[0] + 1, range(20)
+            return 20
+
+    tracemalloc.start()
+    try:
+        with pytest.raises(limits.TooLargeError, match="25,000 positions"):
+            solver.solve(Wide(), limits.LARGE)
+        assert tracemalloc.get_traced_memory()[1] < 2**30
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_cycle_does_not_keep_a_value_that_only_passed_through():
@@ -113,7 +214,7 @@ def test_a_cycle_does_not_keep_a_value_that_only_passed_through():
     handing_over = [[(0, False)], [(0, False), (5, False)]]
     leaving = [[(1, True)], [(1, True), (2, True)]]
     game = graph_game([waiting, handing_over, leaving])
-    assert tdgame.solve(game).value == pytest.approx(1 / 3, abs=1e-5)  # v = ½ − v/2
+    assert unlimited_value(game) == pytest.approx(1 / 3, abs=1e-5)  # v = ½ − v/2
 
 
 def test_perfect_wins_instead_of_going_round_in_circles():
@@ -141,7 +242,7 @@ def test_random_games_never_make_a_solvable_game_look_too_large():
 
 
 def test_perfect_uses_the_saved_solution_of_a_game_that_is_not_small(cli, monkeypatch):
-    monkeypatch.setattr("tdgame.agents.perfect.solve_if_small", lambda game: None)
+    monkeypatch.setattr("tdgame.agents.perfect.small_solver", lambda game: None)
     assert "Run: tdgame solve nannon" in cli("evaluate", "nannon", "perfect").stderr
     cli("solve", "nannon")
     assert tdgame.evaluate("nannon", "perfect").value == pytest.approx(0, abs=1e-6)
