@@ -1,11 +1,13 @@
-"""The nine learners, and the defaults of each for a table and for tiles."""
+"""Each learner: its name, its method, what that method remembers, and its defaults."""
 
 from types import MappingProxyType
 
 from tdgame.core.agent import Learner
 from tdgame.core.task import Task
 
-from . import rules
+from .forward_view import Window, forward_q, forward_sarsa, lambda_window, n_step_window
+from .q_learning import double_q_learning, q_learning
+from .sarsa import expected_sarsa, sarsa
 from .settings import Lambda, NStep, OffPolicyLambda
 from .tabular import Tabular
 
@@ -13,11 +15,11 @@ from .tabular import Tabular
 class QLearning(Tabular):
     """Off-policy TD control: r + γ max Q(s′, ·)."""
 
-    name, bootstrap = "q-learning", rules.BEST
+    name, method = "q-learning", staticmethod(q_learning)
 
     @classmethod
     def for_task(cls, task: Task) -> type[Learner]:
-        if not task.two_player:
+        if task.kind == "gymnasium":
             return cls
         from tdgame.agents.action_td.learner import TwoPlayerQLearning
 
@@ -27,50 +29,64 @@ class QLearning(Tabular):
 class Sarsa(Tabular):
     """On-policy TD control: r + γ Q(s′, a′)."""
 
-    name, bootstrap = "sarsa", rules.TAKEN
+    name, method = "sarsa", staticmethod(sarsa)
 
 
 class ExpectedSarsa(Tabular):
     """SARSA, averaged over the next action."""
 
-    name, bootstrap = "expected-sarsa", rules.EXPECTED
+    name, method = "expected-sarsa", staticmethod(expected_sarsa)
 
 
 class DoubleQ(Tabular):
     """Q-learning with two tables, each judging the other's choice."""
 
-    name, bootstrap = "double-q", rules.DOUBLE
+    name, method, tables = "double-q", staticmethod(double_q_learning), 2
 
 
 class NStepQ(Tabular):
     """n rewards, then max Q."""
 
-    name, bootstrap, Options = "n-step-q", rules.BEST, NStep
+    name, method, Options = "n-step-q", staticmethod(forward_q), NStep
+
+    def new_memory(self) -> Window:
+        return n_step_window(self.settings.n, self.features.active)
 
 
-class NStepSarsa(Tabular):
+class NStepSarsa(NStepQ):
     """n rewards, then Q of the action taken."""
 
-    name, bootstrap, Options = "n-step-sarsa", rules.TAKEN, NStep
+    name, method = "n-step-sarsa", staticmethod(forward_sarsa)
 
 
 class QLambda(Tabular):
     """Peng's or Watkins's Q(λ): a blend of all the n-step Q returns."""
 
-    name, bootstrap, Options = "q-lambda", rules.BEST, OffPolicyLambda
+    name, method, Options = "q-lambda", staticmethod(forward_q), OffPolicyLambda
+
+    def new_memory(self) -> Window:
+        settings, active = self.settings, self.features.active
+        watkins = settings.variant == "watkins"
+        return lambda_window(settings.gamma, settings.lambda_, active, watkins=watkins)
 
 
 class SarsaLambda(Tabular):
     """SARSA(λ): a blend of all the n-step SARSA returns."""
 
-    name, bootstrap, Options = "sarsa-lambda", rules.TAKEN, Lambda
+    name, method, Options = "sarsa-lambda", staticmethod(forward_sarsa), Lambda
     for_tiles = MappingProxyType({**Tabular.for_tiles, "lambda": 0.9})
+
+    def new_memory(self) -> Window:
+        return lambda_window(self.settings.gamma, self.settings.lambda_, self.features.active)
 
 
 class MonteCarlo(Tabular):
     """Every-visit Monte Carlo: the return of the whole episode."""
 
-    name, bootstrap, whole_episode = "monte-carlo", rules.TAKEN, True
+    name, method = "monte-carlo", staticmethod(forward_sarsa)
     # A whole episode's return is noisy, and every visit in it takes a step.
     for_tables = MappingProxyType({"alpha": "0.02..0"})
     for_tiles = MappingProxyType({**Tabular.for_tiles, "alpha": "0.05..0"})
+
+    def new_memory(self) -> Window:
+        return lambda_window(self.settings.gamma, 1.0, self.features.active)

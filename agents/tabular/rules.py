@@ -1,14 +1,9 @@
-"""The equations. A method is one thing to bootstrap from, and one distance to look ahead.
-
-Prediction uses the same functions: V(s) is Q(s, a) with a single column.
-"""
+"""The small equations that the methods share. From Python, they are plain Python functions."""
 
 from typing import NamedTuple
 
 from tdgame.core.arrays import Floats
 from tdgame.jit.compiler import inlined
-
-TAKEN, EXPECTED, BEST, DOUBLE = range(4)  # what to bootstrap from
 
 
 class Schedule(NamedTuple):
@@ -19,27 +14,8 @@ class Schedule(NamedTuple):
     omega: float
 
 
-class Rule(NamedTuple):
-    bootstrap: int
-    n: int  # a return looks this many steps ahead
-    batch: int  # returns are worked out this many at a time, and so may look a little further
-    lam: float
-    watkins: bool  # whether a return stops at an exploratory action
-    gamma: float
-    alpha: Schedule
-    epsilon: Schedule
-    positive: float  # factors on the TD error, by its sign
-    negative: float
-
-
 @inlined
-def sarsa(q: Floats, action: int) -> float:
-    """Q(s′, a′), where a′ is the action then taken."""
-    return float(q[action])
-
-
-@inlined
-def q_learning(q: Floats) -> float:
+def maximum(q: Floats) -> float:
     """max Q(s′, ·)"""
     best = q[0]
     for action in range(1, len(q)):
@@ -48,18 +24,12 @@ def q_learning(q: Floats) -> float:
 
 
 @inlined
-def expected_sarsa(q: Floats, epsilon: float) -> float:
+def expectation(q: Floats, epsilon: float) -> float:
     """Σ π(b | s′) Q(s′, b), where π is ε-greedy."""
     total = 0.0
     for value in q:
         total += value
-    return (1 - epsilon) * q_learning(q) + epsilon * total / len(q)
-
-
-@inlined
-def double_q(q1: Floats, q2: Floats, uniform: float) -> float:
-    """Q₂(s′, argmax Q₁(s′, ·))"""
-    return float(q2[greedy(q1, uniform)])
+    return (1 - epsilon) * maximum(q) + epsilon * total / len(q)
 
 
 @inlined
@@ -90,7 +60,7 @@ def rate(schedule: Schedule, progress: float, n: float) -> float:
 @inlined
 def greedy(q: Floats, uniform: float) -> int:
     """argmax Q(s, ·), with ties broken by a random number from [0, 1)."""
-    best, ties, choice = q_learning(q), 0, 0
+    best, ties, choice = maximum(q), 0, 0
     for action in range(len(q)):
         ties += q[action] == best
         choice = action if q[action] == best else choice

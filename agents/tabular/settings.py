@@ -8,9 +8,9 @@ from typing import Any
 from tdgame.core.settings import Settings, number, one_of, setting, whole
 from tdgame.gym.features import read_tiles, read_tilings
 
+from .forward_view import LONGEST_RETURN
 from .rules import Schedule
 
-LONGEST_RETURN = 100_000  # steps; past this, even Monte Carlo bootstraps
 _NUMBER = r"(\d+(?:\.\d+)?(?:e-?\d+)?|\.\d+)"
 _SCHEDULE = re.compile(rf"{_NUMBER}(?:\.\.{_NUMBER})?(/n(?:\^{_NUMBER})?)?")
 

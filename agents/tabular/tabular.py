@@ -1,4 +1,4 @@
-"""What the nine learners share: planning a run, keeping its counts, and saving it."""
+"""What the learners share: planning a run, keeping its counts, and saving it."""
 
 from __future__ import annotations
 
@@ -12,20 +12,19 @@ import numpy as np
 
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.arrays import Floats, Ints, Tensors
-from tdgame.core.errors import InputError, TdgameError
+from tdgame.core.errors import DivergedError, InputError
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import Settings, configure
 from tdgame.core.task import Task
 from tdgame.gym.features import dimensions, new_features, saved_features
-from tdgame.gym.learner import STEP, TOTALS, Stretch, TaskLearner
-from tdgame.gym.policy import Greedy
+from tdgame.gym.learner import STEP, TOTALS, Progress, TaskLearner
+from tdgame.gym.policy import Greedy, action_odds
 from tdgame.gym.task import GymTask
 from tdgame.storage.model import Model
 
-from .online import Mind, new_mind
-from .routes import Compiled, Stepped, find_route
-from .rules import Rule
-from .settings import LONGEST_RETURN, OneStep, read_schedule
+from .action_values import NOW, LearnerState
+from .back_ends import Compiled, Recorder, Stepped
+from .settings import OneStep, read_schedule
 
 _SLICES = 250  # in a run, at least, so that a short one has a curve too
 _FIRST_SLICE = 20  # steps, since nothing is known yet of how slow one is
@@ -39,17 +38,18 @@ _NEVER = sys.maxsize
 class Tabular(TaskLearner):
     Options: ClassVar[type[Settings]] = OneStep
     name: ClassVar[str]
-    bootstrap: ClassVar[int]
-    whole_episode: ClassVar[bool] = False
+    method: staticmethod[..., None]  # a Method
+    tables: ClassVar[int] = 1
     for_tables: ClassVar[Mapping[str, Any]] = MappingProxyType({})
     for_tiles: ClassVar[Mapping[str, Any]] = MappingProxyType(
         {"alpha": "0.5..0", "epsilon": "0.1..0", "gamma": 0.99}
     )
 
     task: GymTask
-    _mind: Mind
-    _now: Any  # the mind's one record of counts
-    _route: Compiled | Stepped
+    _agent: LearnerState
+    _now: Any  # its one record of counts
+    _recorder: Recorder
+    _back_end: Compiled | Stepped
 
     def __init__(self, task: Task, settings: Any, run: Run, cluster: str | None = None) -> None:
         if cluster:
@@ -58,7 +58,7 @@ class Tabular(TaskLearner):
         run.workers = 1
         self.features = new_features(self.task, settings.as_dict())
         self._log = np.zeros(0, STEP)
-        self._equip(None, self.task.actions)
+        self._set_up(None, self.task.actions)
 
     @classmethod
     def for_task(cls, task: Task) -> type[Learner]:
@@ -93,6 +93,10 @@ class Tabular(TaskLearner):
     def load(cls, task: Task, model: Model, options: Mapping[str, Any]) -> Agent:
         return Greedy.load(task, model, options)
 
+    def new_memory(self) -> Any:
+        """Return what the method keeps from step to step, as it is at the start of a run."""
+        return None
+
     def learn(self) -> None:
         run, now = self.run, self._now
         amount, unit = run.budget
@@ -106,41 +110,41 @@ class Tabular(TaskLearner):
         # What is learned does not depend on the slices, so they may follow the clock.
         seconds = min(_LONGEST_SLICE, part if unit == "seconds" else math.inf)
         stride = 1 + int(run.steps / run.seconds * seconds) if run.seconds else _FIRST_SLICE
-        stride = min(stride, self._route.stride, math.ceil(part) if unit == "steps" else _NEVER)
-        self._go(min(run.steps + stride, last), episodes)
-        if now["age"] and isinstance(self._route, Compiled):
+        stride = min(stride, self._back_end.stride, math.ceil(part) if unit == "steps" else _NEVER)
+        self._learn_until(min(run.steps + stride, last), episodes)
+        if now["episode_steps"] and isinstance(self._back_end, Compiled):
             # Between episodes a model holds all that there is, so a run can resume exactly.
-            stride = max(stride, min(self.task.limit or 0, self._route.stride))
-            self._go(min(run.steps + stride, last), run.episodes + 1)
+            stride = max(stride, min(self.task.limit or 0, self._back_end.stride))
+            self._learn_until(min(run.steps + stride, last), run.episodes + 1)
 
-    def advance(self, marks: Ints, *, record: bool = False) -> Stretch:
+    def advance(self, marks: Ints, *, record: bool = False) -> Progress:
         run, now, pieces = self.run, self._now, []
         if record and not len(self._log):
-            self._log = np.empty(self._route.stride, STEP)
+            self._log = np.empty(self._back_end.stride, STEP)
         totals, log = np.empty(len(marks), TOTALS), self._log[: None if record else 0]
         marks = np.ascontiguousarray(marks, np.int64)
-        self._mind = self._mind._replace(marks=marks, totals=totals, log=log)
+        self._recorder = self._recorder._replace(marks=marks, totals=totals, log=log)
         goal = int(marks[-1])
         last, episodes = (goal, _NEVER) if run.budget.unit == "steps" else (_NEVER, goal)
-        now["marked"] = 0
+        now["marked"], now["keeps_td_errors"] = 0, record
         while run.steps < last and run.episodes < episodes:
             if self.stop and self.stop.is_set():
                 raise KeyboardInterrupt
             now["logged"] = 0
-            self._go(min(run.steps + self._route.stride, last), episodes)
+            self._learn_until(min(run.steps + self._back_end.stride, last), episodes)
             pieces.append(log[: now["logged"]].copy())
-        return Stretch(totals, pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
+        return Progress(totals, pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
 
     def follow(self, policy: Agent, *, by_action: bool) -> None:
-        self._equip(policy, self.task.actions if by_action else 1)
+        self._set_up(policy, self.task.actions if by_action else 1)
 
     def restart(self, seed: int) -> None:
-        mind = self._mind
-        mind.weights.fill(self.settings.initial / self.features.active)
-        mind.visits.fill(0)
-        mind.now.fill(0)
+        agent = self._agent = self._agent._replace(memory=self.new_memory())
+        agent.weights.fill(self.settings.initial / self.features.active)
+        agent.visits.fill(0)
+        agent.now.fill(0)
         self._now["random"], self.run.episodes, self.run.steps = seed, 0, 0
-        self._route.seed(seed)
+        self._back_end.seed(seed)
         self._largest_value = abs(self.settings.initial)
         self._reported = [(0, 0, 0.0, 0.0)]
 
@@ -149,8 +153,8 @@ class Tabular(TaskLearner):
         return np.asarray(tables[0] if len(tables) == 1 else tables.mean(axis=0))
 
     def tensors(self) -> Tensors:
-        visits = {"visits": self._mind.visits.copy()} if len(self._mind.visits) else {}
-        random = self._mind.now["random"].copy()
+        visits = {"visits": self._agent.visits.copy()} if len(self._agent.visits) else {}
+        random = self._agent.now["random"].copy()
         return {"weights": self._tables(), "random": random, **visits, **self.features.tensors()}
 
     def restore(self, model: Model) -> None:
@@ -161,17 +165,17 @@ class Tabular(TaskLearner):
                 "A model keeps the tiles and tilings that it began with. Leave them out."
             )
         self.features = saved_features(self.task, model)
-        self._equip(None, self.task.actions)
-        mind, now, run = self._mind, self._now, self.run
-        mind.weights[:] = model.tensor("weights", np.float64, *mind.weights.shape)
-        if len(mind.visits) and "visits" in model.tensors:
-            shape = mind.visits.shape
-            mind.visits[:] = model.tensor("visits", np.float64, *shape, within=(0, math.inf))
+        self._set_up(None, self.task.actions)
+        agent, now, run = self._agent, self._now, self.run
+        agent.weights[:] = model.tensor("weights", np.float64, *agent.weights.shape)
+        if len(agent.visits) and "visits" in model.tensors:
+            shape = agent.visits.shape
+            agent.visits[:] = model.tensor("visits", np.float64, *shape, within=(0, math.inf))
         now["random"] = model.tensor("random", np.uint64, 1)[0]
-        now["episodes"], now["steps"], now["learned"] = run.episodes, run.steps, run.steps
+        now["episodes"], now["steps"] = run.episodes, run.steps
         now["progress"] = getattr(run, run.budget.unit) / run.budget.amount
-        self._route.seed(run.seed + run.steps)
-        self._largest_value = float(abs(mind.weights).max()) * self.features.active
+        self._back_end.seed(run.seed + run.steps)
+        self._largest_value = float(abs(agent.weights).max()) * self.features.active
         self._reported = [(run.episodes, run.steps, 0.0, 0.0)]
 
     def recent_return(self) -> float | None:
@@ -189,62 +193,59 @@ class Tabular(TaskLearner):
         self._reported = [self._reported[-1], totals]
         return float(mean)
 
-    def _equip(self, policy: Agent | None, columns: int) -> None:
-        amount, unit = self.run.budget
-        mind = new_mind(self._rule(), self.features.size, self.features.active, columns)
-        self._mind = mind._replace(
-            episodes=int(amount) * (unit == "episodes"), steps=int(amount) * (unit == "steps")
+    def _set_up(self, policy: Agent | None, columns: int) -> None:
+        settings, (amount, unit) = self.settings, self.run.budget
+        alpha, shape = read_schedule(settings.alpha), (self.tables, self.features.size, columns)
+        self._agent = LearnerState(
+            gamma=settings.gamma,
+            alpha=alpha,
+            epsilon=read_schedule(settings.epsilon),
+            positive=settings.positive,
+            negative=settings.negative,
+            weights=np.zeros(shape),
+            visits=np.zeros(shape if alpha.omega else (0, 0, 0)),
+            q=np.zeros(self.task.actions),
+            now=np.zeros(1, NOW),
+            memory=self.new_memory(),
         )
-        self._now = mind.now[0]
-        self._route = find_route(self._mind, self.task, self.features, policy)
-        self.route = self._route.name
+        self._now = self._agent.now[0]
+        episodes, steps = int(amount) * (unit == "episodes"), int(amount) * (unit == "steps")
+        nothing = np.zeros(0, np.int64), np.zeros(0, TOTALS), np.zeros(0, STEP)
+        self._recorder = Recorder(episodes, steps, *nothing)
+        odds = action_odds(self.task, policy) if policy else None
+        if self.task.transitions is None or (policy and odds is None):
+            self._back_end = Stepped(self.method, self.task, self.features, policy)
+        else:
+            self._back_end = Compiled(self.method, self.task.transitions, odds)
+        self._back_end.compile(self._agent, self._recorder)
+        self.route = self._back_end.name
         counts = self.run.episodes, self.run.steps  # a resumed run has some already
         self.restart(self.run.seed)
         self.run.episodes, self.run.steps = counts
 
-    def _rule(self) -> Rule:
-        settings = self.settings
-        if hasattr(settings, "lambda_") or self.whole_episode:
-            lam = getattr(settings, "lambda_", 1.0)
-            n = _reach(settings.gamma * lam, 1e-3 if lam < 1 else 1e-12)
-            batch = 1 + n // 32  # so that a long return costs little more than a short one
-        else:
-            lam, n, batch = 1.0, getattr(settings, "n", 1), 1
-        watkins = getattr(settings, "variant", None) == "watkins"
-        alpha, epsilon = read_schedule(settings.alpha), read_schedule(settings.epsilon)
-        gains = settings.positive, settings.negative
-        return Rule(self.bootstrap, n, batch, lam, watkins, settings.gamma, alpha, epsilon, *gains)
-
-    def _go(self, steps: int, episodes: int) -> None:
+    def _learn_until(self, steps: int, episodes: int) -> None:
         run, now = self.run, self._now
-        self._route.run(self._mind, steps, episodes)
+        self._back_end.run(self._agent, self._recorder, steps, episodes)
         run.episodes, run.steps = int(now["episodes"]), int(now["steps"])
         if not math.isfinite(now["reward"]):
             raise self.task.bad_reward()
         # No true value is larger than the largest reward at every step that counts.
         horizon = min(run.steps, 1 / max(1 - self.settings.gamma, 1e-18))
         if now["largest_error"] > 100 * (self._largest_value + now["largest_reward"] * horizon):
-            raise TdgameError(
+            raise DivergedError(
                 f"The values diverged within {run.steps:,} steps, so the run has stopped. "
                 f"Try a smaller step size than alpha={self.settings.alpha}."
             )
-        if run.budget.unit == "episodes" and now["age"] >= _ENDLESS:
+        if run.budget.unit == "episodes" and now["episode_steps"] >= _ENDLESS:
             raise InputError(
-                f"An episode of {self.task.name} has not ended in {now['age']:,} steps. "
+                f"An episode of {self.task.name} has not ended in {_ENDLESS:,} steps. "
                 "Give a budget in --steps, or a limit with --option max_episode_steps=1000."
             )
 
     def _tables(self) -> Floats:
         """Return a copy of the weights, in which an action's other names have its value too."""
-        weights, table = self._mind.weights, self.task.transitions
-        if not (isinstance(self._route, Compiled) and table and weights.shape[2] > 1):
+        weights, table = self._agent.weights, self.task.transitions
+        if not (isinstance(self._back_end, Compiled) and table and weights.shape[2] > 1):
             return weights.copy()
         names = np.arange(table.actions) % table.choices[:, None]
         return np.take_along_axis(weights, names[None], axis=2)
-
-
-def _reach(decay: float, negligible: float) -> int:
-    """Return the number of steps after which a weight of decay^steps no longer matters."""
-    if not 0 < decay < 1:
-        return LONGEST_RETURN if decay else 1
-    return min(LONGEST_RETURN, math.ceil(math.log(negligible) / math.log(decay)))

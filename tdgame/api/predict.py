@@ -130,10 +130,9 @@ def predict(
         _exact=exact,
     )
     if plot is not None:
-        from tdgame.plots.panels import draw
+        from tdgame.plots.prediction import draw_prediction
 
-        title = f"{method}: the values of {agent.name} on {task.name}"
-        draw(plot, title, result.charts(), result.maps())
+        draw_prediction(result, plot)
     return result
 
 

@@ -18,7 +18,7 @@ STEP = np.dtype(
 )
 
 
-class Stretch(NamedTuple):
+class Progress(NamedTuple):
     """What happened in a part of a run."""
 
     totals: NDArray[Any]  # TOTALS at each mark
@@ -39,7 +39,7 @@ class TaskLearner(Learner):
         """Forget everything, and be at the start of the run with this seed."""
 
     @abstractmethod
-    def advance(self, marks: Ints, *, record: bool = False) -> Stretch:
+    def advance(self, marks: Ints, *, record: bool = False) -> Progress:
         """Learn up to the last of these rising counts of the budget's episodes or steps."""
 
     @abstractmethod

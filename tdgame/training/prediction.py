@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from tdgame.core.arrays import Floats, Ints, as_list
 from tdgame.core.errors import InputError
-from tdgame.evaluation.statistics import Estimate, margin
+from tdgame.evaluation.statistics import Estimate
 from tdgame.gym.features import Table
 from tdgame.gym.maps import Map, maps
 from tdgame.gym.policy import Greedy
 from tdgame.gym.task import GymTask
-from tdgame.plots.chart import Chart, Line
 
 
 @dataclass
@@ -75,12 +74,6 @@ class Prediction:
 
     def maps(self) -> list[Map]:
         return maps(self.task, Greedy(self.task, self._estimate.features, self._reached()).values)
-
-    def charts(self) -> list[Chart]:
-        if self.errors is None:
-            return []
-        line = Line("", self.x, self.errors.mean(axis=0), margin(self.errors))
-        return [Chart("Error against the exact values", self.unit, "RMS error", [line], (0, None))]
 
     def as_json(self) -> dict[str, Any]:
         keys = "policy", "method", "kind", "settings", "seed", "runs", "episodes", "steps", "route"

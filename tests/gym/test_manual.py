@@ -1,5 +1,7 @@
 """The examples in docs/single-agent.md and docs/playing.md."""
 
+import ast
+import inspect
 import re
 import shlex
 from pathlib import Path
@@ -7,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import tdgame
-from tdgame.agents.tabular import rules
+from tdgame.agents.tabular import q_learning, rules, sarsa
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -24,6 +26,16 @@ def test_the_python_examples_run_and_the_quoted_rule_is_the_real_one():
     numbers = 1, 2, 5, 0.9, 0.3
     assert names["lambda_return"](*numbers) == rules.lambda_return(*numbers)
     assert len(names["found"].td_errors) == names["found"].steps
+
+
+@pytest.mark.parametrize("method", [sarsa.sarsa, q_learning.q_learning])
+def test_the_quoted_methods_are_the_real_ones(method):
+    def statements(source):
+        (found,) = (f for f in ast.parse(source).body if f.name == method.__name__)
+        return [ast.unparse(line) for line in found.body[bool(ast.get_docstring(found)) :]]
+
+    (quoted,) = (code for code in blocks("single-agent.md", "python") if "def sarsa" in code)
+    assert statements(quoted) == statements(inspect.getsource(method))
 
 
 @pytest.mark.slow

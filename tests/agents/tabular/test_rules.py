@@ -37,7 +37,7 @@ def learn(seed, learner, episodes=20, start=None, **given):
     chosen, budget = kind.plan(task, given, Budget(episodes, "episodes"), 1)
     subject = kind(task, chosen, Run(seed, budget))
     if start is not None:
-        subject._mind.weights[:] = start
+        subject._agent.weights[:] = start
     steps = subject.advance(np.array([episodes]), record=True).steps
     return subject.weights(), [steps[steps["episode"] == k] for k in range(episodes)]
 
@@ -57,10 +57,8 @@ def n_step_return(episode, t, n, gamma, bootstrap):
 
 def test_each_bootstrap_matches_its_equation():
     q = np.array([1.0, 4.0, -2.0])
-    assert rules.sarsa(q, 2) == -2
-    assert rules.q_learning(q) == 4
-    assert rules.expected_sarsa(q, 0.3) == pytest.approx(0.1 * 1 + 0.8 * 4 + 0.1 * -2)
-    assert rules.double_q(q, np.array([7.0, 5.0, 9.0]), 0.5) == 5
+    assert rules.maximum(q) == 4
+    assert rules.expectation(q, 0.3) == pytest.approx(0.1 * 1 + 0.8 * 4 + 0.1 * -2)
 
 
 def test_the_lambda_return_blends_the_bootstrap_and_the_later_return():
@@ -192,7 +190,7 @@ def test_double_q_judges_one_tables_choice_by_the_other():
     chosen, budget = kind.plan(task, {"alpha": 1, "gamma": 1, "initial": 9}, Budget(1, "steps"), 1)
     for seed in range(10):
         learner = kind(task, chosen, Run(seed, budget))
-        learner._mind.weights[:, 1] = [[1, 2], [30, 20]]
+        learner._agent.weights[:, 1] = [[1, 2], [30, 20]]
         learner.learn()
         updated.add(tuple(learner.tensors()["weights"][:, 0, 0]))
     assert updated == {(20, 9), (9, 1)}
