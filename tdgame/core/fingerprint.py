@@ -58,7 +58,9 @@ def _play(game: Game, first: int, end: int) -> tuple[Hashes, int]:
     for turn in range(min(game.max_turns, _TURNS)):
         if not len(games):
             break
-        moves = game.rules.expand(states, game.throw((hashes[games] >> 11) / 2**53, turn == 0))
+        moves = game.rules.expand(
+            states, game.throw((hashes[games] >> 11) / 2**53, turn == 0, states)
+        )
         rows = np.empty(len(games), np.int64)
         going = _hash_and_choose(moves, hashes, games, rows)
         games, states = games[:going], moves.after.take(rows[:going], axis=0)
