@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tdgame.core.arrays import Floats, States
 from tdgame.core.game import Game, Outcome, Roll
 
 from . import rules
@@ -30,6 +31,13 @@ class Nannon(Game):
     moves = staticmethod(rules.moves)
     outcome = staticmethod(rules.outcome)
     web_board = Path(__file__).with_name("board.js")
+
+    def correct(self, states: States, chances: Floats) -> None:
+        """A side that has a checker safe cannot lose a gammon."""
+        for safe, gammon, single in (rules.THEIR_SAFE, 0, 1), (rules.OWN_SAFE, 3, 2):
+            excluded = chances[:, gammon] * (states[:, safe] != 0)
+            chances[:, single] += excluded
+            chances[:, gammon] -= excluded
 
     @cached_property
     def notation(self) -> NannonNotation:

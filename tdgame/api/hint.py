@@ -13,7 +13,7 @@ import numpy as np
 
 from tdgame.core.arrays import State
 from tdgame.core.errors import InputError
-from tdgame.core.game import ONGOING
+from tdgame.core.game import ONGOING, Game
 from tdgame.core.notation import Position
 from tdgame.core.player import Player
 from tdgame.lookup.agents import AgentLike, default_agent, load
@@ -87,17 +87,20 @@ def hints(
     return Adviser(find_task_for(game, options, agent), agent, roll).stream(lines)
 
 
+def find_adviser(game: Game, agent: AgentLike | None) -> Player:
+    """Return the agent, or without one the tutor's search."""
+    player = load(default_agent(game, advice=True) if agent is None else agent, game)
+    if not isinstance(player, Player) or type(player).score is Player.score:
+        raise InputError(f"{player.name} does not value moves. Use an agent such as pretrained.")
+    return as_adviser(player) if agent is None else player
+
+
 class Adviser:
     def __init__(self, game: Any, agent: AgentLike | None, roll: str | int | None) -> None:
         """`roll` serves for the lines that have none."""
         self.game = find_game(game, "hint")
         self._roll = None if roll is None else self._read_roll(str(roll))
-        player = load(default_agent(self.game, advice=True) if agent is None else agent, self.game)
-        if not isinstance(player, Player) or type(player).score is Player.score:
-            raise InputError(
-                f"{player.name} does not value moves. Use an agent such as pretrained."
-            )
-        self.player = as_adviser(player) if agent is None else player
+        self.player = find_adviser(self.game, agent)
 
     def hint(self, line: str) -> Hint:
         """Answer one line. Here the given roll replaces one that the position holds."""

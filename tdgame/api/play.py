@@ -66,7 +66,7 @@ def find_opponent(game: Game, agent: AgentLike | None = None, level: str | None 
         agent = "mcts"
         logging.getLogger("tdgame").info(
             f"There is no model for {game.name} yet, so mcts stands in. "
-            f"Make one with: tdgame train {game.argument}"
+            f"Make one with: {game.command('train')}"
         )
     player = load(agent, game)
     if not isinstance(player, Player):
@@ -87,9 +87,7 @@ def _at_level(game: Game, level: str) -> Player:
         raise unknown("level", level, LEVELS)
     evaluator = load(default_agent(game, advice=True), game)
     if not isinstance(evaluator, Evaluator):
-        raise InputError(
-            f"Levels need a model of values. Make one with: tdgame train {game.argument}"
-        )
+        raise InputError(f"Levels need a model of values. Make one with: {game.command('train')}")
     return Fallible(evaluator, name) if LEVELS[name] else at_default_depth(evaluator)
 
 

@@ -10,14 +10,18 @@ import copy
 import dataclasses
 import re
 from functools import cache
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
 
-from tdgame.core.game import ONGOING, Game
+from tdgame.core.arrays import Ints
+from tdgame.core.game import Game
+from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.search.evaluator import Evaluator
 from tdgame.search.expectimax import MAX_DEPTH
+from tdgame.search.simulate import fair_dice, from_start, simulate
 
 P = TypeVar("P", bound=Player)
 
@@ -37,9 +41,16 @@ def at_default_depth(player: P) -> P:
         largest = max(tensor.size for tensor in player.model.tensors.values())
         budget = _COMPILED_BUDGET / max(1, largest / _USUAL_LAYER)
     fitting = (d for d in range(MAX_DEPTH, 1, -1) if _positions(player.game, d) <= budget)
-    deeper = copy.copy(player)
-    deeper.options = dataclasses.replace(player.options, depth=next(fitting, 1))
-    return deeper
+    return at_depth(player, next(fitting, 1))
+
+
+def at_depth(player: P, depth: int) -> P:
+    """Return a copy at another depth, or the player itself if it has this one or none."""
+    if getattr(player.options, "depth", depth) == depth:
+        return player
+    other = copy.copy(player)
+    other.options = dataclasses.replace(player.options, depth=depth)
+    return other
 
 
 def as_adviser(player: P) -> P:
@@ -65,11 +76,11 @@ def _positions(game: Game, depth: int) -> float:
 @cache
 def _branching_factor(game: Game, games: int = 4, turns: int = 24) -> float:
     """Return the mean number of moves early in random games."""
-    rng, states = np.random.default_rng(0), np.tile(game.start, (games, 1))
-    counts: list[int] = []
-    while len(states) and len(counts) < games * turns:
-        moves = game.rules.expand(states, game.throw(rng.random(len(states))))
-        counts += np.diff(moves.first).tolist()
-        rows = moves.random(rng)
-        states = moves.after[rows[moves.outcome[rows] == ONGOING]]
+    rng, counts = np.random.default_rng(0), list[int]()
+
+    def at_random(moves: Moves, games: Ints, turn: int) -> Ints:
+        counts.extend(np.diff(moves.first).tolist())
+        return moves.random(rng)
+
+    list(islice(simulate(game, from_start(game, games), [at_random], fair_dice(rng)), turns))
     return sum(counts) / len(counts)

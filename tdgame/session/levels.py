@@ -1,16 +1,19 @@
-"""Levels: an evaluator with noise on its values, so that it loses a set share of a game."""
+"""Levels: an evaluator with noise on its values, so that it gives away a set share."""
 
 from __future__ import annotations
 
+from itertools import islice
+
 import numpy as np
 
-from tdgame.core.arrays import Floats, Ints, States
+from tdgame.core.arrays import Floats, Ints
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.core.settings import Settings
 from tdgame.search import expectimax
 from tdgame.search.evaluator import Evaluator
+from tdgame.search.simulate import fair_dice, from_start, simulate
 
 # What each level gives away, as a share of what random moves would. A share suits every game,
 # where one amount of noise would wreck backgammon before it touched tic-tac-toe.
@@ -48,16 +51,15 @@ class Fallible(Player):
 def _sample(player: Player, games: int) -> Moves:
     """Return the decisions of a few games, in which the player sometimes moves at random."""
     game, rng = player.game, np.random.default_rng(0)
-    states, rolls = np.tile(game.start, (games, 1)), []
-    seen: list[States] = []
-    while len(states) and len(seen) < 60:
-        seen.append(states)
-        rolls.append(game.throw(rng.random(len(states))))
-        moves = game.rules.expand(states, rolls[-1])
-        astray = rng.random(len(states)) < (0.1 if game.has_dice else 0.3)
-        rows = np.where(astray, moves.random(rng), player.choose(moves, rng))
-        states = moves.after[rows[moves.outcome[rows] == ONGOING]]
-    return game.rules.expand(np.concatenate(seen), np.concatenate(rolls))
+    epsilon = 0.1 if game.has_dice else 0.3
+
+    def policy(moves: Moves, games: Ints, turn: int) -> Ints:
+        explores = rng.random(moves.decisions) < epsilon
+        return np.where(explores, moves.random(rng), player.choose(moves, rng))
+
+    turns = list(islice(simulate(game, from_start(game, games), [policy], fair_dice(rng)), 60))
+    states, rolls = [turn.states for turn in turns], [turn.rolls for turn in turns]
+    return game.rules.expand(np.concatenate(states), np.concatenate(rolls))
 
 
 def _misjudged(moves: Moves, values: Floats, errors: Floats) -> Ints:

@@ -13,7 +13,8 @@ from tdgame.aec.external import ExternalGame
 from tdgame.core.agent import Agent
 from tdgame.session.session import Score
 
-from .screen import NO, QUIT, YES, Screen, describe_score
+from .screen import NO, QUIT, YES, Screen
+from .wording import describe_score
 
 _HELP = "Type the number of an action. Or type undo, help or quit."
 _MARKS = ".XO"  # for no plane, the first and the second
@@ -35,7 +36,7 @@ def play_environment(
         while True:
             seat = int(rng.integers(2) if first is None else not first)
             screen.say(f"\nYou are {game.seats.names[seat]}.", "bold")
-            points = _Sitting(game, agent, screen, rng).play(seat)
+            points = _SteppedGame(game, agent, screen, rng).play(seat)
             score = score.after(points)
             word = "win" if points > 0 else "lose" if points < 0 else "draw"
             screen.say_result(f"You {word}: {points:+zg}.", points, score)
@@ -46,7 +47,7 @@ def play_environment(
     return score
 
 
-class _Sitting:
+class _SteppedGame:
     """One game. Undo replays it from its seed, since the environment cannot step back."""
 
     def __init__(self, game: ExternalGame, agent: Agent, screen: Screen, rng: np.random.Generator):

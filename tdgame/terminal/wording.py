@@ -52,4 +52,4 @@ def describe_verdict(verdict: Verdict) -> str:
 
 
 def why_no_tutor(game: Game) -> str:
-    return f"The tutor needs a model. Make one with: tdgame train {game.argument}"
+    return f"The tutor needs a model. Make one with: {game.command('train')}"
