@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from tdgame.core.arrays import Bools, Floats, State, States
+from tdgame.core.settings import checked, whole
 from tdgame.jit.compiler import kernel
 from tdgame.jit.vector import cells_above, count_bits
 
-from . import lines
+from . import connect_any, lines
 from .grid import GridGame
 from .lines import DIRECTIONS, DRAW, ROW, WIN
 
@@ -17,20 +18,13 @@ SIZE = ROWS * COLUMNS
 _BOARD = 0x7F7F7F7F7F7F
 _BOTTOM = 0x7F0000000000
 _ODD_ROWS = 0x7F007F007F00  # counted from the bottom, as players do
+_LARGEST = 12  # rows or columns
 _SUREST = 1 - 1e-5
 
 
 @kernel
 def moves(state: State, roll: int, after: States, again: Bools) -> int:
-    count = 0
-    for column in range(COLUMNS):
-        if state[column] == 0:
-            cell = column
-            while cell + COLUMNS < SIZE and state[cell + COLUMNS] == 0:
-                cell += COLUMNS
-            lines.mark(state, cell, after[count])
-            count += 1
-    return count
+    return lines.drop_in_each_column(state, COLUMNS, SIZE, after)
 
 
 @kernel
@@ -113,11 +107,17 @@ def _describe(own: int, theirs: int, own_rows: int, share: int, facts: State) ->
 
 
 @kernel
-def _correct(states: States, chances: Floats) -> None:
-    """A win at once is certain, and no other is. So a player blocks even if it expects to lose."""
+def _find_wins(states: States, wins: Bools) -> None:
     for i in range(len(states)):
         own, theirs = _above(states[i], 0), _BOARD ^ _above(states[i], -1)
-        if _completing(own) & _playable(own | theirs):
+        wins[i] = _completing(own) & _playable(own | theirs) != 0
+
+
+@kernel
+def _correct(wins: Bools, chances: Floats) -> None:
+    """A win at once is certain, and no other is. So a player blocks even if it expects to lose."""
+    for i in range(len(wins)):
+        if wins[i]:
             chances[i, :] = 0
             chances[i, WIN] = 1
         elif chances[i, WIN] > _SUREST:
@@ -171,16 +171,29 @@ class ConnectFour(GridGame):
     """Four in a row, with discs that fall down seven columns."""
 
     name = "connect-four"
-    shape, falls, seats = (ROWS, COLUMNS), True, ("player_0", "player_1")
+    falls, seats = True, ("player_0", "player_1")
     web_board = Path(__file__).with_name("connect_four.js")
-    start = np.zeros(SIZE, np.int8)
-    max_moves = COLUMNS
-    symmetries = (np.arange(SIZE).reshape(shape)[:, ::-1].ravel().tolist(),)
-    knots = ((-1, 0, 1),) * SIZE + _SIDE_KNOTS * 2 + ((0, 1), (0, 12, 24, 34, 42))
-    feature_count = len(knots) - SIZE
     moves = staticmethod(moves)
     outcome = staticmethod(outcome)
     features = staticmethod(write_features)
 
+    def __init__(self, rows: int = ROWS, columns: int = COLUMNS, line: int = 4) -> None:
+        rows = checked("rows", rows, whole(2, _LARGEST))
+        columns = checked("columns", columns, whole(2, _LARGEST))
+        line = checked("line", line, whole(2, max(rows, columns)))
+        size = rows * columns
+        self.shape, self.start, self.max_moves = (rows, columns), np.zeros(size, np.int8), columns
+        self.symmetries = (np.arange(size).reshape(self.shape)[:, ::-1].ravel().tolist(),)
+        self._is_usual = (rows, columns, line) == (ROWS, COLUMNS, 4)
+        features: tuple[tuple[int, ...], ...] = (*_SIDE_KNOTS * 2, (0, 1), (0, 12, 24, 34, 42))
+        if not self._is_usual:
+            vars(self).update(connect_any.make_kernels(rows, columns, line)._asdict())
+            features = (*connect_any.SIDE_KNOTS * 2, (0, 1))
+        self.knots, self.feature_count = ((-1, 0, 1),) * size + features, len(features)
+
     def correct(self, states: States, chances: Floats) -> None:
-        _correct(states, chances)
+        if self._is_usual:
+            _find_wins(states, wins := np.empty(len(states), bool))
+        else:
+            wins = self.rules.inputs(states)[:, len(self.start)] > 0
+        _correct(wins, chances)

@@ -39,13 +39,14 @@ class GridNotation(Notation):
     def read_position(self, text: str) -> Position:
         letters, size = re.sub(r"[\s/|,]", "", text.upper()), len(self.game.start)
         if letters.isdecimal():
-            return Position(self._after_moves(letters))
+            return Position(self._after_moves(text))
         if len(letters) != size or not _CELLS.keys() >= set(letters):
+            wide = self.game.max_moves > 9
             example = self.write_position(self.game.rules.moves(self.game.start, 0).after[0])
             raise InputError(
                 f"{text!r} is not a position. Write the {size} cells row by row from the top, "
                 f"as X, O and a dot for each empty one: {example}, "
-                f"or the {self.place}s played from the start: 4453"
+                f"or the {self.place}s played from the start: {'2,1,10' if wide else '4453'}"
             )
         crosses, noughts = letters.count("X"), letters.count("O")
         if crosses - noughts not in (0, 1):
@@ -58,15 +59,20 @@ class GridNotation(Notation):
         self.check(state)
         return Position(state)
 
-    def _after_moves(self, places: str) -> State:
+    def _after_moves(self, text: str) -> State:
         game, state = self.game, self.game.start
-        for number, place in enumerate(places, 1):
+        # With ten places or more, 112 could be two moves or three, so commas set them apart.
+        is_wide = game.max_moves > 9
+        played = re.findall(r"\d+" if is_wide else r"\d", text)
+        places = ("," * is_wide).join(played)
+        for number, place in enumerate(played, 1):
             if game.outcome(state) != ONGOING:
                 raise InputError(f"{places} is impossible: the game ends at move {number - 1}.")
             try:
                 state = game.rules.moves(state, 0).after[self.read_move(state, 0, place)]
             except InputError as error:
-                raise InputError(f"Move {number} of {places}: {error}") from None
+                advice = " Put commas between the moves." * (len(place) > 1)
+                raise InputError(f"Move {number} of {places}: {error}{advice}") from None
         return state.copy()
 
     def check(self, state: State) -> None:
