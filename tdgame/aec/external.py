@@ -40,7 +40,6 @@ class ExternalGame(Task):
     default_learner = "td"
     kind = "pettingzoo"
     players = 2
-    two_player = True
 
     def __init__(self, env: Any, name: str) -> None:
         self.env, self.name = env, name

@@ -45,7 +45,6 @@ class Game(Task):
 
     kind = "game"
     default_learner = "td"
-    two_player = True
     players = 2
 
     name = "game"

@@ -26,7 +26,6 @@ class Task:
     defaults: Mapping[str, Any] = MappingProxyType({})  # of all the options that it takes
     default_learner: str
     players = 1
-    two_player = False
 
     def identify(self, name: str, source: str | None, options: Options) -> None:
         """Record what the task was made from."""
