@@ -32,20 +32,20 @@ def time_answers(address, game):
         times.setdefault(path.split("/")[-1], []).append(1000 * (perf_counter() - began))
         return answer
 
-    view, rng = ask("tables", game=game, opponent="best"), np.random.default_rng(0)
+    view, rng = ask("sessions", game=game, opponent="best"), np.random.default_rng(0)
     while len(times["move"]) < MOVES:
-        table, version = f"tables/{view['id']}", view["version"]
-        if hints := ask(f"{table}/advice", version=version)["hints"]:
+        session, version = f"sessions/{view['id']}", view["version"]
+        if hints := ask(f"{session}/advice", version=version)["hints"]:
             view = ask(
-                f"{table}/move", version=version, steps=rng.choice(hints[:2])["ply"]["steps"]
+                f"{session}/move", version=version, steps=rng.choice(hints[:2])["ply"]["steps"]
             )
         else:
-            view = ask(f"{table}/rematch", version=version)
+            view = ask(f"{session}/rematch", version=version)
     return view["opponentTitle"], times
 
 
 def print_latencies(games):
-    command = [sys.executable, "-m", "tdgame", "play", games[0], "--web", "--no-browser"]
+    command = [sys.execusession, "-m", "tdgame", "play", games[0], "--web", "--no-browser"]
     began = perf_counter()
     with subprocess.Popen([*command, "--port=0", "--seed=0"], stdout=subprocess.PIPE) as server:
         try:

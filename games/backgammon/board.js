@@ -37,7 +37,7 @@ function point(number) {
       d: `M${x + 2} ${inward(upper, 0)}h${POINT - 4}L${centre} ${inward(upper, 276)}z`,
       fill: number % 2 ? "#c9b48a" : "#a8553a",
     }),
-    label: svg("text", { x: centre, y: inward(upper, -TOP / 2) }, number),
+    label: (text) => svg("text", { x: centre, y: inward(upper, -TOP / 2) }, text),
   };
 }
 
@@ -63,6 +63,7 @@ export default function createBoard(host, hands) {
     size: [WIDTH, HEIGHT],
     radius: RADIUS,
     confirms: true,
+    note: "Each side counts from its own home",
     dice: { you: [RIGHT + 3 * POINT, MIDDLE], them: [LEFT + 3 * POINT, MIDDLE] },
     source: (action) => Math.floor(action / 6) + 2,
     spots: [
@@ -81,7 +82,16 @@ export default function createBoard(host, hands) {
       svg(
         "g",
         { class: "numbers", fill: "#e2cfb3", "font-size": 15 },
-        points.map(({ label }) => label),
+        svg(
+          "g",
+          { class: "your-numbers" },
+          points.map(({ label }, n) => label(n + 1)),
+        ),
+        svg(
+          "g",
+          { class: "their-numbers" },
+          points.map(({ label }, n) => label(24 - n)),
+        ),
       ),
     ],
   });

@@ -1,26 +1,24 @@
 """The routes. No handler waits once it has read its request, so changes never interleave."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from tdgame.core.errors import IllegalMoveError, InputError
-from tdgame.session.ply import Ply
-from tdgame.terminal.wording import why_no_tutor
+from tdgame.core.errors import InputError
+from tdgame.session.session import Session
 
-from . import views
 from .guard import Guard
-from .lobby import Lobby, Seat
-from .views import Json
-
-T = TypeVar("T")
-MAX_DRAFTS = 256  # in one request
+from .lobby import Lobby, adjustable_options
+from .requests import Json, optional, read_body, read_object, required
+from .sessions import ServedSession, Sessions
+from .verbs import CHANGES, NEW_GAMES, QUESTIONS
+from .views import session_view
 
 # Stated here, because Windows takes media types from a registry that other programs change.
 _MEDIA = {
@@ -31,8 +29,16 @@ _MEDIA = {
 }
 
 
-def create_app(lobby: Lobby, port: int, tutor: bool = True) -> Starlette:
-    folder = Path(__file__).with_name("static")
+def create_app(
+    lobby: Lobby,
+    port: int,
+    *,
+    first: bool | None = None,
+    seed: int | None = None,
+    tutor: bool = True,
+) -> Starlette:
+    """`first` and `tutor` are what the page starts with, and `seed` is every session's."""
+    folder, sessions = Path(__file__).with_name("static"), Sessions()
     files = {path.name: path for path in folder.iterdir() if path.suffix in _MEDIA}
 
     async def static(request: Request) -> Response:
@@ -42,123 +48,86 @@ def create_app(lobby: Lobby, port: int, tutor: bool = True) -> Starlette:
         return _file(lobby.find_game(request.path_params["game"]).web_board)
 
     async def defaults(request: Request) -> Response:
-        return JSONResponse(
-            {"games": lobby.games(), "game": lobby.game.name, "first": lobby.first, "tutor": tutor}
-        )
+        choice = {"game": lobby.game.name, "first": first}
+        return JSONResponse({"games": lobby.games(), "choice": choice, "tutor": tutor})
+
+    async def options(request: Request) -> Response:
+        return JSONResponse(adjustable_options(lobby.find_game(request.path_params["game"])))
 
     async def opponents(request: Request) -> Response:
-        return JSONResponse(lobby.opponents(lobby.find_game(request.path_params["game"])))
+        given = read_object(request.query_params.get("options", "{}"))
+        return JSONResponse(lobby.opponents(lobby.find_game(request.path_params["game"], given)))
 
-    async def open_table(request: Request) -> Response:
-        body = await _body(request)
-        opponent, first = _optional(body, "opponent", str), _optional(body, "first", bool)
-        return JSONResponse(
-            views.table_view(lobby.open(_field(body, "game", str), opponent, first))
-        )
+    async def open_session(request: Request) -> Response:
+        body = await read_body(request)
+        # Two tabs may both offer to replay one session.
+        if not (served := sessions.find(optional(body, "id", str) or "")):
+            sessions.add(served := _open(lobby, body, seed))
+        return JSONResponse(session_view(served))
+
+    def find(request: Request) -> ServedSession:
+        if (served := sessions.find(request.path_params["id"])) is None:
+            raise HTTPException(404, "The server no longer has that game.")
+        if served.session.tutor is None:  # a model may have been trained since
+            with suppress(InputError):
+                _, served.session.tutor = lobby.players(served.session.game, served.opponent)
+        return served
 
     async def show(request: Request) -> Response:
-        return JSONResponse(views.table_view(_seat(lobby, request)))
+        return JSONResponse(session_view(find(request)))
 
     async def act(request: Request) -> Response:
-        body = await _body(request)
-        seat, verb = _seat(lobby, request), request.path_params["verb"]
-        if verb not in _QUESTIONS | _CHANGES:
+        body, verb = await read_body(request), request.path_params["verb"]
+        served = find(request)
+        session = served.session
+        if verb not in QUESTIONS | CHANGES:
             raise HTTPException(404)
-        if _field(body, "version", int) != seat.version:
+        if served.last_change == (verb, body):
+            return JSONResponse(session_view(served))
+        if required(body, "version", int) != served.version:
             raise HTTPException(409, "The game went on in another tab.")
-        if verb in _QUESTIONS:
-            return JSONResponse(_QUESTIONS[verb](seat, body))
-        notes = _CHANGES[verb](seat, body) or ()
-        seat.version += 1
-        return JSONResponse(views.table_view(seat) | {"notes": notes})
+        if verb in QUESTIONS:
+            return JSONResponse(QUESTIONS[verb](session, body))
+        if verb in NEW_GAMES:
+            session.opponent, session.tutor = lobby.players(session.game, served.opponent)
+        notes = CHANGES[verb](session, body) or ()
+        served.version, served.last_change = served.version + 1, (verb, body)
+        return JSONResponse(session_view(served) | {"notes": notes})
 
     return Starlette(
         routes=[
             Route("/", static),
             Route("/static/{name}", static),
             Route("/games/{game}/board.js", board),
+            Route("/games/{game}/options", options),
             Route("/games/{game}/opponents", opponents),
             Route("/defaults", defaults),
-            Route("/tables", open_table, methods=["POST"]),
-            Route("/tables/{id}", show),
-            Route("/tables/{id}/{verb}", act, methods=["POST"]),
+            Route("/sessions", open_session, methods=["POST"]),
+            Route("/sessions/{id}", show),
+            Route("/sessions/{id}/{verb}", act, methods=["POST"]),
         ],
         middleware=[Middleware(Guard, port=port)],
         exception_handlers={InputError: _refuse, HTTPException: _refuse},
     )
 
 
-def _drafts(seat: Seat, body: Json) -> list[Json]:
-    drafts = _field(body, "drafts", list)
-    if len(drafts) > MAX_DRAFTS:
-        raise InputError(f"Ask about {MAX_DRAFTS} drafts at most.")
-    return [views.draft_view(seat.table.decision, _steps(steps)) for steps in drafts]
-
-
-def _advice(seat: Seat, body: Json) -> Json:
-    if seat.table.tutor is None:
-        raise InputError(why_no_tutor(seat.table.game))
-    return views.advice_view(seat.table, seat.table.tutor)
-
-
-def _move(seat: Seat, body: Json) -> None:
-    decision, text = seat.table.decision, _optional(body, "text", str)
-    ply = decision.follow(_steps(body.get("steps"))) if text is None else decision.read(text)
-    if not isinstance(ply, Ply):
-        raise IllegalMoveError("That move is not finished.")
-    seat.table.play(ply)
-
-
-def _undo(seat: Seat, body: Json) -> None:
-    seat.table.undo()
-
-
-_QUESTIONS: dict[str, Any] = {"drafts": _drafts, "advice": _advice}
-_CHANGES: dict[str, Any] = {
-    "move": _move,
-    "undo": _undo,
-    "rematch": lambda seat, body: seat.table.rematch(),
-    "position": lambda seat, body: seat.table.set_up(_field(body, "text", str)),
-}
-
-
-def _seat(lobby: Lobby, request: Request) -> Seat:
-    if (seat := lobby.find(request.path_params["id"])) is None:
-        raise HTTPException(404, "The server no longer has that game.")
-    return seat
+def _open(lobby: Lobby, body: Json, seed: int | None) -> ServedSession:
+    """Start a session, or replay one from what `session_view` gave the page to keep."""
+    game = lobby.find_game(required(body, "game", str), optional(body, "options", dict))
+    opponent = optional(body, "opponent", str) or lobby.default_opponent()
+    session = Session(*lobby.players(game, opponent), optional(body, "first", bool), seed)
+    if (history := optional(body, "history", dict)) is None:
+        return ServedSession(session, opponent)
+    session.replay(history)
+    return ServedSession(
+        session, opponent, required(body, "id", str), required(body, "version", int)
+    )
 
 
 def _file(path: Path | None) -> Response:
     if path is None:
         raise HTTPException(404)
     return Response(path.read_bytes(), media_type=_MEDIA.get(path.suffix, _MEDIA[".js"]))
-
-
-async def _body(request: Request) -> Json:
-    try:
-        body = await request.json()
-    except (ValueError, RecursionError, ClientDisconnect):
-        body = None
-    if not isinstance(body, dict):
-        raise InputError("Send a JSON object.")
-    return body
-
-
-def _field(body: Json, key: str, kind: type[T]) -> T:
-    value = body.get(key)
-    if type(value) is not kind:
-        raise InputError(f"{key} must be of type {kind.__name__}.")
-    return value
-
-
-def _optional(body: Json, key: str, kind: type[T]) -> T | None:
-    return None if body.get(key) is None else _field(body, key, kind)
-
-
-def _steps(steps: Any) -> list[int]:
-    if not isinstance(steps, list) or any(type(action) is not int for action in steps):
-        raise InputError("steps must be a list of whole numbers.")
-    return steps
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -21,7 +21,8 @@ from tdgame.session.tutor import Tutor
 
 from . import views
 from .app import create_app
-from .lobby import Lobby, Seat, find_judge
+from .lobby import Lobby, find_evaluator
+from .sessions import ServedSession
 
 USUAL_PORT = 8421
 
@@ -45,9 +46,9 @@ def serve(
     game = find_game(find_task(task, options), "The browser board")
     with _listen(port) as listener:
         port = int(listener.getsockname()[1])
-        lobby = Lobby(game, agent, level, first, seed)
-        _compile(lobby)
-        app = create_app(lobby, port, tutor)
+        lobby = Lobby(game, agent, level)
+        _warm_up(lobby, seed)
+        app = create_app(lobby, port, first=first, seed=seed, tutor=tutor)
         config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none")
         address = f"http://127.0.0.1:{port}/"
         print(f"The board is ready at {address} (Ctrl-C stops it)", flush=True)
@@ -56,28 +57,27 @@ def serve(
         uvicorn.Server(config).run([listener])
 
 
-def _compile(lobby: Lobby) -> None:
-    """Rehearse this game and the built-in ones, so that no request waits for the compiler."""
-    _rehearse(lobby.open(lobby.game.name, None, True).table)
-    _rehearse(lobby.open(lobby.game.name, "mcts", True).table)
+def _warm_up(lobby: Lobby, seed: int | None) -> None:
+    """Play a move of this game and the built-in ones, so that no request waits for the compiler."""
+    for opponent in lobby.default_opponent(), "mcts":
+        _play_a_move(Session(*lobby.players(lobby.game, opponent), True, seed))
     for name, point in registry.installed(registry.GAMES).items():
-        if point.module.startswith("tdgame.") and (judge := find_judge(lobby.find_game(name))):
-            _rehearse(Session(Fallible(judge, "beginner"), Tutor(judge), True, 0))
+        if point.module.startswith("tdgame.") and (model := find_evaluator(lobby.find_game(name))):
+            _play_a_move(Session(Fallible(model, "beginner"), Tutor(model), True, 0))
 
 
-def _rehearse(table: Session) -> None:
-    position = table.game.notation.write_position(table.game.start)
-    table.set_up(position)
-    table.play(table.decision.read(Ply(table.decision, 0).name))
-    views.table_view(Seat("", table, ""))
-    if table.tutor:
-        views.advice_view(table, table.tutor)
+def _play_a_move(session: Session) -> None:
+    session.set_up(session.game.notation.write_position(session.game.start))
+    session.play(session.decision.read(Ply(session.decision, 0).name))
+    views.session_view(ServedSession(session, ""))
+    if session.tutor:
+        views.advice_view(session, session.record, session.tutor)
 
 
 def _listen(port: int | None) -> socket.socket:
     if port is None:
         with suppress(InputError):
-            return _listen(USUAL_PORT)  # where the browser remembers the page's settings
+            return _listen(USUAL_PORT)  # where the browser remembers its sessions and settings
         return _listen(0)
     try:
         listener = socket.create_server(("127.0.0.1", checked("port", port, whole(0, 65535))))

@@ -7,101 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=20_000)
 
 BAR, TRAY = "Your bar", "Your tray"
-
-
-class Board:
-    """The page, as a player sees it: by the names that a screen reader would say."""
-
-    def __init__(self, page):
-        self.page, self.status = page, page.locator("#status")
-
-    def settle(self):
-        expect(self.page.locator("body")).to_have_attribute("aria-busy", "false")
-
-    def spot(self, name):
-        name = f"Point {name}" if isinstance(name, int) else name
-        return self.page.locator(f'.spot[aria-label^="{name},"]')
-
-    def click(self, *names):
-        for name in names:
-            self.spot(name).click()  # which waits until it is enabled
-
-    def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
-
-    def holds(self, name, what):
-        expect(self.spot(name)).to_have_attribute("aria-label", re.compile(f", {what}"))
-
-    def moves(self):
-        self.settle()
-        return self.page.locator("#moves li").count()
-
-    def answered(self, act):
-        """Make a move, and wait until the opponent has answered."""
-        before = self.moves()
-        act()
-        self.page.locator("#moves li").nth(before).wait_for(state="attached")
-        self.settle()
-
-    def start(self, game, opponent="beginner", side="First"):
-        self.press("New game")
-        with self.page.expect_response(f"**/{game}/opponents"):
-            self.page.get_by_role("combobox", name="Game").select_option(game)
-        self.page.get_by_role("combobox", name="Opponent").select_option(opponent)
-        self.page.get_by_label(side).check()
-        self.press("Start")
-        expect(self.page.locator("#setup")).to_be_hidden()
-        expect(self.page.locator("#them")).to_contain_text(opponent, ignore_case=True)
-        self.settle()
-
-    def paste(self, position):
-        self.press("Position")
-        self.page.locator("#position input").fill(position)
-        self.press("Play from here")
-        expect(self.page.locator("#position")).to_be_hidden()
-
-    def reload(self):
-        self.page.reload()
-        self.settle()
-
-    @property
-    def over(self):
-        return self.page.locator("#status.result").count() > 0
-
-
-@pytest.fixture(scope="module")
-def address(serve):
-    return serve("tictactoe", "--first", "--seed", "3")
-
-
-@pytest.fixture
-def visit(browser):
-    """Open tabs in one profile, and afterwards check that none had an error or left the server."""
-    contexts, faults = [], []
-
-    def open_tab(url, **options):
-        if not contexts:
-            contexts.append(browser.new_context(**{"reduced_motion": "reduce"} | options))
-        page, origin = contexts[0].new_page(), url.partition("#")[0]
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on("request", lambda r: r.url.startswith(origin) or faults.append(r.url))
-        page.goto(url)
-        (board := Board(page)).settle()
-        return board
-
-    yield open_tab
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-@pytest.fixture
-def board(visit, address):
-    return visit(address)
 
 
 def test_tictactoe_is_played_to_a_review_and_a_rematch(board):
@@ -241,7 +148,7 @@ def test_backgammon_is_played_by_keyboard_alone(board):
     expect(board.status).to_have_text("You roll 31. Your move.")
 
 
-def test_a_second_tab_follows_the_same_table_and_a_new_address_gets_its_own(visit, address):
+def test_a_second_tab_follows_the_same_session_and_a_new_address_gets_its_own(visit, address):
     one = visit(address)
     same, other = visit(one.page.url), visit(address)
     one.answered(lambda: one.click("Square 1"))
@@ -252,9 +159,10 @@ def test_a_second_tab_follows_the_same_table_and_a_new_address_gets_its_own(visi
     assert (one.moves(), other.moves()) == (4, 0)
 
 
-def test_the_tutor_can_be_switched_off_and_stays_off(board):
+def test_the_tutor_can_be_switched_off_and_stays_off(board, visit):
     board.page.get_by_role("switch", name="Tutor").uncheck()
     board.reload()
+    expect(visit(board.page.url).page.get_by_role("switch", name="Tutor")).not_to_be_checked()
     board.answered(lambda: board.click("Square 1"))
     expect(board.page.locator("#chances:visible, #verdict *, #hint:visible")).to_have_count(0)
     board.page.get_by_role("switch", name="Tutor").check()
@@ -262,10 +170,21 @@ def test_the_tutor_can_be_switched_off_and_stays_off(board):
 
 
 def test_a_plugin_gets_its_picture_and_buttons_and_its_name_stays_text(visit, serve, countdown):
-    board = visit(serve(countdown, "random", "--first"))
+    board = visit(serve(countdown, "random", "--first").address)
     expect(board.page.locator("#title")).to_have_text("<b>countdown")
     expect(board.page.locator("#board pre")).to_have_text("7")
     expect(board.page.locator("#tutor")).to_contain_text("The tutor needs a model")
     while not board.over:
         board.answered(board.page.locator("#board button").first.click)
     expect(board.page.locator("#board pre")).to_have_text("0")
+
+
+def test_a_model_that_is_trained_while_the_server_runs_tutors(visit, serve, countdown, cli):
+    board = visit(serve(countdown, "--first").address)
+    expect(board.page.locator("#them")).to_contain_text("mcts")
+    assert cli("train", countdown, "--episodes", 200, "--workers", 1).exit_code == 0
+    board.answered(board.page.locator("#board button").first.click)
+    expect(board.page.locator("#tutor-name")).to_have_text(re.compile("^trained"))
+    expect(board.page.locator("#verdict")).to_contain_text("You played")
+    board.press("New game")
+    expect(board.page.locator("#setup optgroup[label='Your models'] option")).to_have_count(1)

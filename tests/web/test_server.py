@@ -7,19 +7,20 @@ from starlette.testclient import TestClient
 import tdgame
 from tdgame.plugins.registry import find_game
 from tdgame.storage import store
-from tdgame.web import lobby
 from tdgame.web.app import create_app
+from tdgame.web.lobby import Lobby
+from tdgame.web.sessions import MAX_SESSIONS
 
 
 @pytest.fixture(scope="module")
 def client():
-    app = create_app(lobby.Lobby(find_game("tictactoe"), "random", None, True, 0), 8000)
+    app = create_app(Lobby(find_game("tictactoe"), "random", None), 8000, seed=0)
     return TestClient(app, base_url="http://127.0.0.1:8000")
 
 
-def lay(client, game="tictactoe", opponent="random"):
-    view = client.post("/tables", json={"game": game, "opponent": opponent, "first": True}).json()
-    return f"/tables/{view['id']}"
+def open_session(client, game="tictactoe", opponent="random"):
+    view = client.post("/sessions", json={"game": game, "opponent": opponent, "first": True}).json()
+    return f"/sessions/{view['id']}"
 
 
 @pytest.mark.parametrize(
@@ -39,24 +40,27 @@ def lay(client, game="tictactoe", opponent="random"):
         ("drafts", {"drafts": [[0]] * 300}, 400),
         ("drafts", {"drafts": [None]}, 400),
         ("position", {"text": "XXXXXXXXX"}, 400),
-        ("position", {"text": "X" * 20_000}, 413),
+        ("position", {"text": "X" * 2**20}, 413),
+        ("game", {"number": 0}, 400),
+        ("advice", {"number": 3}, 400),
+        ("verdict", {"place": 0}, 400),
         ("undo", {}, 400),
         ("resign", {}, 404),
     ],
 )
 def test_a_bad_request_is_refused_and_changes_nothing(client, verb, body, status):
-    table = lay(client)
-    before = client.post(f"{table}/position", json={"version": 0, "text": "....X...."})
-    answer = client.post(f"{table}/{verb}", content=json.dumps({"version": 1} | body))
+    session = open_session(client)
+    before = client.post(f"{session}/position", json={"version": 0, "text": "....X...."})
+    answer = client.post(f"{session}/{verb}", content=json.dumps({"version": 1} | body))
     assert (answer.status_code, list(answer.json())) == (status, ["error"])
-    assert client.get(table).json() | {"notes": []} == before.json()
+    assert client.get(session).json() | {"notes": []} == before.json()
 
 
 @pytest.mark.parametrize(
     "content", [b"", b"[]", b"{", b"\xff", b"[" * 9000, iter([b"{}"])], ids=type
 )
 def test_a_body_that_is_no_json_object_of_known_length_is_refused(client, content):
-    assert client.post("/tables", content=content).status_code in (400, 411)
+    assert client.post("/sessions", content=content).status_code in (400, 411)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +75,7 @@ def test_a_body_that_is_no_json_object_of_known_length_is_refused(client, conten
     ],
 )
 def test_only_the_boards_own_page_may_ask(client, headers, status):
-    answer = client.post(f"{lay(client)}/rematch", json={"version": 0}, headers=headers)
+    answer = client.post(f"{open_session(client)}/rematch", json={"version": 0}, headers=headers)
     assert answer.status_code == status
 
 
@@ -79,7 +83,7 @@ def test_a_request_cannot_name_a_file(client, tmp_path, countdown):
     model = tmp_path / "elsewhere.safetensors"
     tdgame.load("pretrained", "tictactoe").save(model)
     for choice in {"game": countdown}, {"game": "tictactoe", "opponent": str(model)}:
-        assert client.post("/tables", json=choice).json()["error"].startswith("Unknown")
+        assert client.post("/sessions", json=choice).json()["error"].startswith("Unknown")
     assert client.get("/static/..%2Fapp.py").status_code == 404
     assert client.get("/static/main.js").status_code == 200
 
@@ -88,28 +92,78 @@ def test_your_models_for_the_game_are_opponents(client):
     store.Destination().save(tdgame.load("pretrained", "tictactoe").model)
     assert client.get("/games/nannon/opponents").json()["Your models"] == []
     (name,) = client.get("/games/tictactoe/opponents").json()["Your models"]
-    assert client.get(lay(client, opponent=name)).json()["opponentName"] == name
+    assert client.get(open_session(client, opponent=name)).json()["opponentName"] == name
 
 
-def test_a_full_server_drops_unused_tables_before_games_in_play(client):
-    played, unused = lay(client), lay(client)
+def test_a_change_whose_answer_was_lost_is_made_once(client):
+    session, move = open_session(client), {"version": 0, "steps": [4]}
+    first, again = (client.post(f"{session}/move", json=move).json() for _ in range(2))
+    assert first["plies"] == again["plies"] and again["version"] == 1
+
+
+@pytest.mark.parametrize("game", ["tictactoe", "backgammon"])
+def test_another_server_replays_a_session_from_what_the_page_keeps(client, game):
+    session = open_session(client, game)
+    view = client.get(session).json()
+    for turn in range(12):
+        version = {"version": view["version"]}
+        if hints := client.post(f"{session}/advice", json=version).json()["hints"]:
+            verb, body = "undo" if turn == 2 else "move", {"steps": hints[-1]["ply"]["steps"]}
+        else:
+            verb, body = "rematch", {}
+        view = client.post(f"{session}/{verb}", json=version | body).json()
+    other = create_app(Lobby(find_game("nannon"), None, None), 8000, seed=99)
+    replayed = TestClient(other, base_url=client.base_url).post("/sessions", json=view["replay"])
+    assert replayed.json() | {"notes": []} == view
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"history": {}},
+        {"history": {"seed": "1", "first": True, "games": []}},
+        {"history": {"seed": "1", "first": True, "games": [{"set_up": None, "moves": ["5", "5"]}]}},
+        {"version": None},
+        {"options": {"size": 4}},
+        {"opponent": "gone.safetensors"},
+    ],
+)
+def test_a_damaged_replay_is_refused(client, damage):
+    replay = client.get(open_session(client)).json()["replay"] | {"id": "damaged"}
+    assert client.post("/sessions", json=replay | damage).status_code == 400
+    assert client.get("/sessions/damaged").status_code == 404
+
+
+def test_a_model_that_is_replaced_on_disk_is_the_one_that_plays():
+    lobby = Lobby(game := find_game("tictactoe"), None, None)
+    model = tdgame.load("pretrained", game).model
+    path = store.Destination().save(model)
+    before, _ = lobby.players(game, path.name)
+    assert lobby.players(game, path.name)[0] is before
+    path.unlink()
+    assert store.Destination().save(model) == path
+    assert lobby.players(game, path.name)[0] is not before
+
+
+def test_a_full_server_drops_unused_sessions_before_games_in_popen_session(client):
+    played, unused = open_session(client), open_session(client)
     client.post(f"{played}/move", json={"version": 0, "steps": [4]})
-    for _ in range(lobby.MAX_TABLES):
-        lay(client)
+    for _ in range(MAX_SESSIONS):
+        open_session(client)
     assert (client.get(played).status_code, client.get(unused).status_code) == (200, 404)
 
 
 @pytest.mark.parametrize("game", ["connect-four", "nannon", "hypergammon", "backgammon"])
 def test_the_steps_and_frames_of_every_move_join_up_into_a_whole_game(client, game):
-    table = lay(client, game)
-    view = client.get(table).json()
+    session = open_session(client, game)
+    view = client.get(session).json()
     while view["turn"]:
         draft, version = view["turn"]["draft"], {"version": view["version"]}
         while not draft["move"]:
             steps = [*draft["steps"], draft["legal"][-1]]
-            (draft,) = client.post(f"{table}/drafts", json=version | {"drafts": [steps]}).json()
+            (draft,) = client.post(f"{session}/drafts", json=version | {"drafts": [steps]}).json()
         place = len(view["plies"])
-        view = client.post(f"{table}/move", json=version | {"steps": steps}).json()
+        view = client.post(f"{session}/move", json=version | {"steps": steps}).json()
         assert view["plies"][place]["frames"][-1] == draft["position"]
     frames = [ply["frames"] for ply in view["plies"]]
     assert [each[-1] for each in frames[:-1]] == [each[0] for each in frames[1:]]

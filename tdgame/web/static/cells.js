@@ -36,6 +36,7 @@ export class CellBoard {
         this.spots.layer,
       ),
     );
+    this.spots.listen(host.lastChild);
   }
 
   // The class that colours a side's chip.
@@ -44,7 +45,7 @@ export class CellBoard {
   }
 
   key(key) {
-    this.spots.elements[key - 1]?.dispatchEvent(new Event("click"));
+    this.spots.choose(key - 1);
   }
 
   show({ position, draft, last, previews = [], over }) {

@@ -4,6 +4,7 @@
 // A game gives: `size`, `radius`, `art`, `dice` (a centre for each side), `confirms` (whether a move
 // waits to be confirmed), `source(action)` (the cell it moves from), and for each cell in the
 // person's view a spot: `name`, `area`, `place(n, count)` and perhaps `flat`, for borne-off checkers.
+// It may give a `note` on how to read the list of moves.
 
 import { Dice } from "./dice.js";
 import { animate, range, replace, svg } from "./dom.js";
@@ -16,9 +17,11 @@ const SIDES = { 1: "you", [-1]: "them" };
 
 export class CheckerBoard {
   constructor(host, hands, game) {
-    Object.assign(this, { hands, game, confirms: game.confirms, routes: [], selected: null });
+    const { confirms, note } = game;
+    Object.assign(this, { hands, game, confirms, note, routes: [], selected: null });
     this.stacks = { 1: game.spots.map(() => []), [-1]: game.spots.map(() => []) };
     this.dice = { 1: new Dice("you", game.dice.you), [-1]: new Dice("them", game.dice.them) };
+    this.dice[1].element.classList.add("button");
     this.dice[1].element.addEventListener("click", () => hands.confirm());
     this.layers = { checkers: svg("g"), notes: svg("g"), lights: svg("g") };
     this.spots = new Spots(
@@ -38,7 +41,7 @@ export class CheckerBoard {
       this.spots.layer,
       svg("g", { "aria-hidden": true }, this.dice[1].element),
     );
-    this.root.addEventListener("pointerdown", (event) => this.drag(event));
+    this.spots.listen(this.root, (cell) => this.lift(cell));
     host.append(this.root);
   }
 
@@ -63,6 +66,7 @@ export class CheckerBoard {
       previews.map(({ ply, kind }) => this.arrows(ply, kind)),
     );
     this.root.classList.toggle("previewing", previews.length > 0);
+    this.root.classList.toggle("theirs", dice[0]?.yours === false);
     if (draft !== this.draft) this.offer(draft);
     this.light();
     return moved;
@@ -81,7 +85,7 @@ export class CheckerBoard {
         const spot = this.game.spots[cell];
         stack.forEach((checker, n) => {
           checker.classList.toggle("flat", Boolean(spot.flat));
-          slides.push(slide(checker, spot.place(n, stack.length)));
+          if (checker !== this.dragged) slides.push(slide(checker, spot.place(n, stack.length)));
         });
       });
       spare.forEach((checker) => checker.remove());
@@ -133,13 +137,18 @@ export class CheckerBoard {
     });
   }
 
+  // Draws a move's steps, but for those that the board shows as made.
   arrows(ply, kind) {
     const side = ply.yours ? 1 : -1,
       frames = ply.frames.map(cellsOf);
-    return frames.slice(1).map((after, n) => {
-      const [from, to] = stepBetween(frames[n], after, side);
-      return from >= 0 && arrow(this.top(frames[n], from, side), this.top(after, to, side), kind);
-    });
+    const steps = frames.slice(1).map((after, n) => stepBetween(frames[n], after, side));
+    const made = stepsMade(steps, frames[0], this.cells, side);
+    return steps.map(
+      ([from, to], n) =>
+        from >= 0 &&
+        !made.includes(n) &&
+        arrow(this.top(frames[n], from, side), this.top(frames[n + 1], to, side), kind),
+    );
   }
 
   outline(cell, [x, y], kind) {
@@ -212,7 +221,7 @@ export class CheckerBoard {
       this.layers.lights,
       selected === null
         ? sources.map((cell) => lit(cell, 0, "movable"))
-        : !this.dragging && lit(selected, 0, "selected"),
+        : !this.dragged && lit(selected, 0, "selected"),
       targets.map((cell) => lit(cell, -1, "target")),
     );
     this.root.classList.toggle("active", sources.length > 0);
@@ -229,6 +238,7 @@ export class CheckerBoard {
 
   // Quick hands wait for the routes, in order.
   inTurn(act) {
+    if (this.draft?.legal.length && !this.routes.length) this.offer(this.draft); // it may have failed
     this.queue = Promise.resolve(this.queue)
       .then(() => this.ready)
       .then(act);
@@ -241,46 +251,36 @@ export class CheckerBoard {
     this.spots.follow(this.routes.find(({ from }) => from === this.selected)?.to);
   }
 
-  drag(down) {
-    const point = ({ clientX, clientY }) => {
-      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(
-        this.root.getScreenCTM().inverse(),
-      );
-      return [x, y];
-    };
-    const from = this.spots.at(point(down)),
-      checker = this.stacks[1][from]?.at(-1);
-    if (down.button || !down.isPrimary || !checker) return;
-    const gesture = new AbortController(),
-      { signal } = gesture;
-    addEventListener(
-      "pointermove",
-      (event) => {
-        if (!this.dragging) {
-          const far = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > 8;
-          if (!far || !this.routes.some((route) => route.from === from)) return;
-          this.dragging = true;
-          this.root.setPointerCapture(event.pointerId); // which also keeps the click from the spots
-          this.layers.checkers.append(checker);
-          this.select(from);
-        }
-        checker.style.transform = checker.place = translate(point(event));
+  lift(from) {
+    if (!this.routes.some((route) => route.from === from)) return null;
+    const checker = this.layers.checkers.appendChild(this.stacks[1][from].at(-1));
+    this.dragged = checker;
+    this.select(from);
+    return {
+      carry: (point) => (checker.style.transform = checker.place = translate(point)),
+      drop: (to) => {
+        this.dragged = null;
+        const route = this.route(from, to);
+        if (route) return this.hands.choose(route.draft);
+        this.arrange(this.cells);
+        this.select(to === from ? from : null);
       },
-      { signal },
-    );
-    const drop = (event) => {
-      gesture.abort();
-      if (!this.dragging) return;
-      this.dragging = false;
-      const to = event.type === "pointerup" ? this.spots.at(point(event)) : -1;
-      const route = this.route(from, to);
-      if (route) return this.hands.choose(route.draft);
-      this.arrange(this.cells);
-      this.select(to === from ? from : null);
     };
-    addEventListener("pointerup", drop, { signal });
-    addEventListener("pointercancel", drop, { signal });
   }
+}
+
+// Returns the indices of those steps that together lead from one position to another, if any do.
+function stepsMade(steps, before, after, side) {
+  const subsets = range(2 ** steps.length).map((bits) =>
+    range(steps.length).filter((n) => (bits >> n) & 1),
+  );
+  const gain = (subset, cell) =>
+    subset.reduce((sum, n) => sum + (steps[n][1] === cell) - (steps[n][0] === cell), 0);
+  const fits = (subset) =>
+    before.every(
+      (_, cell) => countIn(before, cell, side) + gain(subset, cell) === countIn(after, cell, side),
+    );
+  return subsets.find(fits) ?? [];
 }
 
 // Returns the cells that a side's checker left and reached, or -1 twice for a pass.

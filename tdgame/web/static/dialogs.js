@@ -3,66 +3,101 @@
 import { $, html, replace } from "./dom.js";
 import { ask, gamePath } from "./server.js";
 
-// Runs a step of a dialog, and shows in it what went wrong.
-async function attempt(dialog, step) {
-  const problem = dialog.querySelector(".problem"),
-    submit = dialog.querySelector(".primary");
-  problem.textContent = "";
-  submit.disabled = true;
-  try {
-    await step();
-  } catch (error) {
-    problem.textContent = error.message;
-  }
-  submit.disabled = false;
-}
-
+// Shows a dialog. Returns its fields, and `attempt`, which runs a step and shows what went wrong.
+// Each step gets a signal that closing the dialog aborts.
 function open(dialog, submit) {
-  dialog.querySelector(".problem").textContent = "";
-  dialog.querySelector(".close").onclick = () => dialog.close();
-  dialog.querySelector("form").onsubmit = (event) => {
+  const problem = dialog.querySelector(".problem"),
+    button = dialog.querySelector(".primary"),
+    form = dialog.querySelector("form"),
+    closed = new AbortController();
+  const attempt = async (step) => {
+    problem.textContent = "";
+    try {
+      await step(closed.signal);
+    } catch (error) {
+      if (!closed.signal.aborted) problem.textContent = error.message;
+    }
+  };
+  const close = () => {
+    closed.abort();
+    dialog.close();
+  };
+  problem.textContent = "";
+  button.disabled = false;
+  dialog.oncancel = dialog.querySelector(".close").onclick = close;
+  form.onsubmit = async (event) => {
     event.preventDefault();
-    attempt(dialog, () => submit().then(() => dialog.close()));
+    button.disabled = true;
+    await attempt((signal) => submit(signal).then(() => signal.aborted || close()));
+    if (!closed.signal.aborted) button.disabled = false;
   };
   dialog.showModal();
-  return dialog.querySelector("form").elements;
+  return [form.elements, attempt];
 }
 
 const option = (name) => html("option", { value: name }, name);
 
-export function openSetup(games, view, start) {
-  const dialog = $("#setup");
-  const { game, opponent, first } = open(dialog, () =>
-    start({ game: game.value, opponent: opponent.value, first: JSON.parse(first.value) }),
+function optionField([key, value]) {
+  const input = html("input", { "data-option": key });
+  if (typeof value === "boolean") Object.assign(input, { type: "checkbox", checked: value });
+  else Object.assign(input, { type: "number", step: "any", required: true, value });
+  return html("label", {}, key.replaceAll("_", " "), input);
+}
+
+const chosenOptions = () =>
+  Object.fromEntries(
+    [...$("#options").querySelectorAll("input")].map((input) => [
+      input.dataset.option,
+      input.type === "checkbox" ? input.checked : input.valueAsNumber,
+    ]),
   );
-  replace(game, games.map(option)).value = view.game;
-  first.value = JSON.stringify(view.first);
-  const list = (wanted) =>
-    attempt(dialog, async () => {
-      const name = game.value,
-        groups = await ask(gamePath(name, "opponents"));
-      if (name !== game.value) return;
-      replace(
-        opponent,
-        Object.entries(groups).map(
-          ([label, names]) => names.length > 0 && html("optgroup", { label }, names.map(option)),
-        ),
-      );
-      const names = Object.values(groups).flat();
-      opponent.value = [wanted, "best", names[0]].find((choice) => names.includes(choice));
-    });
-  game.onchange = () => list(opponent.value);
-  list(view.opponent);
+
+// `current` is the choice that the present session was made with.
+export function openSetup(games, current, begin) {
+  const [{ game, opponent, first }, attempt] = open($("#setup"), async (signal) => {
+    await listed; // for the options as they now stand
+    const choice = { game: game.value, options: chosenOptions(), opponent: opponent.value };
+    return begin({ ...choice, first: JSON.parse(first.value) }, signal);
+  });
+  const listOpponents = async (query, signal) => {
+    const name = game.value,
+      groups = await ask(gamePath(name, `opponents${query}`), null, signal);
+    if (name !== game.value) return;
+    const names = Object.values(groups).flat(),
+      wanted = [opponent.value, "best", names[0]].find((choice) => names.includes(choice));
+    const group = ([label, names]) =>
+      names.length > 0 && html("optgroup", { label }, names.map(option));
+    replace(opponent, Object.entries(groups).map(group)).value = wanted;
+  };
+  const forOptions = (signal) => {
+    const options = JSON.stringify(chosenOptions());
+    return listOpponents(options === "{}" ? "" : `?${new URLSearchParams({ options })}`, signal);
+  };
+  const forGame = async (signal) => {
+    const name = game.value,
+      options =
+        name === current.game
+          ? current.options
+          : await ask(gamePath(name, "options"), null, signal);
+    if (name !== game.value) return;
+    replace($("#options"), Object.entries(options).map(optionField));
+    await forOptions(signal);
+  };
+  replace(game, games.map(option)).value = current.game;
+  replace(opponent, option(current.opponent));
+  first.value = JSON.stringify(current.first);
+  let listed = attempt(forGame);
+  game.onchange = () => (listed = attempt(forGame));
+  $("#options").onchange = () => (listed = attempt(forOptions));
 }
 
 export function openPosition(position, setUp) {
-  const dialog = $("#position");
-  const { text, copy } = open(dialog, () => setUp(text.value));
+  const [{ text, copy }, attempt] = open($("#position"), (signal) => setUp(text.value, signal));
   text.value = position;
   text.select();
   copy.textContent = "Copy";
   copy.onclick = () =>
-    attempt(dialog, async () => {
+    attempt(async () => {
       await navigator.clipboard.writeText(text.value);
       copy.textContent = "Copied";
     });

@@ -22,11 +22,21 @@ export const html = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+// Replaces the children only if `key` has changed, so that the focus and the scrolling stay, and a
+// screen reader does not repeat itself.
+export function update(element, key, children) {
+  if (element.key !== key) replace(element, children());
+  element.key = key;
+}
+
 export const range = (count) => [...Array(count).keys()];
 
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
-export const pause = (ms) => new Promise((done) => setTimeout(done, calm.matches ? 0 : ms));
+export const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+
+// A wait that is only for the eye.
+export const pause = (ms) => sleep(calm.matches ? 0 : ms);
 
 export function animate(element, frames, ms, easing = "cubic-bezier(.3, 0, .2, 1)") {
   element.animate(frames, { duration: calm.matches ? 0 : ms, easing });

@@ -1,128 +1,126 @@
 // Starts the page, and connects its buttons and keys.
 
 import { openPosition, openSetup } from "./dialogs.js";
-import { $ } from "./dom.js";
-import { ask } from "./server.js";
-import { Sitting } from "./sitting.js";
+import { $, html, replace } from "./dom.js";
+import { ask, askAbout } from "./server.js";
+import { Session } from "./session.js";
+import { load, save, savedSessions } from "./storage.js";
 
 const root = document.documentElement;
-root.style.colorScheme = localStorage.getItem("theme") ?? "";
+root.style.colorScheme = load("theme") ?? "";
 $("#theme").onclick = () => {
   const dark = root.style.colorScheme
     ? root.style.colorScheme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
-  localStorage.setItem("theme", (root.style.colorScheme = dark ? "light" : "dark"));
+  save("theme", (root.style.colorScheme = dark ? "light" : "dark"));
 };
 
 async function start() {
-  const { games, game, first, tutor } = await ask("/defaults");
-  const sitting = new Sitting(JSON.parse(sessionStorage.getItem("tutor")) ?? tutor);
-  const sit = (view) => {
-    $("#title").textContent = view.game;
-    document.title = `${view.game} · tdgame`;
-    $("main").hidden = false;
-    $("#splash").hidden = true;
-    return sitting.sit(view);
-  };
-  // The address names the table, so a reload or a bookmark comes back to it.
+  const { games, choice, tutor } = await ask("/defaults");
+  const session = new Session(tutor && (load("tutoring") ?? true));
+  // The address names the session, so a reload or a bookmark comes back to it.
   const id = location.hash.slice(1);
-  const kept = id && (await ask(`/tables/${encodeURIComponent(id)}`).catch(() => null));
-  await sit(kept || (await ask("/tables", { game, first })));
-  if (id && !kept)
-    sitting.set({ notice: "The server no longer has that game, so this is a new one." });
+  let lost;
+  const kept = id && (await askAbout(id).catch((error) => void (lost = error)));
+  const view = kept || (await ask("/sessions", choice));
   addEventListener("hashchange", () => location.reload());
-
-  const open = async (choice) => {
-    const { view } = sitting;
-    // The same players keep their score.
-    if (Object.keys(choice).every((key) => choice[key] === view[key])) {
-      const kept = await ask(`/tables/${view.id}`).catch(() => null);
-      if (kept) return void sitting.act("rematch");
-    }
-    history.pushState(null, "", location.href); // so that Back returns to the table being left
-    sit(await ask("/tables", choice)).catch((error) => sitting.report(error));
-  };
-  $("#open-setup").onclick = () => sitting.busy || openSetup(games, sitting.view, open);
-  $("#open-position").onclick = () => {
-    const { view, place, busy } = sitting;
-    const shown = place === null ? (view.turn ?? view.plies.at(-1)) : view.plies[place];
-    if (!busy)
-      openPosition(`${shown.text} ${shown.roll}`.trim(), (text) =>
-        sitting.change("position", { text }),
-      );
-  };
-  connectButtons(sitting);
-  connectKeys(sitting);
+  connectDialogs(session, games);
+  connectButtons(session);
+  connectKeys(session);
+  if (!id) offerToResume(view);
+  await session.enter(view);
+  if (lost) session.set({ notice: `${lost.message} This is a new game.` });
 }
 
-function connectButtons(sitting) {
-  $("#primary").onclick = () => {
-    if (sitting.place !== null) sitting.set({ place: null });
-    else if (sitting.view.result) sitting.act("rematch");
-    else sitting.confirm();
+// A restarted server opens the bare address, perhaps long after the game's own tab was closed.
+function offerToResume({ game }) {
+  const last = savedSessions().find(({ replay }) => replay.game === game);
+  if (last?.resume) replace($("#resume"), html("a", { href: `#${last.replay.id}` }, last.resume));
+}
+
+function connectDialogs(session, games) {
+  const begin = async (choice, signal) => {
+    const { id, replay } = session.view;
+    const same = (key) => JSON.stringify(choice[key]) === JSON.stringify(replay[key]);
+    // The same players keep their score. A rematch cannot be called back, so it waits for a server
+    // that answers.
+    if (
+      Object.keys(choice).every(same) &&
+      (await askAbout(id, "", null, signal).catch(() => null))
+    ) {
+      await session.finish(signal);
+      return void session.act("rematch");
+    }
+    const view = await ask("/sessions", choice, signal);
+    history.pushState(null, "", location.href); // so that Back returns to the session being left
+    session.enter(view).catch((error) => session.report(error));
   };
-  $("#back").onclick = () => sitting.takeBack();
-  $("#undo").onclick = () => sitting.view.canUndo && sitting.act("undo");
-  $("#hint").onclick = () => sitting.toggleHint();
-  $("#tutoring").onchange = ({ target: { checked } }) => {
-    sessionStorage.setItem("tutor", checked);
-    sitting.set({ tutoring: checked, hint: null, advice: null });
-    sitting.consult();
+  $("#open-setup").onclick = () => openSetup(games, session.view.replay, begin);
+  $("#open-position").onclick = () => {
+    const { game, place } = session;
+    const shown = place === null ? (game.turn ?? game.plies.at(-1)) : game.plies[place];
+    openPosition(shown.text, async (text, signal) => {
+      await session.finish(signal);
+      await session.change("position", { text });
+    });
   };
+}
+
+function connectButtons(session) {
+  const on = (id, act) =>
+    ($(id).onclick = () => $(id).hidden || $(id).ariaDisabled === "true" || act());
+  on("#primary", () => {
+    if (session.browsing) session.lookAtGame(session.view.number);
+    else if (session.view.result) session.act("rematch");
+    else session.confirm();
+  });
+  on("#back", () => session.takeBack());
+  on("#undo", () => session.act("undo"));
+  on("#hint", () => session.toggleHint());
+  on("#previous", () => session.lookBeside(-1));
+  on("#next", () => session.lookBeside(1));
+  $("#tutoring").onchange = ({ target }) => session.setTutoring(target.checked);
   $("#typing").onsubmit = async (event) => {
     event.preventDefault();
     const text = $("#typed").value;
-    if (!text.trim()) return sitting.confirm();
-    if (!sitting.free) return;
+    if (!text.trim()) return session.confirm();
+    if (!session.free) return;
     $("#typed").value = "";
-    await sitting.act("move", { text });
-    if (sitting.notice) $("#typed").value ||= text;
+    await session.act("move", { text });
+    if (session.notice) $("#typed").value ||= text;
   };
 }
 
-function connectKeys(sitting) {
-  const browse = (step) =>
-    sitting.look(Math.max(0, (sitting.place ?? sitting.view.plies.length) + step));
+function connectKeys(session) {
   const keys = {
     h: () => $("#hint").click(),
     u: () => $("#undo").click(),
     n: () => $("#open-setup").click(),
-    Backspace: () => sitting.takeBack(),
-    ArrowLeft: () => browse(-1),
-    ArrowRight: () => browse(1),
-    Escape: () => sitting.set({ place: null, hint: null }),
+    Backspace: () => session.takeBack(),
+    ArrowLeft: () => session.lookBeside(-1),
+    ArrowRight: () => session.lookBeside(1),
+    Escape: () => session.lookAtGame(session.view.number),
   };
   addEventListener("keydown", (event) => {
     const { key, target } = event;
-    if (
-      event.defaultPrevented ||
-      event.ctrlKey ||
-      event.metaKey ||
-      event.altKey ||
-      target.closest("#typed, dialog")
-    )
-      return;
+    const modified = event.ctrlKey || event.metaKey || event.altKey;
+    if (event.defaultPrevented || modified || target.closest("#typed, dialog")) return;
+    // A key that is held down must not press whatever comes next.
+    if (key === "Enter" && event.repeat) return event.preventDefault();
     if (key === "Enter" && target === document.body) $("#primary").click();
     keys[key]?.();
     if (key in keys) event.preventDefault();
-    sitting.board.key?.(key);
+    session.board.key?.(key);
   });
   // Enter confirms a finished move even if the mouse left the focus on the board.
-  $("#board").addEventListener(
-    "keydown",
-    (event) => {
-      if (
-        event.key !== "Enter" ||
-        !sitting.free ||
-        !(sitting.draft.move || sitting.view.turn.mustPass)
-      )
-        return;
-      event.preventDefault();
-      event.stopPropagation();
-      sitting.confirm();
-    },
-    { capture: true },
-  );
+  const confirm = (event) => {
+    if (event.key !== "Enter" || !session.free) return;
+    if (!session.draft.move && !session.view.turn.mustPass) return;
+    event.preventDefault();
+    event.stopPropagation();
+    session.confirm();
+  };
+  $("#board").addEventListener("keydown", confirm, { capture: true });
 }
 
 start().catch((error) => {

@@ -6,19 +6,26 @@ export default function createBoard(host, hands) {
   const picture = html("pre"),
     buttons = html("div", { class: "row" });
   host.append(html("div", { class: "plain", tabindex: -1 }, picture, buttons));
-  let shown;
+  let shown, chosen;
+  const button = (ply) => {
+    const onclick = () => {
+      chosen = ply.name;
+      hands.play(ply);
+    };
+    return html("button", { onclick }, ply.name);
+  };
   return {
     colour: (position, yours) => (yours ? "light" : "dark"),
     show({ position, moves = [], previews = [] }) {
       picture.textContent = position.picture;
+      const lengths = position.picture.split("\n").map((line) => line.length);
+      picture.style.setProperty("--columns", Math.max(...lengths));
       if (moves !== shown) {
-        // The keyboard keeps its place while the buttons are replaced.
+        // The keyboard stays on the move of the same name, and never lands on another.
         const focused = host.contains(document.activeElement);
-        replace(
-          buttons,
-          moves.map((ply) => html("button", { onclick: () => hands.play(ply) }, ply.name)),
-        );
-        if (focused) (buttons.firstChild ?? host.firstChild).focus();
+        replace(buttons, moves.map(button));
+        const same = buttons.children[moves.findIndex(({ name }) => name === chosen)];
+        if (focused) (same ?? host.firstChild).focus({ preventScroll: true });
       }
       shown = moves;
       moves.forEach((ply, n) =>

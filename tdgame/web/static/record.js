@@ -1,15 +1,13 @@
-// Draws the players' plates and the list of moves.
+// Draws the players' plates, the list of moves and the score sheet.
 
-import { $, html, replace } from "./dom.js";
+import { $, html, replace, update } from "./dom.js";
 import { GLYPHS } from "./tutor.js";
 
-export function showPlates({ view, board, score }, position, yoursToMove) {
-  const { wins, draws, losses, points, points_against: against } = score;
+export function showPlates({ view, board, settled }, position, over) {
+  const { points, points_against: against } = settled.score;
   $("#them .name").textContent = view.opponentTitle;
-  $("#series").textContent =
-    wins + draws + losses ? `${wins} won · ${draws} drawn · ${losses} lost` : "";
   [$("#you"), $("#them")].forEach((plate, side) => {
-    plate.classList.toggle("on-roll", yoursToMove === !side);
+    plate.classList.toggle("on-roll", !over && position.yours === !side);
     plate.querySelector(".chip").className = `chip ${board.colour(position, !side)}`;
     replace(
       plate.querySelector(".tally"),
@@ -22,12 +20,9 @@ export function showPlates({ view, board, score }, position, yoursToMove) {
 }
 
 export function showMoves(plies, verdicts, board, look) {
-  const host = $("#moves"),
-    key = JSON.stringify([plies.map((ply) => ply.roll + ply.name), Object.keys(verdicts)]);
-  if (host.key === key) return;
-  host.key = key;
-  replace(
-    host,
+  const key = JSON.stringify([plies.map((ply) => ply.text + ply.name), Object.keys(verdicts)]);
+  $("#numbering").textContent = board.note ?? "";
+  update($("#moves"), key, () =>
     plies.map((ply, place) => {
       const { grade, loss } = verdicts[place] ?? {};
       const label = `${ply.yours ? "You" : "Opponent"}: ${ply.roll} ${ply.name} ${grade ?? ""}`;
@@ -59,17 +54,40 @@ export function showMoves(plies, verdicts, board, look) {
   );
 }
 
+// The score sheet, once there is an earlier game to go back to.
+export function showGames({ games, score: { wins, draws, losses } }, shown, look) {
+  $("#games").hidden = games.length < 2;
+  $("#series").textContent = `${wins} won · ${draws} drawn · ${losses} lost`;
+  update($("#sheet"), JSON.stringify(games), () =>
+    games.map(({ number, text, score }) =>
+      html(
+        "li",
+        {},
+        html(
+          "button",
+          { class: "line", "data-game": number, onclick: () => look(number) },
+          html("small", {}, `Game ${number}`),
+          html("span", {}, text),
+          html("span", { class: "figure" }, score.join("–")),
+        ),
+      ),
+    ),
+  );
+  for (const line of $("#sheet").querySelectorAll("[data-game]"))
+    line.classList.toggle("current", Number(line.dataset.game) === shown);
+  scroll($("#sheet"));
+}
+
 export function markPlace(place) {
   for (const element of document.querySelectorAll("[data-place]")) {
     element.classList.toggle("current", Number(element.dataset.place) === place);
   }
-  scroll();
+  scroll($("#moves"));
 }
 
-// Keeps the move that is on the board in sight.
-function scroll() {
-  const host = $("#moves"),
-    item = host.querySelector(".current")?.parentNode ?? host.lastChild;
+// Keeps a list's current line in sight.
+function scroll(host) {
+  const item = host.querySelector(".current")?.parentNode ?? host.lastChild;
   if (!item) return;
   host.scrollTop = Math.min(
     item.offsetTop,
@@ -77,4 +95,4 @@ function scroll() {
   );
 }
 
-new ResizeObserver(scroll).observe($("#moves"));
+new ResizeObserver(() => scroll($("#moves"))).observe($("#moves"));

@@ -1,30 +1,40 @@
-// Draws the whole page from a Sitting.
+// Draws the whole page from a Session.
 
+import { showControls } from "./controls.js";
 import { $ } from "./dom.js";
-import { markPlace, showMoves, showPlates } from "./record.js";
-import { markHint, showChances, showHints, showReview, showVerdict } from "./tutor.js";
+import { markPlace, showGames, showMoves, showPlates } from "./record.js";
+import { showReview } from "./review.js";
+import { markHint, showChances, showHints, showVerdict } from "./tutor.js";
 
 // Returns what the board returns: a promise that settles when its pieces have arrived.
-export function draw(sitting) {
-  const { view, board, replaying, place } = sitting;
-  const advice = sitting.tutoring && view.tutor ? sitting.advice : null;
+export function draw(session) {
+  const { view, game, board, replaying, place } = session;
+  const advice = session.tutoring && view.tutor ? session.advice : null;
   const fresh = advice && !advice.stale ? advice : null;
-  const scene = sceneOf(sitting, fresh),
-    look = (place) => sitting.look(place);
-  sitting.tumble = false;
+  const scene = sceneOf(session, fresh),
+    look = (place) => session.look(place);
+  session.tumble = false;
 
-  const plies = replaying ? view.plies.slice(0, replaying.place + 1) : view.plies;
-  showPlates(sitting, scene.position, replaying ? plies.at(-1).yours : view.turn && true);
+  const plies = replaying ? game.plies.slice(0, replaying.place + 1) : game.plies;
+  $("#title").textContent = view.game;
+  document.title = `${view.game} · tdgame`;
+  $("main").hidden = false;
+  $("#splash").hidden = true;
+  $("main").classList.toggle("over", Boolean(game.result && !replaying));
+  showPlates(session, scene.position, game.result && !replaying && place === null);
   showMoves(plies, advice?.verdicts ?? {}, board, look);
-  drawTutor(sitting, advice, fresh, plies, look);
+  showGames(session.settled, game.number, (number) => session.lookAtGame(number));
+  showTutor(session, advice, fresh, plies, look);
   markPlace(place);
-  drawControls(sitting);
-  document.body.setAttribute("aria-busy", sitting.busy);
+  showControls(session);
+  document.body.setAttribute("aria-busy", session.busy);
   return board.show(scene);
 }
 
-function sceneOf({ view, draft, replaying, place, hint, free, tumble }, advice) {
-  const { plies, turn } = view,
+const verdictAt = (advice, place) => advice?.verdicts[place] ?? advice?.theirs[place];
+
+function sceneOf({ game, draft, replaying, place, hint, free, tumble }, advice) {
+  const { plies, turn } = game,
     last = plies.at(-1);
   const diceOf = (ply, unused = []) => ({ roll: ply.roll, yours: ply.yours, unused });
   const allOf = ({ roll }) => [...roll, ...roll].map(Number);
@@ -37,8 +47,8 @@ function sceneOf({ view, draft, replaying, place, hint, free, tumble }, advice) 
   }
   if (place !== null) {
     const ply = plies[place],
-      verdict = advice?.verdicts[place];
-    const previews = verdict?.loss
+      verdict = verdictAt(advice, place);
+    const previews = verdict?.isError
       ? [
           { ply, kind: "worse" },
           { ply: verdict.best, kind: "better" },
@@ -46,7 +56,8 @@ function sceneOf({ view, draft, replaying, place, hint, free, tumble }, advice) 
       : [{ ply, kind: "played" }];
     return { position: ply.frames[0], dice: [diceOf(ply, allOf(ply))], previews };
   }
-  if (!turn) return { position: last.frames.at(-1), dice: [diceOf(last)], last, over: true };
+  if (!turn)
+    return { position: last.frames.at(-1), dice: [diceOf(last)], last, over: Boolean(game.result) };
   const hinted = advice?.hints[hint];
   return {
     position: draft.position,
@@ -61,80 +72,26 @@ function sceneOf({ view, draft, replaying, place, hint, free, tumble }, advice) 
   };
 }
 
-function drawTutor(sitting, advice, fresh, plies, look) {
-  const { view, place, hint, replaying } = sitting;
-  $("#tutoring").checked = sitting.tutoring && Boolean(view.tutor);
+function showTutor(session, advice, fresh, plies, look) {
+  const { view, game, place, hint, replaying } = session;
+  $("#tutoring").checked = session.tutoring && Boolean(view.tutor);
   $("#tutoring").disabled = !view.tutor;
   $("#tutor-name").textContent = view.tutor ?? view.whyNoTutor;
-  const over = view.result && !replaying;
   showHints(
     hint === null ? null : fresh?.hints,
-    (hint) => sitting.hint !== null && sitting.set({ hint }),
-    (ply) => sitting.play(ply),
+    (hint) => session.hint !== null && session.hint !== hint && session.set({ hint }),
+    (ply) => session.play(ply),
   );
   markHint(hint);
-  showReview(over ? fresh : null, view, look);
-  if (advice?.stale) return; // the chances and the verdict stay until the new ones come
+  showReview(!game.turn && !replaying ? fresh : null, game, look);
 
-  const latest = plies.findLastIndex((ply, n) => ply.yours && n <= (place ?? n));
-  const verdict = fresh?.verdicts[latest];
-  const current =
-    replaying || place !== null ? (verdict ?? fresh?.hints[0]) : fresh?.hints[hint ?? 0];
-  showChances(fresh?.outcomes, !over && current);
-  showVerdict(
-    (over ? place === latest : place === null || place === latest) && verdict,
-    plies[latest],
-    () => look(latest),
-  );
-}
-
-function drawControls(sitting) {
-  const { view, draft, free, busy, place, board } = sitting;
-  const over = view.result && !sitting.replaying,
-    mustPass = view.turn?.mustPass && !busy;
-  const say = (element, text) => element.textContent !== text && (element.textContent = text);
-  // Not `disabled`, which would drop the keyboard's focus.
-  const allow = (id, allowed) => $(id).setAttribute("aria-disabled", !allowed);
-  say($("#status"), statusOf(sitting));
-  say($("#notice"), sitting.notice);
-  $("#status").className =
-    over && place === null ? `result ${view.result.points > 0 ? "won" : ""}` : "";
-
-  const primary =
-    place !== null
-      ? "Back to the game"
-      : over
-        ? "Rematch"
-        : mustPass
-          ? "Pass"
-          : board.confirms
-            ? "Confirm"
-            : "";
-  say($("#primary"), primary);
-  $("#primary").hidden = !primary;
-  allow("#primary", !busy && (primary !== "Confirm" || draft?.move));
-  $("#back").hidden = !board.confirms || over || place !== null;
-  allow("#back", free && sitting.drafts.length > 1);
-  allow("#undo", !busy && view.canUndo);
-  $("#hint").hidden = !sitting.tutoring || !view.tutor || over;
-  $("#hint").setAttribute("aria-expanded", sitting.hint !== null);
-  allow("#hint", free);
-  $("#typed").title = view.moveHelp;
-  $("#typing").hidden = over;
-  if (free && (draft.move || mustPass) && $("#board :focus-visible")) $("#primary").focus();
-}
-
-function statusOf({ view, draft, replaying, place, board }) {
-  const { plies, turn } = view;
-  const tell = ({ yours, roll, name, passed }) => {
-    const [who, s] = yours ? ["You", ""] : [view.opponentName, "s"];
-    return `${who}${roll && ` roll${s} ${roll} and`} ${passed ? "cannot move" : `play${s} ${name}`}.`;
-  };
-  if (replaying) return tell(plies[replaying.place]);
-  if (place !== null) return `Move ${place + 1}: ${tell(plies[place])}`;
-  if (!turn) return view.result.text;
-  if (draft.move) return board.confirms ? `Play ${draft.move}?` : `You play ${draft.move}.`;
-  const answer = plies.at(-1)?.yours === false ? `${tell(plies.at(-1))}\n` : "";
-  if (turn.mustPass) return `${answer}You roll ${turn.roll} and cannot move.`;
-  return answer + (turn.roll ? `You roll ${turn.roll}. Your move.` : "Your move.");
+  // The chances and the verdict stay for a moment while the new ones are on their way.
+  const awaited = advice?.stale || (fresh && place !== null && !verdictAt(fresh, place));
+  $("#tutor").classList.toggle("stale", Boolean(awaited));
+  if (awaited) return;
+  const judged = place ?? plies.findLastIndex((ply) => ply.yours);
+  const verdict = verdictAt(fresh, judged);
+  const present = place === null && !(replaying && verdict);
+  showChances(fresh?.outcomes, present ? (fresh?.hints[hint ?? 0] ?? fresh?.final) : verdict);
+  showVerdict(verdict, plies[judged], view, () => look(judged));
 }

@@ -3,6 +3,8 @@
 import { svg } from "./dom.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const SLIDE = 14; // pixels that a finger may slide in a tap
+const MARGIN = 36; // how far outside its area, in the board's units, a spot is still meant
 
 // How the focus was last moved. The board steers it only for someone who plays by keyboard.
 let steering = null;
@@ -12,8 +14,7 @@ addEventListener("keydown", ({ key }) => key === "Tab" && (steering = "keys"));
 export class Spots {
   // `areas` are [x, y, width, height]. `choose` is called with an index into them.
   constructor(areas, choose) {
-    this.areas = areas;
-    this.open = [];
+    Object.assign(this, { areas, choose, open: [], released: -Infinity });
     this.elements = areas.map(([x, y, width, height], index) =>
       svg("rect", {
         x,
@@ -24,7 +25,8 @@ export class Spots {
         class: "spot",
         role: "button",
         "data-spot": index,
-        onclick: () => choose(index),
+        // A screen reader clicks without a pointer.
+        onclick: ({ timeStamp }) => timeStamp - this.released > 500 && choose(index),
         onkeydown: (event) => {
           if (event.key in DIRECTIONS && steering !== "pointer")
             this.focus(this.neighbour(index, DIRECTIONS[event.key]));
@@ -35,6 +37,39 @@ export class Spots {
       }),
     );
     this.layer = svg("g", {}, this.elements);
+  }
+
+  // Follows the pointer over a board. `lift(index)` may return a piece to drag from that spot, with
+  // `carry(point)` and `drop(index)`, where -1 is nowhere.
+  listen(root, lift) {
+    const point = ({ clientX, clientY }) => {
+      const inverse = root.getScreenCTM().inverse();
+      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(inverse);
+      return [x, y];
+    };
+    root.addEventListener("pointerdown", (down) => {
+      const from = this.at(point(down));
+      if (down.button || !down.isPrimary || from < 0 || down.target.closest(".button")) return;
+      const gesture = new AbortController(),
+        { signal } = gesture;
+      const slid = ({ clientX, clientY }) =>
+        Math.hypot(clientX - down.clientX, clientY - down.clientY) > SLIDE;
+      let piece;
+      const move = (event) => {
+        if (event.isPrimary && (piece ||= slid(event) && lift?.(from))) piece.carry(point(event));
+      };
+      const end = (event) => {
+        if (!event.isPrimary) return;
+        gesture.abort();
+        this.released = event.timeStamp;
+        const to = event.type === "pointerup" ? this.at(point(event)) : -1;
+        if (piece) piece.drop(to);
+        else if (event.type === "pointerup" && (to === from || !slid(event))) this.choose(from);
+      };
+      addEventListener("pointermove", move, { signal });
+      addEventListener("pointerup", end, { signal });
+      addEventListener("pointercancel", end, { signal });
+    });
   }
 
   update(open, label) {
@@ -59,10 +94,13 @@ export class Spots {
       this.focus(index);
   }
 
+  // Returns the nearest spot, so that a point's number counts as the point, or -1.
   at([x, y]) {
-    return this.areas.findIndex(
-      ([left, top, width, height]) => x >= left && x < left + width && y >= top && y < top + height,
+    const distances = this.areas.map(([left, top, width, height]) =>
+      Math.hypot(Math.max(left - x, 0, x - left - width), Math.max(top - y, 0, y - top - height)),
     );
+    const least = Math.min(...distances);
+    return least <= MARGIN ? distances.indexOf(least) : -1;
   }
 
   neighbour(from, [dx, dy]) {

@@ -1,12 +1,13 @@
-// Draws the tutor's judgements: the chances, the last verdict, the hints and the review.
+// Draws the tutor's judgements: the chances, a verdict and the hints.
 
-import { $, html, replace, svg } from "./dom.js";
+import { $, html, replace, update } from "./dom.js";
 
 export const GLYPHS = { best: "✓", inaccuracy: "?!", mistake: "?", blunder: "??" };
 
 const percent = (chance) => `${(100 * chance).toFixed(1)}%`;
-const signed = (value) => `${value <= -0.0005 ? "−" : "+"}${Math.abs(value).toFixed(3)}`;
-const badge = (grade) =>
+export const signed = (value, digits = 3) =>
+  `${value <= -0.0005 ? "−" : "+"}${Math.abs(value).toFixed(digits)}`;
+export const badge = (grade) =>
   html("span", { class: `badge ${grade}`, "aria-hidden": true }, GLYPHS[grade] ?? "≈");
 
 // `rated` has a `value` and perhaps `chances`, from the person's side.
@@ -71,34 +72,28 @@ export function showChances(outcomes, rated) {
   );
 }
 
-export function showVerdict(verdict, ply, look) {
-  const host = $("#verdict"),
-    key = verdict && `${ply.name} ${verdict.text}`;
+export function showVerdict(verdict, ply, view, look) {
+  const host = $("#verdict");
   host.onclick = look;
-  if (host.key === key) return; // or a screen reader would say it again
-  host.key = key;
-  replace(
-    host,
-    verdict &&
-      html(
-        "button",
-        { class: "line" },
-        badge(verdict.grade),
-        html("span", {}, html("small", {}, "You played ", html("b", {}, ply.name)), verdict.text),
-      ),
-  );
+  update(host, verdict && `${ply.yours} ${ply.name} ${verdict.text}`, () => {
+    if (!verdict) return null;
+    const played = `${ply.yours ? "You" : view.opponentName} played `;
+    return html(
+      "button",
+      { class: "line" },
+      badge(verdict.grade),
+      html("span", {}, html("small", {}, played, html("b", {}, ply.name)), verdict.text),
+    );
+  });
 }
 
 export function showHints(hints, preview, play) {
-  const host = $("#hints");
-  if (host.hints === hints) return;
-  host.hints = hints;
-  replace(
-    host,
+  update($("#hints"), hints, () =>
     hints?.map(({ ply, value }, rank) =>
       html(
         "li",
-        { onpointerenter: () => preview(rank), onfocusin: () => preview(rank) },
+        // Not `pointerenter`, which also fires when the list opens under a resting pointer.
+        { onpointermove: () => preview(rank), onfocusin: () => preview(rank) },
         html(
           "button",
           { class: "line", onclick: () => preview(rank) },
@@ -117,96 +112,4 @@ export function showHints(hints, preview, play) {
 
 export function markHint(rank) {
   [...$("#hints").children].forEach((item, n) => item.classList.toggle("current", n === rank));
-}
-
-export function showReview(advice, view, look) {
-  const host = $("#review");
-  if (host.advice === advice) return;
-  host.advice = advice;
-  if (advice?.errorRate == null) return replace(host);
-  const worst = advice.worst.map((place) => {
-    const { grade, best, loss } = advice.verdicts[place];
-    return html(
-      "li",
-      {},
-      html(
-        "button",
-        { class: "line", "data-place": place, onclick: () => look(place) },
-        badge(grade),
-        html(
-          "span",
-          {},
-          html("small", {}, `Move ${place + 1}: `),
-          html("b", {}, view.plies[place].name),
-          html("small", {}, `, best was ${best.name}`),
-        ),
-        html("span", { class: "figure" }, signed(-loss)),
-      ),
-    );
-  });
-  replace(
-    host,
-    graph(advice, view, look),
-    html(
-      "p",
-      { class: "summary" },
-      html("span", {}, "Error rate ", html("b", {}, advice.errorRate.toFixed(1))),
-      html("small", {}, "thousandths of a point a choice"),
-    ),
-    worst.length
-      ? html("ol", { "aria-label": "Your worst moves" }, worst)
-      : html("p", {}, "You gave nothing away."),
-  );
-}
-
-// The person's expected points after each of their moves, and then the result.
-function graph({ verdicts }, view, look) {
-  const WIDTH = 320,
-    HEIGHT = 96,
-    EDGE = 7;
-  const moves = Object.entries(verdicts).map(([place, verdict]) => ({
-    place: Number(place),
-    ...verdict,
-  }));
-  const values = [
-    moves[0].value + moves[0].loss,
-    ...moves.map(({ value }) => value),
-    view.result.points,
-  ];
-  const reach = Math.max(1, ...values.map(Math.abs)),
-    pitch = (WIDTH - 2 * EDGE) / (values.length - 1);
-  const points = values.map((value, n) => [
-    EDGE + n * pitch,
-    HEIGHT / 2 - (value / reach) * (HEIGHT / 2 - EDGE),
-  ]);
-  const area = `M${EDGE} ${HEIGHT / 2}L${points.join("L")}V${HEIGHT / 2}z`;
-  const half = (side, y) =>
-    svg(
-      "svg",
-      { y, width: WIDTH, height: HEIGHT / 2, viewBox: `0 ${y} ${WIDTH} ${HEIGHT / 2}` },
-      svg("path", { d: area, class: side }),
-    );
-  return svg(
-    "svg",
-    {
-      viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
-      class: "graph",
-      role: "img",
-      "aria-label": "Your expected points through the game",
-    },
-    half("ahead", 0),
-    half("behind", HEIGHT / 2),
-    svg("path", { d: `M0 ${HEIGHT / 2}H${WIDTH}`, class: "axis" }),
-    svg("path", { d: `M${points.join("L")}`, class: "curve" }),
-    moves.map(({ place, grade, text }, n) => {
-      const [cx, cy] = points[n + 1];
-      return svg(
-        "g",
-        { "data-place": place, onclick: () => look(place) },
-        svg("title", {}, `${view.plies[place].name} · ${text}`),
-        svg("rect", { x: cx - pitch / 2, width: pitch, height: HEIGHT }),
-        grade !== "best" && grade in GLYPHS && svg("circle", { cx, cy, r: 4, class: grade }),
-      );
-    }),
-  );
 }
