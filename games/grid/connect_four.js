@@ -3,17 +3,9 @@
 import { CellBoard } from "/static/cells.js";
 import { animate, range, svg } from "/static/dom.js";
 
-const ROWS = 6,
-  COLUMNS = 7,
-  PITCH = 100,
+const PITCH = 100,
   EDGE = 16,
   HOLE = 41;
-const WIDTH = COLUMNS * PITCH + 2 * EDGE,
-  HEIGHT = ROWS * PITCH + 2 * EDGE + 20;
-
-const centre = (cell) =>
-  [cell % COLUMNS, Math.floor(cell / COLUMNS)].map((n) => EDGE + PITCH * (n + 0.5));
-const upwards = (column) => range(ROWS).map((n) => (ROWS - 1 - n) * COLUMNS + column);
 
 function disc(side) {
   return svg(
@@ -24,8 +16,7 @@ function disc(side) {
   );
 }
 
-function fall(element, cell) {
-  const height = centre(cell)[1] + HOLE;
+function fall(element, height) {
   return animate(
     element,
     [
@@ -39,15 +30,19 @@ function fall(element, cell) {
   );
 }
 
-function label(column, marks) {
-  const discs = upwards(column)
-    .filter((cell) => marks[cell])
-    .map((cell) => (marks[cell] > 0 ? "red" : "yellow"));
-  return `Column ${column + 1}, ${discs.length ? `from the bottom ${discs.join(", ")}` : "empty"}`;
-}
-
-export default function createBoard(host, hands) {
-  const holes = range(ROWS * COLUMNS)
+export default function createBoard(host, hands, { options: { rows = 6, columns = 7, line = 4 } }) {
+  const width = columns * PITCH + 2 * EDGE,
+    height = rows * PITCH + 2 * EDGE + 20;
+  const centre = (cell) =>
+    [cell % columns, Math.floor(cell / columns)].map((n) => EDGE + PITCH * (n + 0.5));
+  const upwards = (column) => range(rows).map((n) => (rows - 1 - n) * columns + column);
+  const label = (column, marks) => {
+    const discs = upwards(column)
+      .filter((cell) => marks[cell])
+      .map((cell) => (marks[cell] > 0 ? "red" : "yellow"));
+    return `Column ${column + 1}, ${discs.length ? `from the bottom ${discs.join(", ")}` : "empty"}`;
+  };
+  const holes = range(rows * columns)
     .map(centre)
     .map(
       ([x, y]) =>
@@ -55,14 +50,14 @@ export default function createBoard(host, hands) {
     )
     .join("");
   return new CellBoard(host, hands, {
-    rows: ROWS,
-    columns: COLUMNS,
-    line: 4,
+    rows,
+    columns,
+    line,
     lineColour: "#fff",
-    size: [WIDTH, HEIGHT],
+    size: [width, height],
     colours: ["red", "yellow"],
     centre,
-    areas: range(COLUMNS).map((column) => [EDGE + PITCH * column, 4, PITCH, HEIGHT - 8]),
+    areas: range(columns).map((column) => [EDGE + PITCH * column, 4, PITCH, height - 8]),
     target: (column, marks) => upwards(column).find((cell) => !marks[cell]),
     label,
     mark: disc,
@@ -70,11 +65,11 @@ export default function createBoard(host, hands) {
       kind === "last"
         ? svg("circle", { r: 10, fill: "#fff", stroke: "#0003" })
         : svg("circle", { r: HOLE, "stroke-width": 8 }),
-    enter: fall,
-    below: svg("rect", { width: WIDTH, height: HEIGHT, style: { fill: "var(--page)" } }),
+    enter: (element, cell) => fall(element, centre(cell)[1] + HOLE),
+    below: svg("rect", { width, height, style: { fill: "var(--page)" } }),
     above: [
       svg("path", {
-        d: `M0 0H${WIDTH}V${HEIGHT}H0z${holes}`,
+        d: `M0 0H${width}V${height}H0z${holes}`,
         "fill-rule": "evenodd",
         fill: "#2456b8",
       }),
@@ -82,8 +77,8 @@ export default function createBoard(host, hands) {
       svg(
         "g",
         { class: "numbers", fill: "#c5d6fa", "font-size": 18 },
-        range(COLUMNS).map((column) =>
-          svg("text", { x: centre(column)[0], y: HEIGHT - 21 }, column + 1),
+        range(columns).map((column) =>
+          svg("text", { x: centre(column)[0], y: height - 21 }, column + 1),
         ),
       ),
     ],

@@ -69,7 +69,7 @@ class Lobby:
     def _load_players(self, game: Game, name: str) -> tuple[Player, Tutor | None]:
         # The default opponent changes as models are trained, and its sessions must go on.
         names = [name for group in self.opponents(game).values() for name in group]
-        if name not in (*names, "pretrained", "trained"):
+        if name not in (*names, "pretrained", "trained", *(p.stem for p in _models(game).values())):
             raise unknown("opponent", name, names)
         if game is self.game and name == self._default_name:
             opponent = self._default()
@@ -114,8 +114,4 @@ def find_evaluator(game: Game) -> Evaluator | None:
 
 
 def _models(game: Game) -> dict[str, Path]:
-    return {
-        path.name: path
-        for path, model in store.saved_models()
-        if (model.task, model.options) == (game.name, game.options)
-    }
+    return {path.name: path for path, model in store.saved_models() if model.is_for(game)}

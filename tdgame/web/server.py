@@ -12,7 +12,8 @@ import uvicorn
 from tdgame.core.errors import InputError
 from tdgame.core.settings import checked, whole
 from tdgame.lookup.agents import AgentLike
-from tdgame.lookup.tasks import find_game, find_task
+from tdgame.lookup.models import find_task_for
+from tdgame.lookup.tasks import find_game
 from tdgame.plugins import registry
 from tdgame.session.levels import Fallible
 from tdgame.session.ply import Ply
@@ -43,7 +44,7 @@ def serve(
 
     The arguments are those of `play`. Without a port, it takes a free one.
     """
-    game = find_game(find_task(task, options), "The browser board")
+    game = find_game(find_task_for(task, options, agent), "The browser board")
     with _listen(port) as listener:
         port = int(listener.getsockname()[1])
         lobby = Lobby(game, agent, level)

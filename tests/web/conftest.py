@@ -17,7 +17,9 @@ expect.set_options(timeout=15_000)
 
 FIREFOX = os.environ.get("TDGAME_BROWSER") == "firefox"
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-QUIET_FIREFOX = {
+MEDIA_FEATURES = ["reduced_motion", "color_scheme", "forced_colors", "contrast"]
+FIREFOX_PREFERENCES = {
+    "ui.prefersReducedMotion": 1,
     "network.dns.disabled": True,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
@@ -147,7 +149,7 @@ def browser():
     with sync_playwright() as playwright:
         if FIREFOX:
             yield playwright.firefox.launch(
-                channel="moz-firefox", executable_path=path, firefox_user_prefs=QUIET_FIREFOX
+                channel="moz-firefox", executable_path=path, firefox_user_prefs=FIREFOX_PREFERENCES
             )
         else:
             yield playwright.chromium.launch(executable_path=path, args=QUIET)
@@ -165,7 +167,10 @@ def visit(browser):
 
     def open_tab(url, **options):
         if not contexts:
-            contexts.append(browser.new_context(**{"reduced_motion": "reduce"} | options))
+            options = {"reduced_motion": "reduce"} | options
+            if FIREFOX:  # which cannot emulate media features, and takes the first as a preference
+                options |= dict.fromkeys(MEDIA_FEATURES, "null")
+            contexts.append(browser.new_context(**options))
         page, origin = contexts[0].new_page(), url.partition("#")[0]
         page.on("console", logged)
         page.on("pageerror", faults.append)
