@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdgame.core.arrays import Bools, Ints, State, States
+from tdgame.core.arrays import Ints, State
 from tdgame.core.game import ONGOING
 from tdgame.jit.compiler import kernel
 
@@ -37,10 +37,6 @@ class Kernels(NamedTuple):
 def make_kernels(rows: int, columns: int, length: int) -> Kernels:
     """The sizes are constants of the compiled code."""
     size, all_lines = rows * columns, _lines(rows, columns, length)
-
-    @kernel
-    def moves(state: State, roll: int, after: States, again: Bools) -> int:
-        return lines.drop_in_each_column(state, columns, size, after)
 
     @kernel
     def outcome(state: State) -> int:
@@ -78,7 +74,7 @@ def make_kernels(rows: int, columns: int, length: int) -> Kernels:
         for cell in range(size):
             facts[-1] -= state[cell]  # 1 for the second player
 
-    return Kernels(moves, outcome, features)
+    return Kernels(lines.falling_moves(rows, columns), outcome, features)
 
 
 def _lines(rows: int, columns: int, length: int) -> Ints:

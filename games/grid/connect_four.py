@@ -23,11 +23,6 @@ _SUREST = 1 - 1e-5
 
 
 @kernel
-def moves(state: State, roll: int, after: States, again: Bools) -> int:
-    return lines.drop_in_each_column(state, COLUMNS, SIZE, after)
-
-
-@kernel
 def outcome(state: State) -> int:
     return lines.result(_above(state, 0), _BOARD ^ _above(state, -1), _BOARD, 4)
 
@@ -173,7 +168,7 @@ class ConnectFour(GridGame):
     name = "connect-four"
     falls, seats = True, ("player_0", "player_1")
     web_board = Path(__file__).with_name("connect_four.js")
-    moves = staticmethod(moves)
+    moves = staticmethod(lines.falling_moves(ROWS, COLUMNS))
     outcome = staticmethod(outcome)
     features = staticmethod(write_features)
 

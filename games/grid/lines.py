@@ -4,9 +4,11 @@ A state has the cells row by row from the top: +1 for the player on roll, −1 f
 empty. A mask gives each row eight bits, and the spare ones keep lines from wrapping round.
 """
 
-from tdgame.core.arrays import State, States
+from collections.abc import Callable
+
+from tdgame.core.arrays import Bools, State, States
 from tdgame.core.game import ONGOING
-from tdgame.jit.compiler import inlined, kernel
+from tdgame.jit.compiler import kernel
 
 ROW = 8  # bits
 DIRECTIONS = (1, ROW - 1, ROW, ROW + 1)  # from a cell to the next in a line
@@ -39,14 +41,20 @@ def mark(state: State, cell: int, after: State) -> None:
     after[cell] = -1
 
 
-@inlined
-def drop_in_each_column(state: State, columns: int, size: int, after: States) -> int:
-    count = 0
-    for column in range(columns):
-        if state[column] == 0:
-            cell = column
-            while cell + columns < size and state[cell + columns] == 0:
-                cell += columns
-            mark(state, cell, after[count])
-            count += 1
-    return count
+def falling_moves(rows: int, columns: int) -> Callable[..., int]:
+    """Return `moves` for marks that fall down the columns. The sizes compile as constants."""
+    size = rows * columns
+
+    @kernel
+    def moves(state: State, roll: int, after: States, again: Bools) -> int:
+        count = 0
+        for column in range(columns):
+            if state[column] == 0:
+                cell = column
+                while cell + columns < size and state[cell + columns] == 0:
+                    cell += columns
+                mark(state, cell, after[count])
+                count += 1
+        return count
+
+    return moves
