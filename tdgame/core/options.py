@@ -6,7 +6,7 @@ import ast
 import inspect
 import json
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -38,10 +38,9 @@ class Options:
         """
         defaults, takes_any = _parameters(*constructors)
         defaults |= presets or {}
-        names = {_folded(name): name for name in defaults}
         arguments = {}
         for key, value in given.items():
-            name = key if key in defaults else names.get(_folded(key), key)
+            name = option_name(key, defaults)
             if name not in defaults and not takes_any:
                 if not defaults:
                     raise InputError(f"{owner} takes no options. Leave out {', '.join(given)}.")
@@ -81,6 +80,12 @@ class Options:
         """Return the error for a constructor that failed."""
         way_out = f" Check the options: {', '.join(self.arguments)}." if self.arguments else ""
         return InputError(f"Cannot make {owner}: {cause.rstrip('.')}.{way_out}")
+
+
+def option_name(typed: str, known: Collection[str]) -> str:
+    """Find an option's name in any letter case, with - or _. An unknown one stays as it is."""
+    alike = (name for name in known if _folded(name) == _folded(typed))
+    return typed if typed in known else next(alike, typed)
 
 
 def read_value(text: str) -> Any:
