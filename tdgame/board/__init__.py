@@ -1,0 +1,1 @@
+"""Games in ordinary Python: the `Board` class, its compiler, and the `Game` that it becomes."""
