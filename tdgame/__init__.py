@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tdgame.api.solve import solve as solve
     from tdgame.api.tournament import tournament as tournament
     from tdgame.api.train import train as train
+    from tdgame.board.board import Board as Board
     from tdgame.core.agent import Agent as Agent
     from tdgame.core.errors import InputError as InputError
     from tdgame.core.game import ONGOING as ONGOING
@@ -60,6 +61,7 @@ _HOMES = {
     "Agent": "core.agent",
     "Player": "core.player",
     "Evaluator": "search.evaluator",
+    "Board": "board.board",
     "Game": "core.game",
     "Outcome": "core.game",
     "Roll": "core.game",

@@ -1,7 +1,7 @@
 """The class that an author subclasses to write a game in ordinary Python."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Self
 
 
 class Board:
@@ -15,9 +15,17 @@ class Board:
     weights in this position; `grid`, which is drawn; and `__str__`.
     """
 
+    __slots__ = ("__dict__", "_made_with")  # a slot, to keep it out of the position
+    _made_with: tuple[tuple[Any, ...], dict[str, Any]]
+
     players = 2
     player = 0  # whose turn it is, which `play` sets
     roll: Any = None  # the throw before this move, which is one of the keys of `dice`
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        board = super().__new__(cls)
+        board._made_with = args, kwargs
+        return board
 
     def moves(self) -> Iterable[Any]:
         """List the legal moves: numbers, tuples or strings. With none, the player passes."""

@@ -15,6 +15,7 @@ from tdgame.board.notation import BoardNotation, plain_name
 from tdgame.board.sample import Sample, Step
 from tdgame.board.setup import Setup
 from tdgame.core.arrays import Floats, Ints, State, States
+from tdgame.core.errors import InputError
 from tdgame.core.game import Game, Outcome, Roll
 from tdgame.jit.compiler import kernel
 
@@ -91,18 +92,19 @@ class BoardGame(Game):
         is_steady = sorted(map(plain_name, moves)) == sorted(map(plain_name, step.moves))
         if is_steady and moves:
             played = rules.play(state, step.roll, step.moves[step.move])
-            is_steady = rules.result(played) == step.scores and np.array_equal(played, after)
+            is_steady = after is not None and np.array_equal(played, after)
+            is_steady = is_steady and rules.result(played) == step.scores
         if not is_steady:
             raise rules.unsteady(state, step.roll, moves)
 
+    def state_of(self, board: Board) -> State:
+        try:
+            return self.interpreter.pack(self.setup.board(vars(board)))
+        except Misfit as misfit:
+            raise InputError(f"That is not a position of {self.name}: {misfit}") from None
+
     def _state(self, changes: Mapping[str, Any]) -> State:
         return self.interpreter.pack(self.setup.board(changes))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        rebuild, arguments = super().__reduce__()
-        if rebuild is type(self):
-            return rebuild, (self.setup.kind, dict(self.options))
-        return rebuild, arguments
 
 
 def _outcomes(players: int) -> tuple[Outcome, ...]:

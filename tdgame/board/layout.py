@@ -31,7 +31,7 @@ def leaves(value: Any, example: Any) -> list[Any]:
         array = np.asarray(value, object if not isinstance(value, np.ndarray) else None)
         if array.shape != example.shape:
             raise Misfit(f"changes its shape from {example.shape} to {array.shape}")
-        flat = array.ravel().tolist()
+        flat: list[Any] = array.ravel().tolist()
         if array.dtype.kind in "biu":
             return flat
         return [_whole(number) for number in flat]

@@ -73,4 +73,6 @@ def _rows(value: Any) -> list[list[str]]:
 
 
 def _word(value: Any) -> str:
-    return "yes" if value is True else "no" if value is False else "-" if value is None else str(value)
+    return (
+        "yes" if value is True else "no" if value is False else "-" if value is None else str(value)
+    )

@@ -10,8 +10,11 @@ from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, cast
 
+import numpy as np
+
+from tdgame.board.board import Board
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.errors import InputError, TdgameError, unknown
 from tdgame.core.game import Game
@@ -36,7 +39,7 @@ def is_file(name: str) -> bool:
 def find_game(name: str, options: Mapping[str, Any] | None = None, *, vetted: bool = True) -> Game:
     """Find a game. A plugin must first pass a brief check, before compiled code trusts it."""
     source = name.strip() if is_file(name) else name.strip().lower()
-    kind = _find(name.strip(), GAMES, "game", (Game,))
+    kind = _find(name.strip(), GAMES, "game", (Board, Game))
     chosen = Options.check(source, options or {}, kind)
     key = kind, source, repr(chosen.as_json())
     if (game := _games.get(key)) is None or not chosen.are_json:
@@ -54,7 +57,7 @@ def find_game(name: str, options: Mapping[str, Any] | None = None, *, vetted: bo
 
 def adopt_game(game: Game) -> Game:
     """Describe a game that the user's program built, and check it as a plugin would be."""
-    if game.remake.func is find_game:
+    if game.remake.func in (find_game, adopt_board):
         return game
     kind, point = type(game), installed(GAMES).get(game.name)
     is_installed = point is not None and point.value == f"{kind.__module__}:{kind.__qualname__}"
@@ -64,6 +67,29 @@ def adopt_game(game: Game) -> Game:
         from tdgame.plugins.validation import vet_game
 
         vet_game(game)
+    return game
+
+
+def adopt_board(board: Board | type[Board], options: Mapping[str, Any] | None = None) -> Game:
+    """Make the game of a Board class, or of a new Board, from the user's program."""
+    kind = board if isinstance(board, type) else type(board)
+    made_with = Options() if isinstance(board, type) else Options.of_call(kind, *board._made_with)
+    chosen = Options.check(kind.__name__, {**made_with.arguments, **(options or {})}, kind)
+    key = kind, "", repr(chosen.as_json())
+    if (game := _games.get(key)) is None or not chosen.are_json:
+        game = _build(kind, kind.__name__, chosen)
+        game.identify(str(vars(kind).get("name", kind.__name__)).lower(), None, chosen)
+        game.remake = partial(adopt_board, kind, chosen.arguments)
+        if chosen.are_json:
+            _games[key] = game
+    if isinstance(board, Board) and not options:
+        from tdgame.board.game import BoardGame
+
+        if not np.array_equal(cast(BoardGame, game).state_of(board), game.start):
+            raise InputError(
+                f"This {kind.__name__} has changed since it was made. Pass a new one, and set it "
+                "up through the options of __init__."
+            )
     return game
 
 
@@ -105,7 +131,11 @@ def _is_plugin(module: str) -> bool:
     return module.startswith(_FILE_MODULE) or module.partition(".")[0] in packages
 
 
-def _build(kind: type[Game], source: str, options: Options) -> Game:
+def _build(kind: type[Game | Board], source: str, options: Options) -> Game:
+    if issubclass(kind, Board):
+        from tdgame.board.game import BoardGame
+
+        return BoardGame(kind, options.arguments)
     if not options.arguments:
         with _loading("game", source):
             return kind()
@@ -142,9 +172,8 @@ def _find(name: str, group: str, noun: str, bases: tuple[type, ...]) -> Any:
     found = {kind for kind in found if inspect.isclass(kind) and issubclass(kind, bases)}
     found -= {base for kind in found for base in kind.__mro__[1:]}
     if len(found) != 1:
-        raise InputError(
-            f"{name} must define one subclass of tdgame.{bases[0].__name__}, not {len(found)}."
-        )
+        named = "tdgame.Board or tdgame.Game" if Game in bases else "tdgame.Agent"
+        raise InputError(f"{name} must define one subclass of {named}, not {len(found)}.")
     return found.pop()
 
 

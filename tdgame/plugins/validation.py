@@ -21,6 +21,10 @@ A = TypeVar("A")
 @cache
 def vet_game(game: Game) -> None:
     """Refuse a game that breaks the protocol within a few hundred random turns."""
+    from tdgame.board.game import BoardGame
+
+    if isinstance(game, BoardGame):  # it has tried its rules already, and checks every call
+        return
     try:
         Inspector(game).play(games=10, turns=300)
     except Fault as fault:
