@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from tdgame.board.board import Board
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.task import Task
@@ -14,6 +15,8 @@ def find_task(task: Any, options: Mapping[str, Any] | None = None) -> Task:
         registry.is_file(task) or task.strip().lower() in registry.installed(registry.GAMES)
     ):
         return registry.find_game(task, options)
+    if issubclass(task if isinstance(task, type) else type(task), Board):
+        return registry.adopt_board(task, options)
     if isinstance(task, Game):
         registry.adopt_game(task)
     if isinstance(task, Task):
