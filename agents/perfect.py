@@ -48,7 +48,7 @@ class Perfect(Player):
         if surely_exceeds(player.game, LARGE.positions):
             raise LARGE.for_game(player.game).refusal(player.game)
         raise InputError(
-            f"{task.name} is too large to solve on first use. Run: tdgame solve {task.argument}"
+            f"{task.name} is too large to solve on first use. Run: {task.command('solve')}"
         )
 
     @classmethod

@@ -19,6 +19,7 @@ class Item:
     name: str
     about: str = ""
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)  # `default` and `meaning`
+    options: dict[str, Any] = field(default_factory=dict)  # a game's, with their defaults
     learns: bool = False
     broken: str | None = None  # why it does not load
 
@@ -59,7 +60,8 @@ def _items(group: str, describe: Callable[[str], Item]) -> list[Item]:
 
 
 def _game(name: str) -> Item:
-    return Item(name, _first_line(type(registry.find_game(name, vetted=False))))
+    game = registry.find_game(name, vetted=False)
+    return Item(name, _first_line(type(game)), options=dict(game.defaults))
 
 
 def _agent(name: str) -> Item:
@@ -68,7 +70,7 @@ def _agent(name: str) -> Item:
         f.name.rstrip("_"): {"default": f.default, "meaning": f.metadata["meaning"]}
         for f in dataclasses.fields(kind.Options)
     }
-    return Item(name, _first_line(kind), settings, issubclass(kind, Learner))
+    return Item(name, _first_line(kind), settings, learns=issubclass(kind, Learner))
 
 
 def _tasks() -> list[str]:

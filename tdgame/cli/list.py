@@ -10,13 +10,14 @@ import click
 from tdgame.api.catalogue import Item, catalogue
 from tdgame.cli import options
 from tdgame.cli.output import print_json, results
+from tdgame.core.options import write_option, write_options
 
 
 @click.command()
 @click.option("--settings", is_flag=True, help="Also say what each setting means.")
 @options.as_json
 def command(settings: bool, as_json: bool) -> None:
-    """List the games, the agents with their settings, and your models."""
+    """List the games with their options, the agents with their settings, and your models."""
     found = catalogue()
     if as_json:
         print_json(found.as_json())
@@ -45,6 +46,8 @@ def _print_items(heading: str, items: Sequence[Item], explain: bool) -> None:
     for item in items:
         about = f"Broken: {item.broken}" if item.broken else item.about
         _print_wrapped(f"  {item.name:<{width}}", about, "red" if item.broken else None)
+        if item.options:
+            _print_wrapped(f"{indent}options: ", write_options(item.options), "dim")
         if explain:
             for key, setting in item.settings.items():
                 _print_wrapped(f"{indent}{key}: ", setting["meaning"], "dim")
@@ -70,7 +73,7 @@ def _print_wrapped(start: str, text: str, style: str | None = None) -> None:
 def _print_models(models: Sequence[dict[str, Any]]) -> None:
     names = [Path(model["file"]).stem for model in models]
     for name, model in zip(names, models, strict=True):
-        facts = [model["agent"], *(f"{key}={value}" for key, value in model["options"].items())]
+        facts = [model["agent"], *(write_option(*pair) for pair in model["options"].items())]
         if model["seed"] is not None:
             facts.append(f"{model['episodes']:,} episodes in {model['seconds']:.1f} s")
         facts += ["unfinished"] * (model["finished"] is False)

@@ -8,6 +8,7 @@ from tdgame.api.show import Description, show
 from tdgame.cli import options
 from tdgame.cli.output import print_json, results
 from tdgame.cli.sketches import print_maps
+from tdgame.core.options import write_options
 from tdgame.terminal.sparkline import sparkline
 
 
@@ -37,7 +38,7 @@ def _facts(found: Description) -> dict[str, Any]:
     model, run = found.model, found.model.run
     facts = {
         "File": found.file,
-        "Task": f"{model.task} {_pairs(model.options)}".strip(),
+        "Task": f"{model.task} {write_options(model.options)}".strip(),
         "Agent": model.agent if run else f"{model.agent} (solved, not trained)",
         "Settings": _pairs(model.settings),
     }

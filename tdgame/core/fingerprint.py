@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tdgame.core.arrays import Ints
+from tdgame.core.arrays import Ints, States
 from tdgame.core.moves import Moves
 from tdgame.jit.compiler import inlined, kernel
 
@@ -41,31 +41,37 @@ def game_fingerprint(game: Game) -> Mapping[str, str]:
     Compiled rules can afford more games than the same rules in Python. Fingerprints are compared
     on the digests that both have.
     """
-    hashes, listed = _play(game, 0, _FEWEST_GAMES)
+    hashes, met, listed = _play(game, 0, _FEWEST_GAMES)
     affordable = (_COMPILED_MOVES if game.rules.compiled else _PYTHON_MOVES) // listed
     doublings = min(affordable, _MOST_GAMES // _FEWEST_GAMES).bit_length()
     counts = [_FEWEST_GAMES << n for n in range(max(doublings, 1))]
     hashes = np.append(hashes, _play(game, _FEWEST_GAMES, counts[-1])[0])
     declared = game.start, game.points, game.odds, game.opening_odds
-    return {f"games {n}": digest(*declared, hashes[:n] >> 11) for n in counts}
+    found = {f"games {n}": digest(*declared, hashes[:n] >> 11) for n in counts}
+    if game.feature_count:  # a network is as lost with other features as with other rules
+        found["features"] = digest(game.rules.inputs(np.concatenate(met)))
+    return found
 
 
-def _play(game: Game, first: int, end: int) -> tuple[Hashes, int]:
-    """Return the hash of each of these games, and how many moves were listed in all."""
+def _play(game: Game, first: int, end: int) -> tuple[Hashes, list[States], int]:
+    """Return the hash of each of these games, their positions, and how many moves were listed."""
     hashes = np.arange(first + 1, end + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    games, listed = np.arange(end - first), 0
+    games, met, listed = np.arange(end - first), [], 0
     states = np.tile(np.asarray(game.start, np.int8), (len(games), 1))
     for turn in range(min(game.max_turns, _TURNS)):
         if not len(games):
             break
-        moves = game.rules.expand(
-            states, game.throw((hashes[games] >> 11) / 2**53, turn == 0, states)
-        )
+        rolls = game.throw((hashes[games] >> 11) / 2**53, turn == 0, states)
+        moves = game.rules.expand(states, rolls)
+        met.append(states)
+        listed += len(moves.after)
+        if game.players == 1 and (ended := moves.outcome >= 0).any():  # its outcome has no score
+            scores = np.rint(1e4 * game.scores(moves.after[ended])[:, 0]).astype(np.int64)
+            np.add.at(hashes, games.repeat(np.diff(moves.first))[ended], scores.view(np.uint64))
         rows = np.empty(len(games), np.int64)
         going = _hash_and_choose(moves, hashes, games, rows)
         games, states = games[:going], moves.after.take(rows[:going], axis=0)
-        listed += len(moves.after)
-    return hashes, listed
+    return hashes, met, listed
 
 
 @kernel

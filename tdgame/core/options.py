@@ -107,6 +107,10 @@ def write_option(key: str, value: Any) -> str:
     return f"{key}={value if is_bare else json.dumps(value, separators=(',', ':'))}"
 
 
+def write_options(options: Mapping[str, Any]) -> str:
+    return ", ".join(write_option(*pair) for pair in options.items())
+
+
 class _BareWords(ast.NodeTransformer):
     """Takes a word as text, since the shell strips the quotes from ["SFF","HFG"]."""
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tdgame.core.errors import InputError
-from tdgame.core.options import write_option
+from tdgame.core.options import write_options
 from tdgame.core.paths import typed_path
 from tdgame.core.settings import Spec
 from tdgame.core.task import Task
@@ -79,7 +79,7 @@ def model_file(name: str) -> Path:
 
 
 def listed(options: Mapping[str, Any]) -> str:
-    return ", ".join(write_option(*pair) for pair in options.items()) or "the default options"
+    return write_options(options) or "the default options"
 
 
 def _models(agents: Iterable[Any]) -> Iterable[Model]:

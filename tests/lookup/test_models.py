@@ -12,6 +12,13 @@ from tdgame.core.errors import InputError
 from tdgame.lookup.tasks import find_task
 
 ROOT = Path(__file__).parents[2]
+PINNED = {
+    "tictactoe": "324e290fad227372",
+    "connect-four": "c359fd96254ff9a1",
+    "nannon": "12a801ed5763d200",
+    "backgammon": "df5de3ed0eb0283c",
+    "Taxi-v4": "b413251e981fa3ea",
+}
 HEAP = """
 import numpy as np, tdgame
 
@@ -183,10 +190,9 @@ def test_an_altered_object_does_not_become_the_plain_tasks_trained():
             tdgame.load("trained", env.spec.id)
 
 
-PINNED = {
-    "tictactoe": "324e290fad227372",
-    "connect-four": "c359fd96254ff9a1",
-    "nannon": "12a801ed5763d200",
-    "backgammon": "df5de3ed0eb0283c",
-    "Taxi-v4": "b413251e981fa3ea",
-}
+def test_a_model_of_other_features_is_refused(write):
+    code = (
+        HEAP + "    feature_count = 1\n    @staticmethod\n    def features(s, f): f[0] = s[0] % 4\n"
+    )
+    with pytest.raises(InputError, match="other rules"):
+        tdgame.load(trained(write(code)), write(code.replace("% 4", "% 3")))
