@@ -8,11 +8,13 @@ from types import MappingProxyType
 import numpy as np
 
 from tdgame.core.arrays import Floats, State, States
-from tdgame.core.game import Game, Outcome, Roll
+from tdgame.core.game import Outcome, Roll
 from tdgame.core.moves import Moves
+from tdgame.cube.rules import CubeGame
 
 from . import bearoff, exploring_starts, race, rules
 from .controls import BackgammonControls
+from .cube_efficiency import cube_efficiency
 from .features import FEATURE_COUNT, KNOTS, write_features
 from .notation import BackgammonNotation
 
@@ -25,8 +27,8 @@ def starting_position(checkers: Mapping[int, int]) -> State:
     return own - own[::-1]
 
 
-class Backgammon(Game):
-    """Backgammon without the cube: a game is worth 1, 2 or 3 points."""
+class Backgammon(CubeGame):
+    """Backgammon: a game is worth 1, 2 or 3 points, times the cube if there is one."""
 
     name = "backgammon"
     start = starting_position({24: 2, 13: 5, 8: 3, 6: 5})
@@ -49,6 +51,7 @@ class Backgammon(Game):
     features = staticmethod(write_features)
     feature_count = FEATURE_COUNT
     knots = KNOTS
+    win_shares, opening_spread = (0.012, 0.261, 0.727), 0.033
     web_board = Path(__file__).with_name("board.js")
 
     def practice(self, rng: np.random.Generator) -> State:
@@ -60,6 +63,9 @@ class Backgammon(Game):
 
     def tie_breaks(self, moves: Moves) -> Floats:
         return race.tie_breaks(moves)
+
+    def cube_efficiency(self, states: States) -> Floats:
+        return cube_efficiency(states)
 
     @cached_property
     def notation(self) -> BackgammonNotation:
@@ -76,6 +82,7 @@ class Nackgammon(Backgammon):
     name = "nackgammon"
     start = starting_position({24: 2, 23: 2, 13: 4, 8: 3, 6: 4})
     relative = "backgammon"
+    win_shares, opening_spread = (0.013, 0.251, 0.736), 0.026
 
 
 class Hypergammon(Backgammon):
@@ -83,6 +90,7 @@ class Hypergammon(Backgammon):
 
     name = "hypergammon"
     start = starting_position({24: 1, 23: 1, 22: 1})
+    win_shares, opening_spread = (0.039, 0.548, 0.413), 0.033
     knots = ()
 
 
@@ -91,6 +99,7 @@ class Hypergammon2(Backgammon):
 
     name = "hypergammon-2"
     start = starting_position({24: 1, 23: 1})
+    win_shares, opening_spread = (0.069, 0.697, 0.234), 0.042
     knots = ()
     suggested = MappingProxyType({"td": {"epsilon": 0.03}})  # a best response finds rare positions
 
@@ -100,4 +109,5 @@ class Hypergammon1(Backgammon):
 
     name = "hypergammon-1"
     start = starting_position({24: 1})
+    win_shares, opening_spread = (0.086, 0.914, 0.0), 0.153
     knots = ()

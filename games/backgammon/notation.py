@@ -11,6 +11,7 @@ from tdgame.core.arrays import State, States
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.notation import Notation, Position
+from tdgame.cube.rules import Cube
 
 from . import plays, positions
 from .controls import FACES
@@ -43,7 +44,16 @@ class BackgammonNotation(Notation):
             )
         state = pasted.state(self.checkers)
         self.check(state)
-        return Position(state, self.read_roll(pasted.dice) if pasted.dice else None, pasted.notes)
+        roll = self.read_roll(pasted.dice) if pasted.dice else None
+        return Position(state, roll, cube=pasted.cube, doubled=pasted.doubled)
+
+    def write_id(
+        self, state: State, cube: Cube | None, roll: int | None = None, doubled: bool = False
+    ) -> str:
+        if cube is None:
+            return self.write_position(state)
+        dice = "" if roll is None else self.game.rolls[roll].name
+        return f"{self.write_position(state)}:{positions.match_id(cube, dice, doubled)}"
 
     def read_line(self, text: str) -> Position:
         return super().read_line(positions.without_clipboard_text(text))

@@ -8,6 +8,7 @@ import numpy as np
 
 from tdgame.core.arrays import Ints, State, States
 from tdgame.core.errors import InputError
+from tdgame.cube.rules import CENTRED, MAX_LENGTH, MAX_VALUE, OWN, THEIRS, Cube
 from tdgame.jit.compiler import kernel
 
 from .rules import BAR, OWN_BAR, OWN_OFF, THEIR_BAR, THEIR_OFF
@@ -16,9 +17,26 @@ _ID_LENGTH = 14
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/".ljust(256)
 _LABELS = re.compile(r"(?:gnu ?backgammon\s+)?(?:position|match|gnubg) ?id\s*[:=]?", re.IGNORECASE)
 _IDS = re.compile(r"([A-Za-z0-9+/]{14})(?:==)?(?:[\s:]+([A-Za-z0-9+/]{12}))?")
+# The first bit and the width of each field of a Match ID.
+_FIELDS = {
+    "cube": (0, 4),  # its logarithm
+    "owner": (4, 2),
+    "mover": (6, 1),
+    "crawford": (7, 1),
+    "playing": (8, 3),
+    "decider": (11, 1),
+    "doubled": (12, 1),
+    "die": (15, 3),
+    "other die": (18, 3),
+    "length": (21, 15),
+    "score 0": (36, 15),
+    "score 1": (51, 15),
+    "no jacoby": (66, 1),
+}
+_MATCH_ID_BYTES = 9
 _XGID = re.compile(
     r"(?:(?i:xgid)\s*[=:]?\s*)?([-a-pA-P]{26}):([0-9]{1,2}):(-1|0|1):(-1|1):([1-6]{2}|00|[DBRdbr])"
-    r":([0-9]{1,5}):([0-9]{1,5}):([0-3]):([0-9]{1,5})(?::[0-9]{1,2})?"
+    r":([0-9]{1,5}):([0-9]{1,5}):([0-3]):([0-9]{1,5})(?::([0-9]{1,2}))?"
 )
 # An ID among the board and the analysis that a program copies with it.
 _ID_IN_TEXT = re.compile(
@@ -31,22 +49,8 @@ class Pasted(NamedTuple):
     own: list[int]  # checkers on points 1 to 24 and the bar
     theirs: list[int]  # the same, from their side
     dice: str = ""
-    cube: int = 1
-    doubled: bool = False
-    match: int = 0  # its length
-    score: tuple[int, int] = (0, 0)  # the mover's first
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        ignored = [f"the cube on {self.cube}"] * (self.cube > 1)
-        ignored += ["the offered double"] * self.doubled
-        score = "the score of {}-{}".format(*self.score)
-        ignored += [f"{score} in a match to {self.match}"] if self.match else []
-        ignored += [score] * (any(self.score) and not self.match)
-        note = (
-            f"This advice is for a single game without a cube. It ignores {' and '.join(ignored)}."
-        )
-        return (note,) if ignored else ()
+    cube: Cube | None = None  # as the player on roll sees it
+    doubled: bool = False  # whether that player has just doubled
 
     def state(self, checkers: int) -> State:
         """Checkers that are not on the board are off."""
@@ -87,35 +91,84 @@ def _read_position_id(encoded: str) -> Pasted | None:
 
 def _with_match_id(pasted: Pasted, encoded: str) -> Pasted:
     bits = _bits(encoded)
-
-    def field(start: int, length: int) -> int:
-        return bits >> start & (1 << length) - 1
-
-    dice, scores = f"{field(15, 3)}{field(18, 3)}", (field(36, 15), field(51, 15))
+    field = {name: bits >> start & (1 << width) - 1 for name, (start, width) in _FIELDS.items()}
+    dice, mover = f"{field['die']}{field['other die']}", field["mover"]
     if not re.fullmatch("[1-6]{2}|00", dice):
         raise InputError(f"{encoded} is not a Match ID. Copy it again, or leave it out.")
+    cube = Cube(
+        value=2 ** field["cube"],
+        owner={mover: OWN, 1 - mover: THEIRS}.get(field["owner"], CENTRED),
+        length=field["length"],
+        score=(field[f"score {mover}"], field[f"score {1 - mover}"]),
+        crawford=bool(field["crawford"]),
+        jacoby=not field["no jacoby"],
+    )
     return pasted._replace(
-        dice=dice.strip("0"),
-        cube=2 ** field(0, 4),
-        doubled=bool(field(12, 1)),
-        match=field(21, 15),
-        score=(scores[field(6, 1)], scores[1 - field(6, 1)]),
+        dice=dice.strip("0"), cube=_checked(cube), doubled=bool(field["doubled"])
     )
 
 
+def match_id(cube: Cube, dice: str = "", doubled: bool = False) -> str:
+    """The player on roll is player 1, whom GNU Backgammon draws at the bottom."""
+    die, other_die = map(int, dice or "00")
+    field = {
+        "cube": cube.value.bit_length() - 1,
+        "owner": {OWN: 1, THEIRS: 0, CENTRED: 3}[cube.owner],
+        "mover": 1,
+        "crawford": cube.crawford,
+        "playing": 1,
+        "decider": not doubled,
+        "doubled": doubled,
+        "die": die,
+        "other die": other_die,
+        "length": cube.length,
+        "score 0": cube.score[1],
+        "score 1": cube.score[0],
+        "no jacoby": not cube.jacoby,
+    }
+    bits = sum(field[name] << start for name, (start, _) in _FIELDS.items())
+    return base64.b64encode(bits.to_bytes(_MATCH_ID_BYTES, "little")).decode()
+
+
 def _read_xgid(
-    board: str, cube: str, _owner: str, turn: str, dice: str, *rest: str
+    board: str, power: str, owner: str, turn: str, dice: str, *rest: str
 ) -> Pasted | None:
-    """The board runs from the top player's bar to the bottom player's, who has the capitals."""
-    score = int(rest[0]), int(rest[1])
+    """The board runs from the top player's bar to the bottom player's, who has the capitals.
+
+    In place of the dice, D is a double, B a double that was beavered, and R a raccoon of that.
+    """
+    score, theirs_score, flags, length, limit = (int(field or 0) for field in rest)
+    cube = Cube(2 ** int(power), int(owner), length, (score, theirs_score), flags % 2 == 1)
+    cube = cube._replace(
+        jacoby=cube.crawford, limit=min(2**limit, MAX_VALUE) if limit else MAX_VALUE
+    )
     if turn == "-1":
-        board, score = board[::-1].swapcase(), (score[1], score[0])
+        board, cube = board[::-1].swapcase(), cube.flipped()
     if board[0].isupper() or board[-1].islower():
         return None
+    dice = dice.upper()
+    cube = {"B": cube.beavered(), "R": cube.beavered().doubled()}.get(dice, cube)
     own = [ord(letter) - ord("A") + 1 if letter.isupper() else 0 for letter in board[1:]]
     theirs = [ord(letter) - ord("a") + 1 if letter.islower() else 0 for letter in board[-2::-1]]
-    rolled = dice.strip("0") if dice.isdigit() else ""
-    return Pasted(own, theirs, rolled, 2 ** int(cube), dice.isalpha(), int(rest[3]), score)
+    return Pasted(own, theirs, dice.strip("0DBR"), _checked(cube), dice == "D")
+
+
+def _checked(cube: Cube) -> Cube:
+    """Refuse what cannot be, and drop the flags that mean nothing at this score."""
+    if cube.value > MAX_VALUE:
+        raise InputError(f"The cube goes up to {MAX_VALUE:,}, and not to {cube.value:,}.")
+    if not cube.length:
+        return cube._replace(score=(0, 0), crawford=False)
+    if cube.is_over:
+        raise InputError(
+            "That match is over: {}-{} in a match to {}.".format(*cube.score, cube.length)
+        )
+    if max(cube.away) > MAX_LENGTH:
+        raise InputError(
+            f"That side needs {max(cube.away):,} points, and the limit is {MAX_LENGTH}. "
+            "For advice without a score, give the Position ID alone."
+        )
+    return cube._replace(jacoby=False, crawford=cube.crawford and min(cube.away) == 1)
 
 
 def position_ids(states: States) -> list[str]:

@@ -1,4 +1,4 @@
-"""Ranks the moves in positions."""
+"""Ranks the moves in positions, and judges cube decisions."""
 
 from __future__ import annotations
 
@@ -16,6 +16,10 @@ from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.notation import Position
 from tdgame.core.player import Player
+from tdgame.cube.decision import CubeDecision
+from tdgame.cube.players import cubeful
+from tdgame.cube.rules import Cube, CubeGame
+from tdgame.cube.table import Cubes
 from tdgame.lookup.agents import AgentLike, default_agent, load
 from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_game
@@ -29,7 +33,7 @@ _BATCH = 256  # positions ranked at once
 class RankedMove(NamedTuple):
     move: str
     after: str  # a position, with the next player on roll
-    value: float  # the mover's expected points
+    value: float  # the mover's expected points; with a cube, its normalised equity
     outcomes: dict[str, float]  # the mover's chances; empty if the agent knows only values
 
 
@@ -38,10 +42,12 @@ class Hint:
     position: str
     roll: str | None
     agent: str
-    notes: tuple[str, ...]  # what the advice ignores
+    notes: tuple[str, ...]  # on how the position was read
     state: State = field(repr=False, compare=False)
     outcomes: tuple[str, ...] = field(repr=False)
     rows: list[tuple[Any, ...]] = field(repr=False)  # move, after, value, and each chance
+    stakes: Cube | None = None  # the cube and the score that the advice follows
+    cube: CubeDecision | None = None  # in place of moves, if there is a cube and no roll
 
     @property
     def moves(self) -> list[RankedMove]:
@@ -60,7 +66,8 @@ class Hint:
         template, quoted = _template(self.outcomes), json.encoder.encode_basestring_ascii
         moves = ", ".join([template % (quoted(r[0]), quoted(r[1]), *r[2:]) for r in self.rows])
         head = {"position": self.position, "roll": self.roll, "agent": self.agent}
-        return f'{json.dumps(head | {"notes": self.notes})[:-1]}, "moves": [{moves}]}}'
+        more = {"notes": self.notes} | ({"cube": self.cube.as_json()} if self.cube else {})
+        return f'{json.dumps(head | more)[:-1]}, "moves": [{moves}]}}'
 
 
 def hint(
@@ -71,7 +78,10 @@ def hint(
     *,
     options: Mapping[str, Any] | None = None,
 ) -> Hint:
-    """Rank every legal move. The roll may also follow the position, or be part of a pasted one."""
+    """Rank every legal move. The roll may also follow the position, or be part of a pasted one.
+
+    A position with a cube and no roll gets the cube decision.
+    """
     return Adviser(find_task_for(game, options, agent), agent, roll).hint(position)
 
 
@@ -132,19 +142,29 @@ class Adviser:
                 asked.append(position if roll is None else position.with_roll(roll))
             except InputError as error:
                 asked.append(error)
-        ranked = self._rank([one for one in asked if isinstance(one, Position)])
-        return [next(ranked) if isinstance(one, Position) else one for one in asked]
+        read = [one for one in asked if isinstance(one, Position)]
+        bare = self._rank([one for one in read if not one.cube])
+        ranked = self._rank([one for one in read if one.cube and one.roll is not None])
+        judged = self._judge([one for one in read if one.cube and one.roll is None])
+
+        def answer(one: Position) -> Hint:
+            return next(bare if not one.cube else judged if one.roll is None else ranked)
+
+        return [answer(one) if isinstance(one, Position) else one for one in asked]
 
     def _read(self, line: str) -> Position:
         game = self.game
-        state, roll, notes = game.notation.read_line(line)
-        if (outcome := game.outcome(state)) != ONGOING:
+        position = game.notation.read_line(line)
+        if (outcome := game.outcome(position.state)) != ONGOING:
             result = game.outcomes[outcome].name
             raise InputError(f"The game is over in {line} ({result}, for the side to move).")
-        if game.has_dice and roll is None and (roll := self._roll) is None:
+        if position.roll is None and self._roll is not None:
+            return position.with_roll(self._roll)
+        if position.roll is None and game.has_dice and not position.cube:
             example = game.rolls[len(game.rolls) // 6].name
-            raise InputError(f"{game.name} needs a roll. Add one, as in --roll {example}.")
-        return Position(state, roll, notes)
+            other = ", or give a Match ID for the cube decision" * isinstance(game, CubeGame)
+            raise InputError(f"{game.name} needs a roll. Add one, as in --roll {example}{other}.")
+        return position
 
     def _read_roll(self, text: str) -> int:
         if not self.game.has_dice:
@@ -156,7 +176,9 @@ class Adviser:
         states = np.array([position.state for position in asked])
         rolls = [position.roll or 0 for position in asked]
         moves = game.rules.expand(states, np.array(rolls))
-        order, values, chances = rank(self.player, moves)
+        cubes = [one.cube for one in asked if one.cube]
+        scorer = cubeful(self.player).scorer(Cubes.of(game, cubes)) if cubes else None
+        order, values, chances = rank(self.player, moves, scorer)
         figures = np.column_stack([values] if chances is None else [values, chances]).astype(float)
         after, figures = moves.after[order], figures[order].round(6)
         figures[:, 0] = figures[:, 0].round(5) + 0.0  # without the sign of a −0
@@ -169,7 +191,17 @@ class Adviser:
             names = notation.write_moves(one.state, roll, after[start:end])
             rows = list(zip(names, *(column[start:end] for column in columns), strict=True))
             rolled = game.rolls[roll].name if game.has_dice else None
-            yield Hint(name, rolled, self.player.name, one.notes, one.state, outcomes, rows)
+            yield Hint(
+                name, rolled, self.player.name, one.notes, one.state, outcomes, rows, one.cube
+            )
+
+    def _judge(self, asked: Sequence[Position]) -> Iterator[Hint]:
+        states = np.array([one.state for one in asked])
+        cubes = Cubes.of(self.game, [one.cube for one in asked if one.cube])
+        decisions, agent = cubeful(self.player).decide(states, cubes), self.player.name
+        for i, name in enumerate(self.game.notation.write_positions(states)):
+            one = asked[i]
+            yield Hint(name, None, agent, one.notes, one.state, (), [], one.cube, decisions[i])
 
 
 @cache

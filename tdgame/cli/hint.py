@@ -9,6 +9,7 @@ import click
 from tdgame.api.hint import Adviser, Hint, hint
 from tdgame.cli import options as shared
 from tdgame.cli.output import json_output, messages, print_json, print_table, results, table
+from tdgame.cli.positions import show_cube_decision, show_position
 from tdgame.core.game import Game
 from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_game
@@ -48,8 +49,9 @@ def command(
     tdgame hint tictactoe X...O...X
     tdgame hint backgammon 4HPwATDgc/ABMA --roll 31
 
-    Backgammon also reads a PositionID:MatchID or an XGID. With - as the position, each line of
-    POSITION [ROLL] on standard input gets a line of JSON.
+    Backgammon also reads a PositionID:MatchID or an XGID, and follows its cube and score. Without
+    a roll, that asks for the cube decision. With - as the position, each line of POSITION [ROLL] on
+    standard input gets a line of JSON.
     """
     rules = find_game(find_task_for(game, options, agent), "hint")
     if position == ("-",):
@@ -77,12 +79,11 @@ def _converse(adviser: Adviser) -> None:
 
 
 def _show(game: Game, advice: Hint, count: int) -> None:
-    notation, moves = game.notation, advice.moves
-    marks = notation.marks(advice.state)
-    facts = [f"{marks[0] if marks else 'You are'} to play {advice.roll or ''}".strip()]
-    facts += [f"{name} {a} to {b}" for name, (a, b) in notation.tally(advice.state).items()]
-    results.print(notation.draw(advice.state))
-    results.print(f"{', '.join(facts)}. The advice of {advice.agent}:\n")
+    show_position(game, advice.state, advice.roll, advice.stakes, f"The advice of {advice.agent}")
+    if advice.cube:
+        show_cube_decision(advice.cube)
+        return
+    moves = advice.moves
     ranking = table("move", "value", *(name.replace(" ", "\n") for name in advice.outcomes))
     ranking.collapse_padding, ranking.columns[0].no_wrap = True, True
     for place, move in enumerate(moves[:count]):

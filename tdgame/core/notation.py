@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
     from tdgame.core.game import Game
+    from tdgame.cube.rules import Cube
 
 LONGEST = 4096  # characters in a line that holds a position
 
@@ -23,10 +24,15 @@ class Position(NamedTuple):
 
     state: State
     roll: int | None = None
-    notes: tuple[str, ...] = ()  # what it also held that advice ignores, such as a cube
+    notes: tuple[str, ...] = ()  # what the user should know about how it was read
+    cube: Cube | None = None  # with the score, if it has them
+    doubled: bool = False  # whether the player on roll has just doubled, from `cube`
 
     def with_roll(self, roll: int) -> Position:
         replaced = ("Your roll replaces the position's own.",) * (self.roll not in (None, roll))
+        if self.cube and self.doubled:
+            notes = (*self.notes, "With a roll, the offered double counts as taken.")
+            return Position(self.state, roll, notes, self.cube.doubled())
         return self._replace(roll=roll, notes=self.notes + replaced)
 
 
@@ -41,6 +47,12 @@ class Notation:
 
     def write_positions(self, states: States) -> list[str]:
         return [self.write_position(state) for state in states]
+
+    def write_id(
+        self, state: State, cube: Cube | None, roll: int | None = None, doubled: bool = False
+    ) -> str:
+        """Write a position with its cube, score and roll, if the game has a way to."""
+        return self.write_position(state)
 
     def read_position(self, text: str) -> Position:
         size = len(self.game.start)

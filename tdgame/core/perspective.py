@@ -51,12 +51,6 @@ def final_points(game: Game, ended: Moves) -> Floats:
     return points_by_seat(game).T[ended.outcome]
 
 
-def next_payoffs(payoffs: Floats, moves: Moves) -> Floats:
-    """Given the payoffs of each decision's mover, return those of whoever follows each move."""
-    own = payoffs.repeat(np.diff(moves.first), axis=0)
-    return np.where(moves.again[:, np.newaxis], own, -own[:, ::-1])
-
-
 def chances_worth(game: Game, values: Floats) -> Floats:
     """Return chances that have these values for the player on roll, and favour no other player."""
     chances = np.zeros((len(values), len(game.outcomes)), np.float32)

@@ -4,18 +4,17 @@ Depth 0 evaluates the afterstates. Each further level averages over the next pla
 takes their best reply to each. A move filter spends it only on the best moves of the level before.
 Without dice this is minimax, and with more than two players it is max^n.
 
-`payoffs` say what each outcome is worth to the mover, in a row for each decision. They are the
-game's points unless given; at a match score, for example, they differ.
+An outcome is worth the game's points, unless `payoffs` say otherwise, as under a doubling cube.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from tdgame.core import perspective
-from tdgame.core.arrays import Floats, Ints, States
+from tdgame.core.arrays import Bools, Floats, Ints, States
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.player import Scores
@@ -39,7 +38,27 @@ class MoveFilter(NamedTuple):
     margin: float
 
 
-def score(evaluator: Evaluator, moves: Moves, depth: int, payoffs: Floats | None = None) -> Scores:
+class Payoffs(Protocol):
+    """What positions are worth to the player on roll, with an entry for each of a batch.
+
+    It may add columns of its own to the chances. Search averages them over the rolls too.
+    """
+
+    def take(self, rows: Bools | slice) -> Self: ...
+
+    def repeat(self, counts: Ints | int) -> Self: ...
+
+    def after(self, moves: Moves) -> Self:
+        """Given the mover's entry for each move, return that of the next player on roll."""
+
+    def estimates(self, states: States, chances: Floats) -> Floats:
+        """Return the chances of the search's last positions, with the added columns."""
+
+    def for_mover(self, moves: Moves, ahead: Floats, estimates: Floats, values: Floats) -> None:
+        """Write each move's added columns and value. `ahead` has a row for each that goes on."""
+
+
+def score(evaluator: Evaluator, moves: Moves, depth: int, payoffs: Payoffs | None = None) -> Scores:
     """Value every move. Those that the filter drops keep their shallower values."""
     values, chances = evaluate_moves(evaluator, moves, 0, payoffs)
     kept, rows = moves, np.arange(len(values))
@@ -56,7 +75,7 @@ def score(evaluator: Evaluator, moves: Moves, depth: int, payoffs: Floats | None
 
 
 def best_moves(
-    evaluator: Evaluator, moves: Moves, depth: int = 0, payoffs: Floats | None = None
+    evaluator: Evaluator, moves: Moves, depth: int = 0, payoffs: Payoffs | None = None
 ) -> tuple[Ints, Floats]:
     """Return the row of each decision's best move, and the mover's chances after it."""
     values, chances = evaluate_moves(evaluator, moves, 0, payoffs)
@@ -72,7 +91,7 @@ def best_moves(
 
 
 def best_pruned_moves(
-    evaluator: Evaluator, moves: Moves, depth: int = 0, payoffs: Floats | None = None
+    evaluator: Evaluator, moves: Moves, depth: int = 0, payoffs: Payoffs | None = None
 ) -> tuple[Ints, Floats]:
     """Like `best_moves`, among the moves that `evaluator.prune` keeps, which may lack the best."""
     kept, rows = evaluator.prune(moves)
@@ -81,52 +100,45 @@ def best_pruned_moves(
 
 
 def evaluate_moves(
-    evaluator: Evaluator, moves: Moves, depth: int, payoffs: Floats | None = None
+    evaluator: Evaluator, moves: Moves, depth: int, payoffs: Payoffs | None = None
 ) -> tuple[Floats, Floats]:
     """Return the mover's value and chances after each move, looking `depth` turns ahead."""
     game, going = evaluator.game, moves.outcome == ONGOING
     states = moves.after if going.all() else moves.after[going]
-    theirs = (
-        perspective.next_payoffs(payoffs, moves)[going] if depth and payoffs is not None else None
-    )
+    own = None if payoffs is None else payoffs.repeat(np.diff(moves.first))
+    theirs = None if own is None else own.after(moves).take(going)
     ahead = np.ascontiguousarray(look_ahead(evaluator, states, depth, theirs), np.float32)
-    if ahead.shape != (len(states), len(game.points)):
-        raise ValueError(f"{evaluator.name} must evaluate each of the states that it is given")
     values = np.empty(len(going), np.float32)
-    chances = np.empty((len(going), len(game.points)), np.float32)
+    chances = np.empty((len(going), ahead.shape[1]), np.float32)
     shifts, views = perspective.shifts(game, moves), perspective.views(game)
     _for_mover(ahead, shifts, views, moves.outcome, game.points, values, chances)
     if game.players == 1 and not going.all():  # its one "chance" is the score
         values[~going] = chances[~going, 0] = game.scores(moves.after[~going])[:, 0]
-    if payoffs is not None:
-        worth = (chances * payoffs.repeat(np.diff(moves.first), axis=0)).sum(axis=1)
-        values[:] = np.where(going, worth * _DISCOUNT, worth)
+    if own is not None:
+        own.for_mover(moves, ahead, chances, values)
+        values[going] *= _DISCOUNT
     if (tie_breaks := evaluator.tie_breaks(moves)) is not None:
         _break_ties(moves.first, tie_breaks, values)
     return values, chances
 
 
 def look_ahead(
-    evaluator: Evaluator, states: States, depth: int, payoffs: Floats | None = None
+    evaluator: Evaluator, states: States, depth: int, payoffs: Payoffs | None = None
 ) -> Floats:
-    """Return the chances of the player about to roll, whose `payoffs` have a row for each state."""
+    """Return the chances of the player about to roll, with any columns that `payoffs` add."""
     game = evaluator.game
-    if not len(states):
-        return np.empty((0, len(game.points)), np.float32)
-    if depth == 0:
-        return evaluator.chances(states)
+    if depth == 0 or not len(states):
+        shape = len(states), len(game.points)
+        chances = evaluator.chances(states) if len(states) else np.empty(shape, np.float32)
+        if np.shape(chances) != shape:
+            raise ValueError(f"{evaluator.name} must evaluate each of the states that it is given")
+        return chances if payoffs is None else payoffs.estimates(states, chances)
     if len(states) > _BATCH:
         parts = (slice(at, at + _BATCH) for at in range(0, len(states), _BATCH))
-        return np.concatenate(
-            [
-                look_ahead(
-                    evaluator, states[part], depth, None if payoffs is None else payoffs[part]
-                )
-                for part in parts
-            ]
-        )
+        batches = ((states[part], payoffs and payoffs.take(part)) for part in parts)
+        return np.concatenate([look_ahead(evaluator, some, depth, own) for some, own in batches])
     replies = game.rules.expand_all_rolls(states)
-    payoffs = None if payoffs is None else payoffs.repeat(len(game.rolls), axis=0)
+    payoffs = None if payoffs is None else payoffs.repeat(len(game.rolls))
     if not game.has_dice:
         rows, chances = best_pruned_moves(evaluator, replies, depth - 1, payoffs)
         chances[replies.outcome[rows] == ONGOING] *= _DISCOUNT

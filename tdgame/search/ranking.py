@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,9 @@ from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player, Scores
 
+# Stands in for `player.score`, as under a cube. It is also told which decisions the moves are of.
+Scorer = Callable[[Moves, Ints], Scores]
+
 
 class Ranking(NamedTuple):
     order: Ints  # the rows of each decision in turn, its best move first
@@ -19,17 +23,19 @@ class Ranking(NamedTuple):
     chances: Floats | None
 
 
-def rank(player: Player, moves: Moves) -> Ranking:
+def rank(player: Player, moves: Moves, scorer: Scorer | None = None) -> Ranking:
     """Value every move and sort each decision's. The same moves always get the same ranking."""
-    return _sorted(player, moves, _score(player, moves))
+    return _sorted(player, moves, _score(player, moves, np.arange(moves.decisions), scorer))
 
 
-def with_played(player: Player, moves: Moves, ranking: Ranking, played: Ints) -> Ranking:
+def with_played(
+    player: Player, moves: Moves, ranking: Ranking, played: Ints, scorer: Scorer | None = None
+) -> Ranking:
     """Search the row played in each decision to the full depth, which it may not have had."""
-    rows = played[played != ranking.order[moves.first[:-1]]]
-    if not len(rows):
+    decisions = np.flatnonzero(played != ranking.order[moves.first[:-1]])
+    if not len(rows := played[decisions]):
         return ranking
-    deep = _score(player, moves.take(rows, np.arange(len(rows) + 1)))
+    deep = _score(player, moves.take(rows, np.arange(len(rows) + 1)), decisions, scorer)
     values, chances = ranking.values.copy(), ranking.chances
     values[rows] = deep.values
     if chances is not None and deep.chances is not None:
@@ -38,8 +44,9 @@ def with_played(player: Player, moves: Moves, ranking: Ranking, played: Ints) ->
     return _sorted(player, moves, Scores(values, chances))
 
 
-def _score(player: Player, moves: Moves) -> Scores:
-    values, chances = player.score(moves, np.random.default_rng(0))
+def _score(player: Player, moves: Moves, decisions: Ints, scorer: Scorer | None) -> Scores:
+    scores = scorer(moves, decisions) if scorer else player.score(moves, np.random.default_rng(0))
+    values, chances = scores
     if not (np.isfinite(values).all() and (chances is None or np.isfinite(chances).all())):
         raise InputError(f"{player.name} gave a move a value that is not a number.")
     return Scores(np.asarray(values), None if chances is None else np.asarray(chances))

@@ -46,14 +46,14 @@ def test_a_forced_pass_is_one_move(model):
     assert [move.move for move in tdgame.hint("backgammon", closed, agent=model).moves] == ["pass"]
 
 
-def test_the_table_names_the_agent_and_what_it_ignores(cli, model):
+def test_the_table_names_the_agent_and_the_cube_and_score(cli, model):
     result = cli("hint", "backgammon", f"{START}:QYkqASAAIAAA", "--agent", model, "--all")
     assert (
         "to play 52" in result.stdout
         and str(model) in result.stdout
         and "24/22 13/8" in result.stdout
     )
-    assert "ignores the cube on 2" in result.stderr
+    assert "4-2 in a match to 9, with the opponent's cube on 2" in " ".join(result.stdout.split())
 
 
 def test_a_given_roll_replaces_a_pasted_one_and_says_so(model):

@@ -14,6 +14,28 @@ class Arbitrary(tdgame.Evaluator):
         return 0.01 * np.sin(states @ np.arange(1, states.shape[1] + 1) ** 2)
 
 
+class Linear:
+    """Payoffs that give each outcome a value, in a row for each entry."""
+
+    def __init__(self, rows):
+        self.rows = rows
+
+    def take(self, rows):
+        return Linear(self.rows[rows])
+
+    def repeat(self, counts):
+        return Linear(self.rows.repeat(counts, axis=0))
+
+    def after(self, moves):
+        return Linear(np.where(moves.again[:, None], self.rows, -self.rows[:, ::-1]))
+
+    def estimates(self, states, chances):
+        return chances
+
+    def for_mover(self, moves, ahead, estimates, values):
+        values[:] = (estimates * self.rows).sum(axis=1)
+
+
 def reference(evaluator, moves, depth, payoffs=None):
     """Value each move by plain recursion.
 
@@ -60,7 +82,9 @@ def test_each_side_plays_for_the_payoffs_that_it_is_given(depth, payoffs):
     evaluator.move_filter = lambda level: expectimax.MoveFilter(9, np.inf)
     states = np.concatenate(list(random_play(evaluator.game, 2)))
     moves = evaluator.game.rules.expand(states, np.arange(len(states)) % 6)
-    found = expectimax.score(evaluator, moves, depth, np.tile(payoffs, (len(states), 1))).values
+    found = expectimax.score(
+        evaluator, moves, depth, Linear(np.tile(payoffs, (len(states), 1)))
+    ).values
     assert found == pytest.approx(reference(evaluator, moves, depth, payoffs), abs=1e-4)
 
 

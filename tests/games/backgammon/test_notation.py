@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdgame.core.errors import AmbiguousMoveError, IllegalMoveError, InputError, MalformedMoveError
+from tdgame.cube.rules import OWN, THEIRS, Cube
 from tdgame.plugins.registry import find_game
 
 DATA = Path(__file__).parents[2] / "data"
@@ -79,7 +80,7 @@ def test_the_start_has_its_known_id_and_pip_count():
     ],
 )
 def test_a_pasted_position_brings_its_dice(text):
-    state, roll, notes = notation.read_line(text)
+    state, roll, notes, *_ = notation.read_line(text)
     assert (notation.write_position(state), game.rolls[roll].name, notes) == (START, "52", ())
 
 
@@ -90,23 +91,45 @@ def test_an_xgid_is_turned_to_the_player_on_roll():
 
 
 @pytest.mark.parametrize(
-    ("text", "ignored"),
+    ("text", "cube"),
     [
-        (f"{START}:QYkqASAAIAAA", "cube on 2 and the score of 4-2 in a match to 9"),
-        (XGID.replace(":0:0:1:52", ":2:1:1:52"), "cube on 4"),
-        (XGID.replace("52:0:0:0:0", "52:1:3:0:7"), "score of 1-3 in a match to 7"),
-        (XGID.replace(":52:", ":D:"), "offered double"),
+        (START, None),
+        (f"{START}:QYkqASAAIAAA", Cube(2, THEIRS, 9, (4, 2))),  # the example in GNU's manual
+        (f"{START}:cIkKAAAAAAAA", Cube(jacoby=True)),
+        (f"{START}:cIkKAAAAAAAE", Cube()),
+        (XGID.replace(":0:0:1:52", ":2:1:1:52"), Cube(4, OWN, limit=1024)),
+        (
+            XGID.replace(":0:0:1:52:0:0:0:0", ":1:1:-1:52:1:3:0:7"),
+            Cube(2, THEIRS, 7, (3, 1), limit=1024),
+        ),
+        (XGID.replace("52:0:0:0:0", "52:6:3:1:7"), Cube(1, 0, 7, (6, 3), True, limit=1024)),
+        (XGID.replace("52:0:0:0:0", "52:5:9:3:0"), Cube(jacoby=True, limit=1024)),
+        (XGID.replace(":52:", ":B:"), Cube(4, THEIRS, limit=1024)),
     ],
 )
-def test_an_ignored_cube_or_score_is_noted(text, ignored):
-    (note,) = notation.read_position(text).notes
-    assert ignored in note
+def test_an_id_brings_its_cube_and_score(text, cube):
+    position = notation.read_position(text)
+    assert position.cube == cube
+    again = notation.read_position(notation.write_id(position.state, cube, position.roll))
+    assert (again.cube or ())[:-1] == (cube or ())[:-1] and again.roll == position.roll
+
+
+def test_an_offered_double_is_taken_if_a_roll_follows():
+    offered = notation.read_position(XGID.replace(":52:", ":D:"))
+    assert offered.doubled and offered.cube.value == 1
+    assert notation.read_position(
+        notation.write_id(offered.state, offered.cube, None, True)
+    ).doubled
+    assert offered.with_roll(0).cube[:2] == (2, THEIRS)
 
 
 @pytest.mark.parametrize(
     ("text", "why"),
     [
         (START[:-1], "not a position"),
+        (XGID.replace("52:0:0:0:0", "52:7:3:0:7"), "match is over"),
+        (XGID.replace("52:0:0:0:0", "52:0:0:0:27"), "limit is 25"),
+        (XGID.replace(":0:0:1:52", ":99:1:1:52"), "goes up to 32,768"),
         ("//////////////", "not a position"),
         ("AAAAAAAAAAAAAA", "already borne off"),
         (XGID.replace("E-C", "F-C"), "16 checkers"),

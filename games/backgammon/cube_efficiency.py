@@ -1,0 +1,31 @@
+"""How well the cube can be used from a position: Janowski's x."""
+
+import numpy as np
+
+from tdgame.core.arrays import Floats, States
+from tdgame.jit.compiler import kernel
+from tdgame.jit.vector import highest_bit, lowest_bit
+
+from .rules import BAR, points_above
+
+# The published values, which GNU Backgammon also uses. A longer race has more chances to double.
+_CONTACT, _SHORT_RACE, _LONG_RACE = 0.68, 0.6, 0.7
+_RACE_BASE, _RACE_PER_PIP = 0.55, 0.00125
+
+
+def cube_efficiency(states: States) -> Floats:
+    efficiency = np.empty(len(states), np.float32)
+    _fill(np.ascontiguousarray(states), efficiency)
+    return efficiency
+
+
+@kernel
+def _fill(states: States, efficiency: Floats) -> None:
+    for i in range(len(states)):
+        if lowest_bit(~points_above(states[i], -1)) < highest_bit(points_above(states[i], 0)):
+            efficiency[i] = _CONTACT
+            continue
+        pips = 0
+        for point in range(1, BAR):
+            pips += point * max(states[i, point + 1], 0)
+        efficiency[i] = min(max(_RACE_BASE + _RACE_PER_PIP * pips, _SHORT_RACE), _LONG_RACE)

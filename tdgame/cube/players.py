@@ -1,0 +1,116 @@
+"""How players move, double and take when there is a cube."""
+
+from __future__ import annotations
+
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from tdgame.core.arrays import Bools, Floats, Ints, States
+from tdgame.core.errors import InputError
+from tdgame.core.moves import Moves
+from tdgame.core.player import Player, Scores
+from tdgame.cube.decision import CubeDecisions
+from tdgame.cube.payoffs import CubePayoffs
+from tdgame.cube.table import Cubes
+from tdgame.search import expectimax
+from tdgame.search.evaluator import Evaluator
+from tdgame.search.ranking import Scorer
+
+
+class CubePlayer:
+    """A player's decisions under a cube and a score. Each call takes a cube for each decision.
+
+    This base is for a player with no opinion: it moves as ever, never doubles, and always takes.
+    """
+
+    def __init__(self, player: Player) -> None:
+        self.player, self.game = player, player.game
+
+    @property
+    def judges(self) -> bool:
+        """Whether it can `score` and `decide`."""
+        return type(self).decide is not CubePlayer.decide
+
+    def score(self, moves: Moves, cubes: Cubes) -> Scores:
+        """Return every move's normalised equity for its mover."""
+        raise self._no_opinion()
+
+    def decide(self, states: States, cubes: Cubes) -> CubeDecisions:
+        """Value the cube actions of the players about to roll."""
+        raise self._no_opinion()
+
+    def choose(self, moves: Moves, cubes: Cubes, rng: np.random.Generator) -> Ints:
+        if not self.judges:
+            return self.player.choose(moves, rng)
+        return moves.best(self.score(moves, cubes).values)
+
+    def doubles(self, states: States, cubes: Cubes) -> tuple[Bools, Bools]:
+        """Say whether it would double if it were on roll, and take if it were the other player."""
+        if not self.judges:
+            return np.zeros(len(states), bool), np.ones(len(states), bool)
+        decisions = self.decide(states, cubes)
+        return decisions.doubles, decisions.takes
+
+    def scorer(self, cubes: Cubes) -> Scorer:
+        """Return what `search.ranking` needs to rank the moves under these cubes."""
+        return lambda moves, decisions: self.score(moves, cubes.take(decisions))
+
+    def roll_values(self, states: States, cubes: Cubes) -> Floats:
+        """Return the equity after the best move for each roll, a row a state, to measure luck."""
+        rolls, moves = len(self.game.rolls), self.game.rules.expand_all_rolls(states)
+        values = self.score(moves, cubes.repeat(rolls)).values
+        return values[moves.best(values)].reshape(-1, rolls)
+
+    def _no_opinion(self) -> InputError:
+        return InputError(
+            f"{self.player.name} does not know the chances of gammons, so it cannot judge a cube "
+            "or a score. Use an agent such as pretrained."
+        )
+
+
+class SearchingCubePlayer(CubePlayer):
+    """Any evaluator: expectimax carries the cube along, with Janowski's formula at its leaves."""
+
+    player: Evaluator
+
+    def __init__(self, player: Evaluator, depth: int | None = None) -> None:
+        super().__init__(player)
+        self.depth = player.options.depth if depth is None else depth
+
+    def score(self, moves: Moves, cubes: Cubes) -> Scores:
+        payoffs = CubePayoffs.for_search(cubes, self.depth)
+        values, estimates = expectimax.score(self.player, moves, self.depth, payoffs)
+        assert estimates is not None
+        return Scores(values, estimates[:, : len(self.game.outcomes)])
+
+    def decide(self, states: States, cubes: Cubes) -> CubeDecisions:
+        payoffs, outcomes = CubePayoffs.for_search(cubes, self.depth), len(self.game.outcomes)
+        estimates = expectimax.look_ahead(self.player, states, self.depth, payoffs)
+        no_double, double_take = estimates[:, outcomes : outcomes + 2].T
+        return CubeDecisions.of(no_double, double_take, cubes.may_double, estimates[:, :outcomes])
+
+    def choose(self, moves: Moves, cubes: Cubes, rng: np.random.Generator) -> Ints:
+        payoffs = CubePayoffs.for_search(cubes, self.depth)
+        return expectimax.best_moves(self.player, moves, self.depth, payoffs)[0]
+
+    def roll_values(self, states: States, cubes: Cubes) -> Floats:
+        """Luck is measured at depth 0, since it takes all the rolls."""
+        rolls, moves = len(self.game.rolls), self.game.rules.expand_all_rolls(states)
+        payoffs = CubePayoffs.for_search(cubes.repeat(rolls), 0)
+        _, estimates = expectimax.best_pruned_moves(self.player, moves, 0, payoffs)
+        return estimates[:, len(self.game.outcomes)].reshape(-1, rolls)
+
+
+@runtime_checkable
+class _HasCubeLogic(Protocol):
+    def cubeful(self) -> CubePlayer: ...
+
+
+def cubeful(player: Player) -> CubePlayer:
+    """Let a player meet the cube. One with cube logic of its own has a method of this name."""
+    if isinstance(player, _HasCubeLogic):
+        return player.cubeful()
+    if isinstance(player, Evaluator) and player.knows_chances:
+        return SearchingCubePlayer(player)
+    return CubePlayer(player)
