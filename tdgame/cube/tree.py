@@ -40,7 +40,7 @@ def grow_tree(
 
     for root in roots:
         row_of(root)
-    doubled = []
+    doubled: list[int] = []
     while len(doubled) < len(cubes):
         cube = cubes[len(doubled)]
         doubled.append(row_of(cube.doubled()) if cube.may_double else NONE)
