@@ -61,7 +61,7 @@ def _items(group: str, describe: Callable[[str], Item]) -> list[Item]:
 
 def _game(name: str) -> Item:
     game = registry.find_game(name, vetted=False)
-    return Item(name, _first_line(type(game)), options=dict(game.defaults))
+    return Item(name, _first_line(game), options=dict(game.defaults))
 
 
 def _agent(name: str) -> Item:
@@ -85,5 +85,5 @@ def _tasks() -> list[str]:
     ]
 
 
-def _first_line(kind: type) -> str:
-    return inspect.cleandoc(kind.__doc__ or "").partition("\n")[0]
+def _first_line(described: object) -> str:
+    return inspect.cleandoc(described.__doc__ or "").partition("\n")[0]

@@ -44,7 +44,7 @@ class Options:
             if name not in defaults and not takes_any:
                 if not defaults:
                     raise InputError(f"{owner} takes no options. Leave out {', '.join(given)}.")
-                raise unknown(f"{owner} option", key, defaults)
+                raise unknown("option", key, defaults)
             arguments[name] = _like_default(name, value, defaults.get(name))
         for name, default in defaults.items():
             if default is inspect.Parameter.empty and name not in arguments:
