@@ -15,6 +15,7 @@ from tdgame.cube.rules import Cube
 
 from . import plays, positions
 from .controls import FACES
+from .match_file import MatchFile
 from .rules import OWN_BAR
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class BackgammonNotation(Notation):
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.checkers = int(game.start.clip(0).sum())
+        self.match_format = MatchFile(game.name)
 
     def write_position(self, state: State) -> str:
         return self.write_positions(state[np.newaxis])[0]

@@ -1,17 +1,20 @@
 """Play against an agent in the terminal, and choose the opponent and the tutor."""
 
 import logging
+import os
 from typing import Any
 
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.game import Game
 from tdgame.core.player import Player
+from tdgame.cube.rules import starting_cube
 from tdgame.lookup.agents import AgentLike, default_agent, load
 from tdgame.lookup.models import find_task_for
 from tdgame.plugins import registry
 from tdgame.search.evaluator import Evaluator
 from tdgame.session.depth import as_adviser, at_default_depth
 from tdgame.session.levels import LEVELS, Fallible
+from tdgame.session.recording import Recorder
 from tdgame.session.session import Score, Session
 from tdgame.session.tutor import Tutor
 from tdgame.storage import store
@@ -26,19 +29,30 @@ def play(
     seed: int | None = None,
     tutor: bool = True,
     options: dict[str, Any] | None = None,
+    cube: bool = False,
+    jacoby: bool = False,
+    match: int | str | None = None,
+    record: str | os.PathLike[str] | None = None,
 ) -> Score | None:
     """Play on standard input and output until the person quits, and return their score.
 
     The opponent is an agent or a level. `first` says whether the person moves first; None leaves
     it to chance. For a Gymnasium task, show the agent's episode instead, and return None.
+
+    `cube` plays for money, and `match` plays matches to that many points. `record` names a new file
+    that keeps the games.
     """
     task = find_task_for(task, options, agent)
+    stakes = starting_cube(task, cube, jacoby, match)
     if isinstance(task, Game):
         from tdgame.terminal.dialogue import Dialogue
 
+        recorder = None if record is None else Recorder(record)
         opponent = find_opponent(task, agent, level)
-        session = Session(opponent, find_tutor(opponent), first, seed)
-        return Dialogue(session, tutor).run()
+        session = Session(opponent, find_tutor(opponent), first, seed, stakes)
+        return Dialogue(session, tutor, recorder).run()
+    if record is not None:
+        raise InputError(f"A record needs a game's rules, and {task.name} can only be stepped.")
     if level is not None:
         raise InputError(f"Levels need a game's rules. Name an agent for {task.name} instead.")
     if task.players == 1 and first is not None:

@@ -16,6 +16,10 @@ from tdgame.cli import options as shared
 @click.option("--level", metavar="LEVEL", help="beginner, casual, intermediate, expert or best.")
 @click.option("--first", is_flag=True, help="You move first.")
 @click.option("--second", is_flag=True, help="The agent moves first.")
+@click.option("--cube", is_flag=True, help="Play for money, with the doubling cube.")
+@click.option("--jacoby", is_flag=True, help="With --cube: no gammons until it is turned.")
+@click.option("--match", metavar="N", help="Play a match to N points.")
+@click.option("--record", metavar="FILE", help="Keep the games, for analyse. Backgammon's is .mat.")
 @click.option("--tutor/--no-tutor", default=True, help="Say what each of your moves cost.")
 @click.option("--web", is_flag=True, help="Play in the browser.")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Serve --web here.")
@@ -33,6 +37,7 @@ def command(
     \b
     Examples:  tdgame play tictactoe
                tdgame play backgammon --level casual --web
+               tdgame play backgammon --match 5 --record match.mat
     """
     if first and second:
         raise click.UsageError("Give --first or --second, not both.")
@@ -40,7 +45,10 @@ def command(
         raise click.UsageError("--port and --no-browser go with --web.")
     given["first"] = first if first or second else None
     if web:
-        tdgame.serve(**given, port=port, browser=not no_browser)
+        unset = [key for key in ("cube", "jacoby", "match", "record") if not given[key]]
+        tdgame.serve(
+            **{key: given[key] for key in given.keys() - unset}, port=port, browser=not no_browser
+        )
     else:
         if isinstance(sys.stdin, TextIOWrapper):
             # A stray byte is one more illegal move, and any line end will do.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
     from tdgame.core.game import Game
+    from tdgame.core.transcript import MatchFormat
     from tdgame.cube.rules import Cube
 
 LONGEST = 4096  # characters in a line that holds a position
@@ -38,6 +40,9 @@ class Position(NamedTuple):
 
 class Notation:
     move_help = "Type a move, such as its number. Anything else lists the legal moves."
+    match_format: MatchFormat | None = None  # for `analyse` and `play --record`
+    # Set for a plugin, whose compiled rules must not see a typed position that breaks them.
+    try_position: Callable[[State], None] | None = None
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -61,10 +66,8 @@ class Notation:
         except (ValueError, OverflowError):
             example = self.write_position(self.game.start)
             raise InputError(f"{text!r} is not {size} small numbers, as in {example}.") from None
-        if self.game.rules.compiled and type(self).check is Notation.check:
-            from tdgame.plugins.validation import vet_position
-
-            vet_position(self.game, state)
+        if self.try_position and type(self).check is Notation.check:
+            self.try_position(state)
         self.check(state)
         return Position(state)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,6 +29,8 @@ def vet_game(game: Game) -> None:
         Inspector(game).play(games=10, turns=300)
     except Fault as fault:
         raise InputError(f"{game.argument}: {fault} See: tdgame check {game.argument}") from fault
+    if game.rules.compiled:
+        game.notation.try_position = partial(vet_position, game)
 
 
 def vet_position(game: Game, state: State) -> None:

@@ -6,11 +6,13 @@ from itertools import islice
 
 import numpy as np
 
-from tdgame.core.arrays import Floats, Ints
+from tdgame.core.arrays import Bools, Floats, Ints, States
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.core.settings import Settings
+from tdgame.cube.players import CubePlayer, cubeful
+from tdgame.cube.table import Cubes
 from tdgame.search import expectimax
 from tdgame.search.evaluator import Evaluator
 from tdgame.search.simulate import fair_dice, from_start, simulate
@@ -19,6 +21,7 @@ from tdgame.search.simulate import fair_dice, from_start, simulate
 # where one amount of noise would wreck backgammon before it touched tic-tac-toe.
 LEVELS = {"beginner": 0.3, "casual": 0.15, "intermediate": 0.07, "expert": 0.02, "best": 0.0}
 
+_CUBE_NOISE = 0.5  # for each unit of that share, the deviation of its error in a position's equity
 _PLAUSIBLE = 8  # even a beginner picks among only so many moves
 
 
@@ -29,10 +32,14 @@ class Fallible(Player):
         super().__init__(evaluator.game, Settings())
         self.evaluator, self.name = evaluator, level.capitalize()
         self.noise = self._noise_that_loses(LEVELS[level])
+        self.cube_noise = _CUBE_NOISE * LEVELS[level]
 
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
         values = expectimax.score(self.evaluator, moves, 0).values
         return _misjudged(moves, values, self.noise * rng.standard_normal(len(values)))
+
+    def cubeful(self) -> CubePlayer:
+        return _FallibleWithCube(self)
 
     def _noise_that_loses(self, share: float) -> float:
         moves, rng = _sample(self.evaluator, games=32), np.random.default_rng(0)
@@ -46,6 +53,22 @@ class Fallible(Player):
             loss = best - values[_misjudged(moves, values, noise * errors)].mean()
             low, high = (noise, high) if loss < target else (low, noise)
         return low
+
+
+class _FallibleWithCube(CubePlayer):
+    player: Fallible
+
+    def choose(self, moves: Moves, cubes: Cubes, rng: np.random.Generator) -> Ints:
+        values = cubeful(self.player.evaluator).score(moves, cubes).values
+        return _misjudged(moves, values, self.player.noise * rng.standard_normal(len(values)))
+
+    def doubles(self, states: States, cubes: Cubes) -> tuple[Bools, Bools]:
+        """It misjudges a position the same way each time, and a double doubles the error."""
+        found = cubeful(self.player.evaluator).decide(states, cubes)
+        draws = [np.random.default_rng(list(state.tobytes())).standard_normal() for state in states]
+        error = self.player.cube_noise * np.array(draws)
+        take, drop = found.double_take + 2 * error, found.double_pass
+        return found.may_double & (np.minimum(take, drop) > found.no_double + error), take <= drop
 
 
 def _sample(player: Player, games: int) -> Moves:

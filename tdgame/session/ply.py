@@ -14,6 +14,10 @@ from tdgame.core.controls import Move, Turn
 from tdgame.core.errors import IllegalMoveError
 from tdgame.core.game import ONGOING, Game, Outcome
 from tdgame.core.moves import Moves
+from tdgame.core.player import Player
+from tdgame.cube.players import cubeful
+from tdgame.cube.rules import Cube
+from tdgame.cube.table import Cubes
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,16 +27,29 @@ class Decision:
     game: Game
     state: State
     roll: int
-    yours: bool  # whether the person is on roll
+    yours: bool  # whether the person decides
+    cube: Cube | None = None  # with the score, as the player on roll sees them
 
     def __str__(self) -> str:
         """`POSITION [ROLL]`, as `position` and `hint` read it."""
+        if self.cube:
+            return self.game.notation.write_id(self.state, self.cube, self.roll)
         return f"{self.game.notation.write_position(self.state)} {self.dice}".strip()
 
     @cached_property
     def moves(self) -> Moves:
         # A copy, because the rules' own buffers have room for thousands of moves.
         return copy.deepcopy(self.game.rules.moves(self.state, self.roll))
+
+    @property
+    def cubes(self) -> Cubes | None:
+        """The cube as a batch of one."""
+        return self.cube and Cubes.of(self.game, [self.cube])
+
+    @property
+    def you_are_on_roll(self) -> bool:
+        """Whether the state and the cube are seen from the person's side."""
+        return self.yours
 
     @property
     def dice(self) -> str:
@@ -45,6 +62,14 @@ class Decision:
     @property
     def must_pass(self) -> bool:
         return self.forced and Ply(self, 0).name.lower() == "pass"
+
+    def ply(self, row: int) -> Ply:
+        return Ply(self, row)
+
+    def choose(self, player: Player, rng: np.random.Generator) -> Ply:
+        if (cubes := self.cubes) is None:
+            return self.ply(int(player.choose(self.moves, rng)[0]))
+        return self.ply(int(cubeful(player).choose(self.moves, cubes, rng)[0]))
 
     def read(self, text: str) -> Ply:
         """Return the move that a person typed, or say what is wrong with it."""
@@ -72,7 +97,14 @@ class Ply:
         return after
 
     @property
+    def cube_after(self) -> Cube | None:
+        """The cube, seen from the same side as `after`."""
+        cube = self.decision.cube
+        return cube if cube is None or self.decision.moves.again[self.row] else cube.flipped()
+
+    @property
     def yours_next(self) -> bool:
+        """Whether `after` is seen from the person's side."""
         return self.decision.yours == bool(self.decision.moves.again[self.row])
 
     @property
@@ -81,7 +113,9 @@ class Ply:
         index = int(self.decision.moves.outcome[self.row])
         if index == ONGOING:
             return None
-        return self.decision.game.outcomes[index if self.decision.yours else -1 - index]
+        decision = self.decision
+        name, points = decision.game.outcomes[index if decision.yours else -1 - index]
+        return Outcome(name, decision.cube.points(points) if decision.cube else points)
 
     @cached_property
     def name(self) -> str:

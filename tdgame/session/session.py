@@ -12,10 +12,13 @@ import numpy as np
 
 from tdgame.core.arrays import State
 from tdgame.core.errors import InputError
-from tdgame.core.game import ONGOING, Outcome
+from tdgame.core.game import ONGOING, Game, Outcome
 from tdgame.core.player import Player
 from tdgame.core.settings import checked, whole
+from tdgame.core.transcript import DOUBLE
+from tdgame.cube.rules import Cube, starting_cube
 
+from .doubling import CubeAction, Doubling
 from .ply import Decision, Ply
 from .record import GameRecord
 from .tutor import Tutor
@@ -41,10 +44,17 @@ class Session:
     """Between calls it is the person's turn, or the game is over."""
 
     def __init__(
-        self, opponent: Player, tutor: Tutor | None, first: bool | None, seed: int | None
+        self,
+        opponent: Player,
+        tutor: Tutor | None,
+        first: bool | None,
+        seed: int | None,
+        cube: Cube | None = None,
     ) -> None:
+        """With `cube`, from `starting_cube`, the games are for money or make up matches."""
         self.game, self.opponent, self.tutor, self.first = opponent.game, opponent, tutor, first
         self.seed = secrets.randbits(63) if seed is None else _checked_seed(seed)
+        self.starting_cube = cube
         self.records: list[GameRecord] = []  # every game so far, finished or not
         self.rematch()
 
@@ -72,8 +82,27 @@ class Session:
         return reduce(Score.after, results, Score())
 
     @property
+    def match_records(self) -> list[GameRecord]:
+        """The games of the present match, or all of them outside match play."""
+        first = len(self.records) - 1
+        while first and _is_same_match(self.records[first - 1], self.records[first]):
+            first -= 1
+        return self.records[first:]
+
+    @property
+    def cube(self) -> Cube | None:
+        """The cube as it stands, and the score before this game, from the person's side."""
+        if not self.plies or (cube := self.plies[-1].cube_after) is None:
+            return self.record.cube
+        return cube if self.plies[-1].yours_next else cube.flipped()
+
+    @property
+    def match_is_over(self) -> bool:
+        return bool((after := self.record.cube_after) and after.is_over)
+
+    @property
     def decision(self) -> Decision:
-        """What the person has to decide."""
+        """What the person has to decide: a move, or a `Doubling`."""
         if self.outcome:
             raise InputError("The game is over. Undo a move, or start a new game.")
         return self._decision
@@ -100,7 +129,7 @@ class Session:
         return ply
 
     def rematch(self) -> None:
-        """Start the next game. One that is left unfinished scores nothing."""
+        """Start the next game, or match. A game that is left unfinished scores nothing."""
         with self._all_or_nothing():
             self._begin()
             self._let_opponent_move()
@@ -108,11 +137,19 @@ class Session:
     def set_up(self, text: str) -> tuple[str, ...]:
         """Start a game from `POSITION [ROLL]`, with the person on roll. Say what it ignores."""
         notation = self.game.notation
-        state, roll, notes = notation.read_line(text)
+        position = notation.read_line(text)
+        state, roll, notes = position.state, position.roll, position.notes
         if self.game.outcome(state) != ONGOING:
             raise InputError("That game is already over. Give a position with moves to make.")
-        self._open_record()
-        self._decision = self._rolled(state, True, roll=roll)
+        cube = self.starting_cube and (position.cube or self.starting_cube)
+        if position.cube and not cube and position.cube != starting_cube(self.game, cube=True):
+            notes += ("This game has no cube and no score. To follow them, play with --cube.",)
+        offered = bool(cube and position.doubled)
+        self._open_record(cube.flipped() if cube and offered else cube)
+        if cube and (offered or (roll is None and cube.may_double)):
+            self._decision = Doubling.of(self.game, state, True, cube, offered)
+        else:
+            self._decision = self._rolled(state, True, cube, roll=roll)
         self.record.set_up = str(self._decision)
         return notes
 
@@ -122,7 +159,9 @@ class Session:
             {"set_up": record.set_up, "moves": [ply.name for ply in record.plies]}
             for record in self.records
         ]
-        return {"seed": str(self.seed), "first": self.first, "games": games}
+        cube = self.starting_cube
+        rules = cube and {"jacoby": cube.jacoby, "match": cube.length}
+        return {"seed": str(self.seed), "first": self.first, "cube": rules, "games": games}
 
     def replay(self, history: Any) -> None:
         """Put a history's games in place of these. The opponent's moves are taken as written."""
@@ -130,6 +169,7 @@ class Session:
             try:
                 self.seed, self.records = _checked_seed(int(history["seed"])), []
                 self.first = None if history["first"] is None else bool(history["first"])
+                self.starting_cube = _read_cube(self.game, history.get("cube"))
                 for game in history["games"]:
                     self._begin() if game["set_up"] is None else self.set_up(game["set_up"])
                     for move in game["moves"]:
@@ -139,8 +179,11 @@ class Session:
                 raise InputError(f"That is not a history of {self.game.name}: {error}") from None
 
     def _begin(self) -> None:
-        self._open_record()
-        self._decision = self._rolled(self.game.start, self._moves_first(), opening=True)
+        goes_on = self.records and not self.match_is_over
+        self._open_record(cube := self.record.cube_after if goes_on else self.starting_cube)
+        yours = self._moves_first()
+        cube = cube if yours or cube is None else cube.flipped()
+        self._decision = self._rolled(self.game.start, yours, cube, opening=True)
 
     def _moves_first(self) -> bool:
         if self.first is not None:
@@ -163,30 +206,58 @@ class Session:
                 del record.plies[length:]
             raise
 
-    def _open_record(self) -> None:
-        self.records.append(GameRecord(len(self.records) + 1))
+    def _open_record(self, cube: Cube | None) -> None:
+        self.records.append(GameRecord(len(self.records) + 1, cube))
 
     def _make(self, ply: Ply) -> None:
         self.plies.append(ply)
-        self._decision = self._rolled(ply.after, ply.yours_next)
+        state, yours, cube = ply.after, ply.yours_next, ply.cube_after
+        if isinstance(ply, CubeAction) and ply.name == DOUBLE:
+            self._decision = Doubling.of(self.game, state, not yours, ply.cube_after, True)
+        elif cube and cube.may_double and not isinstance(ply, CubeAction):
+            self._decision = Doubling.of(self.game, state, yours, cube, False)
+        else:
+            self._decision = self._rolled(state, yours, cube)
 
     def _let_opponent_move(self) -> list[Ply]:
         done = len(self.plies)
         while not (self.outcome or self._decision.yours):
-            rows = self.opponent.choose(self._decision.moves, self._random(_OPPONENT))
-            self._make(Ply(self._decision, int(rows[0])))
+            self._make(self._decision.choose(self.opponent, self._random(_OPPONENT)))
         return self.plies[done:]
 
     def _rolled(
-        self, state: State, yours: bool, *, opening: bool = False, roll: int | None = None
+        self,
+        state: State,
+        yours: bool,
+        cube: Cube | None,
+        *,
+        opening: bool = False,
+        roll: int | None = None,
     ) -> Decision:
         if roll is None:
             roll = int(self.game.throw(self._random(_DICE).random(1), opening)[0])
-        return Decision(self.game, state, roll, yours)
+        return Decision(self.game, state, roll, yours, cube)
 
     def _random(self, stream: int) -> np.random.Generator:
         """Chance depends only on the place in the series, so undoing never rerolls."""
-        return np.random.default_rng([self.seed, stream, self.number, len(self.plies)])
+        return np.random.default_rng([self.seed, stream, self.number, self.record.turns])
+
+
+def _is_same_match(earlier: GameRecord, later: GameRecord) -> bool:
+    """A game that is set up at some score begins a new match."""
+    before, now = earlier.cube_after, later.cube
+    if before is None or now is None:
+        return True
+    return (before.length, before.score) == (now.length, now.score) and not (
+        now.length and later.set_up
+    )
+
+
+def _read_cube(game: Game, rules: Any) -> Cube | None:
+    if rules is None:
+        return None
+    match = rules["match"] or None
+    return starting_cube(game, cube=not match, jacoby=bool(rules["jacoby"]), match=match)
 
 
 def _checked_seed(seed: int) -> int:

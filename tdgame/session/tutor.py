@@ -10,8 +10,12 @@ import numpy as np
 
 from tdgame.core.game import ONGOING
 from tdgame.core.player import Player
-from tdgame.search.ranking import Ranking, rank, with_played
+from tdgame.cube.decision import CubeDecisions
+from tdgame.cube.players import cubeful
+from tdgame.cube.table import Cubes
+from tdgame.search.ranking import Ranking, Scorer, rank, with_played
 
+from .doubling import NO_DOUBLE, CubeAction, Doubling
 from .ply import Decision, Ply
 
 # The least loss, in points, of each grade. With dice they are GNU Backgammon's classic ones.
@@ -19,6 +23,7 @@ from .ply import Decision, Ply
 _GRADES = ("inaccuracy", "mistake", "blunder")
 _LOSSES_WITH_DICE, _LOSSES_WITHOUT = (0.04, 0.08, 0.16), (0.1, 0.2, 0.3)
 _NEGLIGIBLE = 0.0005  # shows as 0.000
+_OBVIOUS, _HOPELESS = 0.2, -0.9  # where eXtreme Gammon stops counting a cube decision
 
 MISSED_WIN, ALLOWED_LOSS = "missed win", "allowed loss"
 
@@ -36,11 +41,20 @@ class Verdict(NamedTuple):
     best: RatedMove
     loss: float
     grade: str  # forced, best, good, or one of _GRADES
+    spread: float  # between the best choice and the worst
     reason: str = ""  # MISSED_WIN or ALLOWED_LOSS, which are blunders whatever they cost
 
     @property
     def is_error(self) -> bool:
         return self.grade not in ("forced", "best")
+
+    @property
+    def is_choice(self) -> bool:
+        """Whether it counts towards an error rate: not a forced move, nor an obvious non-double."""
+        ply = self.played.ply
+        if isinstance(ply, CubeAction) and ply.name == NO_DOUBLE and not self.loss:
+            return _NEGLIGIBLE < self.spread < _OBVIOUS and self.played.value > _HOPELESS
+        return self.grade != "forced"
 
 
 class Review(NamedTuple):
@@ -48,7 +62,7 @@ class Review(NamedTuple):
 
     @property
     def losses(self) -> list[float]:
-        return [v.loss for v in self.verdicts.values() if v.grade != "forced"]
+        return [verdict.loss for verdict in self.verdicts.values() if verdict.is_choice]
 
     @property
     def error_rate(self) -> float | None:
@@ -78,10 +92,18 @@ class Tutor:
 
     def verdict(self, ply: Ply) -> Verdict:
         decision = ply.decision
+        if isinstance(ply, CubeAction):
+            return grade(ply, self._ranking(decision))
         graded = self._graded.setdefault(decision, {})
         if ply.row not in graded:
             ranking, played = self._ranking(decision), np.array([ply.row])
-            graded[ply.row] = with_played(self.evaluator, decision.moves, ranking, played)
+            graded[ply.row] = with_played(
+                self.evaluator,
+                decision.moves,
+                ranking,
+                played,
+                scorer(self.evaluator, decision.cubes),
+            )
         return grade(ply, graded[ply.row])
 
     def review(self, plies: Sequence[Ply]) -> Review:
@@ -89,25 +111,53 @@ class Tutor:
 
     def _ranking(self, decision: Decision) -> Ranking:
         if decision not in self._rankings:
-            self._rankings[decision] = rank(self.evaluator, decision.moves)
+            if isinstance(decision, Doubling):
+                found = cubeful(self.evaluator).decide(decision.state[np.newaxis], decision.cubes)
+                self._rankings[decision] = cube_ranking(decision, found, 0)
+            else:
+                self._rankings[decision] = rank(
+                    self.evaluator, decision.moves, scorer(self.evaluator, decision.cubes)
+                )
         return self._rankings[decision]
 
 
+def scorer(player: Player, cubes: Cubes | None) -> Scorer | None:
+    return None if cubes is None else cubeful(player).scorer(cubes)
+
+
+def cube_ranking(decision: Doubling, found: CubeDecisions, at: int) -> Ranking:
+    """Rank a cube decision's two actions for the player who takes them."""
+    take, drop = found.double_take[at], found.double_pass[at]
+    values = (
+        -np.array([take, drop])
+        if decision.offered
+        else np.array([found.no_double[at], min(take, drop)])
+    )
+    chances = None
+    if found.chances is not None:
+        chances = np.tile(found.chances[at][:: -1 if decision.offered else 1], (2, 1))
+    return Ranking(np.argsort(-values, kind="stable"), values, chances)
+
+
 def grade(ply: Ply, ranking: Ranking) -> Verdict:
-    """Compare a move with the best one in its decision's ranking."""
+    """Compare a move or a cube action with the best one in its decision's ranking."""
     decision = ply.decision
-    played = _rated(decision, ranking, ply.row)
+    played, spread = _rated(decision, ranking, ply.row), float(np.ptp(ranking.values))
     if decision.forced:
-        return Verdict(played, played, 0.0, "forced")
+        return Verdict(played, played, 0.0, "forced", spread)
     for reason, find in (MISSED_WIN, _missed_win), (ALLOWED_LOSS, _avoided_loss):
-        if (row := find(ply, ranking)) is not None:
+        if not isinstance(ply, CubeAction) and (row := find(ply, ranking)) is not None:
             better = _rated(decision, ranking, row)
-            return Verdict(played, better, max(better.value - played.value, 0), "blunder", reason)
+            return Verdict(
+                played, better, max(better.value - played.value, 0), "blunder", spread, reason
+            )
     best = _rated(decision, ranking, ranking.order[0])
     if (loss := best.value - played.value) < _NEGLIGIBLE:
-        return Verdict(played, played, 0.0, "best")
+        return Verdict(played, played, 0.0, "best", spread)
     steps = _LOSSES_WITH_DICE if decision.game.has_dice else _LOSSES_WITHOUT
-    return Verdict(played, best, loss, ("good", *_GRADES)[sum(loss >= step for step in steps)])
+    return Verdict(
+        played, best, loss, ("good", *_GRADES)[sum(loss >= step for step in steps)], spread
+    )
 
 
 def _missed_win(ply: Ply, ranking: Ranking) -> int | None:
@@ -132,4 +182,4 @@ def _avoided_loss(ply: Ply, ranking: Ranking) -> int | None:
 def _rated(decision: Decision, ranking: Ranking, row: int) -> RatedMove:
     chances = [] if ranking.chances is None else ranking.chances[row].tolist()
     by_name = dict(zip((outcome.name for outcome in decision.game.outcomes), chances, strict=False))
-    return RatedMove(Ply(decision, int(row)), float(ranking.values[row]), by_name)
+    return RatedMove(decision.ply(int(row)), float(ranking.values[row]), by_name)

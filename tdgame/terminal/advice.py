@@ -4,12 +4,13 @@ import numpy as np
 from rich.table import Table
 from rich.text import Text
 
+from tdgame.session.doubling import CubeAction
 from tdgame.session.tutor import RatedMove, Review, Verdict
 
 from .sparkline import sparkline
 from .wording import describe_verdict
 
-_COLOURS = {"best": "green", "inaccuracy": "cyan", "mistake": "yellow", "blunder": "bold red"}
+COLOURS = {"best": "green", "inaccuracy": "cyan", "mistake": "yellow", "blunder": "bold red"}
 _WIDTH = 48  # of the graph, so that it fits on one line
 
 
@@ -35,7 +36,7 @@ def hints(moves: list[RatedMove]) -> Table:
 
 
 def verdict(judged: Verdict) -> Text:
-    return Text(describe_verdict(judged), _COLOURS.get(judged.grade, ""))
+    return Text(describe_verdict(judged), COLOURS.get(judged.grade, ""))
 
 
 def review(summary: Review) -> Text:
@@ -48,7 +49,10 @@ def review(summary: Review) -> Text:
         Text.assemble("Your prospects, move by move: ", (graph, "cyan")),
         Text(f"Your error rate: {summary.error_rate:.1f} thousandths of a point for each choice."),
     ]
-    numbers = {place: number for number, place in enumerate(summary.verdicts, 1)}
+    numbers, moves = {}, 0
+    for place, judged in summary.verdicts.items():
+        numbers[place] = moves + 1
+        moves += not isinstance(judged.played.ply, CubeAction)
     for place in summary.worst():
         judged = summary.verdicts[place]
         ply = judged.played.ply

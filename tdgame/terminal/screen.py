@@ -31,13 +31,13 @@ class Screen:
         self.say(result, "bold green" if points > 0 else "bold red" if points < 0 else "bold")
         self.say(describe_score(score))
 
-    def ask(self, prompt: str) -> str:
-        """Return the next line that is not blank, or raise EOFError."""
+    def ask(self, prompt: str, default: str = "") -> str:
+        """Return the next line that is not blank, or raise EOFError. Enter types `default`."""
         typing, line = sys.stdin.isatty(), ""
         try:
             while not line:
                 line = input(prompt) if typing else self._read_piped(prompt)
-                line = line.removeprefix("\ufeff").strip()
+                line = line.removeprefix("\ufeff").strip() or default * typing
                 prompt = prompt if typing else ""
         except (EOFError, KeyboardInterrupt):
             self.say()

@@ -1,8 +1,13 @@
 """The sentences about a session. The terminal and the web page show the same ones."""
 
+import re
+
 from tdgame.core.game import Game
 from tdgame.core.player import Player
+from tdgame.core.transcript import PASS
+from tdgame.cube.rules import CENTRED, OWN, Cube
 from tdgame.session.depth import names_depth
+from tdgame.session.doubling import CubeAction
 from tdgame.session.levels import Fallible
 from tdgame.session.record import CUT_OFF, GameRecord
 from tdgame.session.session import Score, Session
@@ -22,14 +27,38 @@ def describe_result(session: Session, record: GameRecord) -> str:
     if (outcome := record.outcome) is None:
         return ""
     if outcome is CUT_OFF:
-        return f"The game is cut off after {len(record.plies):,} turns, and scores nothing."
+        return f"The game is cut off after {record.turns:,} turns, and scores nothing."
     if not (points := abs(outcome.points)):
         return "The game is drawn."
     winner = "You win" if outcome.points > 0 else f"{session.opponent.name} wins"
-    if points == 1:
+    how = describe_ending(record)
+    if points == 1 and not record.cube:
         return f"{winner}."
-    name = next(win.name for win in session.game.outcomes if win.points == points)
-    return f"{winner} {points:g} points ({name.removeprefix('win ')})."
+    return f"{winner} {points:g} point{'s' * (points != 1)}{f' ({how})' if how else ''}."
+
+
+def describe_ending(record: GameRecord) -> str:
+    """Name a finished game's gammon or passed double; nothing for a plain win."""
+    name = record.outcome.name if record.outcome else ""
+    return "double passed" if name == PASS else re.sub(r"^(win|lose|loss) ?", "", name)
+
+
+def describe_cube(cube: Cube, opponent: str) -> str:
+    """Say how the cube and the match stand, given the cube from the person's side."""
+    owner = {CENTRED: "in the centre", OWN: "yours"}.get(cube.owner, f"with {opponent}")
+    where = f"The cube is {owner}, on {cube.value}."
+    if not cube.length:
+        return where + " Gammons count once it is turned." * (cube.jacoby and cube.owner == CENTRED)
+    score = f"Match to {cube.length}: you {cube.score[0]}, {opponent} {cube.score[1]}."
+    return f"{score} {'This is the Crawford game, without the cube.' if cube.crawford else where}"
+
+
+def describe_match(session: Session) -> str:
+    """Say who has won the match; nothing while it goes on."""
+    if not (session.match_is_over and (cube := session.record.cube_after)):
+        return ""
+    winner = "You win" if cube.score[0] > cube.score[1] else f"{session.opponent.name} wins"
+    return f"{winner} the match, {max(cube.score)} to {min(cube.score)}."
 
 
 def describe_score(score: Score) -> str:
@@ -40,6 +69,8 @@ def describe_score(score: Score) -> str:
 
 
 def describe_verdict(verdict: Verdict) -> str:
+    if not verdict.is_error and isinstance(verdict.played.ply, CubeAction):
+        return "The right cube action."
     if not verdict.is_error:
         return "The only move." if verdict.grade == "forced" else "Best move."
     best = verdict.best.ply.name

@@ -17,7 +17,7 @@ class Exact(tdgame.Evaluator):
 
 def decision(game, line):
     game = find_game(game)
-    state, roll, _ = game.notation.read_line(line)
+    state, roll, *_ = game.notation.read_line(line)
     return Decision(game, state, roll or 0, True)
 
 

@@ -1,4 +1,5 @@
 import io
+import json
 import re
 import sys
 
@@ -86,6 +87,7 @@ def test_a_game_without_a_model_is_played_against_mcts_and_says_how_to_get_a_tut
         ("tictactoe random --level best", "an agent or a level, not both"),
         ("tictactoe --first --second", "not both"),
         ("tictactoe --port 8000", "go with --web"),
+        ("tictactoe --match 3", "no doubling cube"),
         ("tictactoe nobody", "Unknown agent"),
         ("FrozenLake-v1 --web", "needs a game's rules"),
         ("FrozenLake-v1 --level best", "Levels need a game's rules"),
@@ -118,3 +120,22 @@ def test_the_board_is_readable_where_its_signs_cannot_be_encoded(monkeypatch, ga
     output.seek(0)
     text = output.read()
     assert "?" not in text and " X " in text and " O " in text and "+---" in text
+
+
+def test_a_match_has_a_cube_a_score_sheet_and_a_tutor_for_the_cube(cli):
+    ahead = "XGID=-B----------------------a-:0:0:1:00:{}:0:0:3:10"
+    typed = f"position {ahead.format(1)}\n6/5\nhint\ndouble\nyes\nscore\n"
+    output = play(cli, "backgammon", "pretrained:depth=0", "--match", 3, typed=typed)
+    assert "Match to 3: you 1, pretrained:depth=0 0. The cube is in the centre, on 1." in output
+    assert "Type roll or double." in output
+    assert "You double to 2.\n" in output and "passes.\n" in output
+    assert re.search(r"You win 1 point \(double passed\)\.(.|\n)* 1 +2 +0 +double passed", output)
+    assert "you 2, pretrained:depth=0 0. This is the Crawford game" in output
+
+
+def test_a_record_never_replaces_a_file_and_is_kept_up_move_by_move(cli, tmp_path):
+    file = tmp_path / "games.jsonl"
+    play(cli, "tictactoe", "--first", "--record", file, typed="5\n")
+    assert len(json.loads(file.read_text())["moves"]) == 2
+    result = cli("play", "tictactoe", "--record", file)
+    assert (result.exit_code, "exists" in result.stderr) == (2, True)

@@ -1,0 +1,1 @@
+"""Grades the games in files: every move and cube action, and the luck of the dice."""
