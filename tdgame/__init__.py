@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from tdgame.api.train import train as train
     from tdgame.board.board import Board as Board
     from tdgame.core.agent import Agent as Agent
+    from tdgame.core.agent import Learner as Learner
     from tdgame.core.errors import InputError as InputError
     from tdgame.core.game import ONGOING as ONGOING
     from tdgame.core.game import Game as Game
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from tdgame.jit.compiler import kernel as kernel
     from tdgame.lookup.agents import load as load
     from tdgame.search.evaluator import Evaluator as Evaluator
+    from tdgame.training.episode_learner import EpisodeLearner as EpisodeLearner
     from tdgame.web.server import serve as serve
 
 # Each name loads on first use, so that `import tdgame` and `tdgame --help` stay instant.
@@ -59,6 +61,8 @@ _HOMES = {
     "catalogue": "api.catalogue",
     "check": "api.check",
     "Agent": "core.agent",
+    "Learner": "core.agent",
+    "EpisodeLearner": "training.episode_learner",
     "Player": "core.player",
     "Evaluator": "search.evaluator",
     "Board": "board.board",

@@ -15,7 +15,7 @@ from tdgame.agents.values.network import Network
 from tdgame.agents.values.soap import Soap
 from tdgame.agents.values.table import Table
 from tdgame.core.arrays import Floats, States, Tensors
-from tdgame.core.errors import InputError
+from tdgame.core.errors import DivergedError, InputError
 from tdgame.storage.model import Model
 
 from .random_play import RandomPlay
@@ -137,7 +137,7 @@ class NetworkPairs(Pairs):
         self._optimiser.step([layer / np.float32(len(pairs)) for layer in sums], rate)
         self._network.changed()
         if not all(np.abs(layer).max() < 1e4 for layer in self._network.layers):
-            raise InputError("The weights have diverged. Train with a smaller --alpha.")
+            raise DivergedError("The weights have diverged. Train with a smaller --alpha.")
 
     def tensors(self) -> Tensors:
         scales = {"zoom": self._zoom, "stake": np.array([self.stake], np.float32)}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, States, Tensors
-from tdgame.core.errors import InputError
+from tdgame.core.errors import DivergedError
 from tdgame.core.game import Game
 from tdgame.core.moves import Moves
 from tdgame.search import expectimax
@@ -84,7 +84,7 @@ class NetworkValue(ValueFunction):
             yield Minibatch(number, parts, 0 if self._steps % _DISTIL_EVERY else distilled)
             self._steps += 1
         if not all(np.abs(layer).max() < 1e4 for layer in self.network.layers):
-            raise InputError("The weights have diverged. Train with a smaller alpha.")
+            raise DivergedError("The weights have diverged. Train with a smaller alpha.")
 
     def gradient(
         self, samples: Samples, minibatch: Minibatch, rng: np.random.Generator

@@ -2,6 +2,7 @@
 
 from tdgame.evaluation.results import Evaluation
 from tdgame.evaluation.round_robin import RoundRobin
+from tdgame.evaluation.statistics import wilson_interval
 
 
 def sample_match(event: RoundRobin, games: int | None, *notes: str) -> Evaluation:
@@ -11,6 +12,7 @@ def sample_match(event: RoundRobin, games: int | None, *notes: str) -> Evaluatio
         notes += (f"The interval allows for only {match.distinct_games:,} being different.",)
     if match.cut_off:
         notes += (f"{match.cut_off:,} games reached the cap on their length, and count as draws.",)
+    win_rate = float((match.points > 0).mean())
     return Evaluation(
         match.points_per_game,
         optimal=0.0,
@@ -20,4 +22,7 @@ def sample_match(event: RoundRobin, games: int | None, *notes: str) -> Evaluatio
         against=event.agents[1].name,
         games=match.games,
         note=" ".join(notes) or None,
+        win_rate=win_rate,
+        win_rate_interval=wilson_interval(win_rate, match.distinct_games),
+        draw_rate=float((match.points == 0).mean()),
     )

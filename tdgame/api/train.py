@@ -17,23 +17,25 @@ from tdgame.core.paths import check_distinct
 from tdgame.core.run import Budget, Run, read_duration
 from tdgame.core.settings import checked, whole
 from tdgame.evaluation.results import Evaluation
-from tdgame.lookup.agents import has_pretrained
+from tdgame.lookup.agents import AgentLike, has_pretrained
 from tdgame.lookup.models import find_task_for
 from tdgame.parallel.pool import count_workers
 from tdgame.storage.store import Destination
-from tdgame.training.learners import find_learner, learner_and_settings, model_file, resumable
+from tdgame.training.learners import LearnerLike, choose_learner, model_file, resumable
 from tdgame.training.loop import run_learner
+from tdgame.training.yardsticks import Opponent
 
 FilePath = str | os.PathLike[str]
 
 
 def train(
     task: Any,
-    agent: str | None = None,
+    agent: LearnerLike | None = None,
     *,
     episodes: int | str | None = None,
     steps: int | str | None = None,
     time: float | str | None = None,
+    against: AgentLike | None = None,
     seed: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -52,14 +54,16 @@ def train(
 
     `agent` names the learner, and `settings` are its own: `alpha=0.1`, `lambda_=0.5`. Nothing is
     written unless `out` names a file or `save` asks for the user's folder; then there is a
-    checkpoint every `checkpoint` seconds. `agent.model.run` has the counts and the curve.
+    checkpoint every `checkpoint` seconds. `agent.curve` is measured against `against`, if given.
+    `on_progress` is given the learner before each slice of learning, and at the end.
     """
     task = find_task_for(task, options, resume)
     budget, interval = Budget.of(episodes, steps, time), read_duration(checkpoint)
     resume = None if resume is None else model_file(resume, task)
     earlier = None if resume is None else resumable(resume, task)
-    name, given = learner_and_settings(task, agent, settings, earlier)
-    kind, workers = find_learner(name, task), count_workers(workers, cluster)
+    name, _, kind, given = choose_learner(task, agent, settings, earlier)
+    workers = count_workers(workers, cluster)
+    yardstick = None if against is None else Opponent(task, against)
     chosen, planned = kind.plan(task, given, budget, workers)
 
     in_place = False
@@ -87,7 +91,7 @@ def train(
         run.route = learner.route
         if earlier:
             learner.restore(earlier)
-        trained = run_learner(learner, name, destination, interval, on_progress)
+        trained = run_learner(learner, name, yardstick, destination, interval, on_progress)
         if on_saved and is_saved:
             on_saved(trained)
     if plot is not None and trained.model:
@@ -97,10 +101,12 @@ def train(
     return trained
 
 
-def assess(agent: Agent) -> list[Evaluation]:
-    """Say how good a newly trained agent is: exactly if possible, else against the baselines."""
-    task, seed = agent.task, agent.model.run.seed if agent.model and agent.model.run else 0
-    found = [evaluate(task, agent, seed=seed)]
-    if task.players > 1 and not found[0].exact and has_pretrained(task):
+def assess(agent: Agent, *, same_opponent: bool = False) -> list[Evaluation]:
+    """Measure a new agent: against its curve's opponent, else exactly, else against baselines."""
+    assert agent.model and agent.model.run
+    task, seed = agent.task, agent.model.run.seed
+    against = agent.model.run.opponent if same_opponent else None
+    found = [evaluate(task, agent, against=against, seed=seed)]
+    if against is None and task.players > 1 and not found[0].exact and has_pretrained(task):
         found.append(evaluate(task, agent, against="pretrained", seed=seed))
     return [dataclasses.replace(evaluation, agent="It") for evaluation in found]

@@ -44,6 +44,7 @@ cluster = click.option("--cluster", metavar="ADDRESS", help="Run on this Ray clu
 episodes = click.option("--episodes", metavar="N", help="Learn from this many games or episodes.")
 steps = click.option("--steps", metavar="N", help="Learn from this many moves or steps.")
 time = click.option("--time", metavar="90s", help="Learn for this long.")
+against = click.option("--against", metavar="AGENT", help="Measure strength against this opponent.")
 out = click.option(
     "--out", type=click.Path(path_type=Path), metavar="FILE", help="Save here, not in your folder."
 )

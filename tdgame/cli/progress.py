@@ -1,5 +1,6 @@
 """The progress of a training run: a live bar on a terminal, and an occasional line in a log."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -63,6 +64,7 @@ def _status(learner: Learner, left: float) -> str:
     count, unit = (run.episodes, "games") if is_game else (run.steps, "steps")
     parts = [f"{count / run.seconds:,.0f} {unit}/s", f"{timedelta(seconds=round(left))} left"]
     if run.curve:
-        measure = run.measure.replace("points a game against", "v.")
-        parts.append(f"{run.curve[-1].strength:+.2f} {measure}")
+        strength, measure = run.curve[-1].strength, re.sub(".* against ", "v. ", run.measure)
+        won = f", {run.matches[-1].win_rate:.0%} won" if run.matches else ""
+        parts.append(f"{strength:+,.{0 if abs(strength) >= 100 else 2}f} {measure}{won}")
     return " · ".join(parts)

@@ -25,6 +25,7 @@ from tdgame.training.stopping import interrupt_on_signals
 @click.option("--gamma", metavar="G", help="The discount.")
 @click.option("--lambda", "lambda_", metavar="L", help="How far a return looks, from 0 to 1.")
 @click.option("--epsilon", metavar="E", help="The chance of a random move.")
+@options.against
 @options.seed
 @options.workers
 @options.cluster
@@ -53,7 +54,7 @@ def command(task: str, as_json: bool, **arguments: Any) -> None:
     try:
         with interrupt_on_signals(), training_progress() as report:
             agent = train(task, save=True, on_progress=report, on_saved=announce, **arguments)
-            evaluations = assess(agent)
+            evaluations = assess(agent, same_opponent=arguments["against"] is not None)
     except KeyboardInterrupt as stopped:
         if isinstance(stopped, Interrupted):
             announce(stopped.agent)
@@ -95,4 +96,8 @@ def _summary(agent: Agent) -> dict[str, Any]:
     model, run = agent.model, agent.model.run
     counts = {key: getattr(run, key) for key in ("seed", "episodes", "steps", "seconds", "workers")}
     about = {"task": model.task, "agent": model.agent, "file": str(agent.file), "route": run.route}
-    return about | counts | {"settings": model.settings, "finished": run.finished}
+    return (
+        about
+        | counts
+        | {"measure": run.measure, "settings": model.settings, "finished": run.finished}
+    )

@@ -24,7 +24,15 @@ def nouns(task: Task) -> Nouns:
 
 
 def describe_evaluation(found: Evaluation) -> str:
-    return " ".join(filter(None, [_finding(found), found.note]))
+    return " ".join(filter(None, [_finding(found), _win_rate(found), found.note]))
+
+
+def _win_rate(found: Evaluation) -> str | None:
+    if not found.win_rate_interval:
+        return None
+    low, high = found.win_rate_interval
+    draws = f", and draws {found.draw_rate:.1%}" if found.draw_rate else ""
+    return f"It wins {found.win_rate:.1%} ({low:.1%} to {high:.1%}){draws}."
 
 
 def _finding(found: Evaluation) -> str:

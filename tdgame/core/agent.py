@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tdgame.core.errors import InputError
 from tdgame.core.paths import typed_path
-from tdgame.core.run import Budget, Run
+from tdgame.core.run import Budget, Curve, Run
 from tdgame.core.settings import Settings, configure
 from tdgame.core.task import Task
 
@@ -46,6 +47,13 @@ class Agent(ABC):
     @abstractmethod
     def act(self, observation: Any) -> int:
         """Return the action for an observation from the task's environment."""
+
+    @cached_property
+    def curve(self) -> Curve:
+        """The learning curve of the run that made it."""
+        if not (self.model and self.model.run):
+            raise InputError(f"{self.name} was not trained, so it has no learning curve.")
+        return Curve.of(self.model.run)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a file, replacing any that is there."""
@@ -104,7 +112,7 @@ class Learner(ABC):
         """Go on from a model."""
 
     def recent_return(self) -> float | None:
-        """Return the mean return since the last call, where that measures strength."""
+        """Return the mean return since the last call, in a Gymnasium task."""
         return None
 
     def close(self) -> None:  # noqa: B027 - optional

@@ -1,6 +1,7 @@
 """File names, as users type them."""
 
 import os
+from contextlib import nullcontext, suppress
 from itertools import combinations
 from pathlib import Path
 
@@ -18,6 +19,19 @@ def typed_path(name: str | os.PathLike[str]) -> Path:
         raise InputError(f"Cannot use {text[:80]!r}: {cause}. Choose another name.") from None
     if "\0" in text or len(f"{text}.".splitlines()) > 1:
         raise InputError(f"{text[:80]!r} has a line break or a null in it. Choose another name.")
+    return path
+
+
+def writable_path(name: str | os.PathLike[str], kind: str, *starts: bytes) -> Path:
+    """Refuse a file that cannot be written, or that exists and begins with none of `starts`."""
+    path = typed_path(name)
+    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}. Name a file in a folder that you can write in.")
+    if path.exists():
+        with suppress(OSError), path.open("rb") if path.is_file() else nullcontext() as file:
+            if file and (not (start := file.read(100)) or start.startswith(starts)):
+                return path
+        raise InputError(f"{path} exists, and is not {kind}. Choose another name.")
     return path
 
 

@@ -6,6 +6,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
+from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError
 from tdgame.core.settings import checked, ungrouped, whole
 
@@ -70,6 +73,29 @@ class MatchResult(NamedTuple):
     win_rate_high: float
 
 
+class Curve(NamedTuple):
+    """A learning curve, as arrays with a row for each point."""
+
+    measure: str  # what `strength` is
+    episodes: Ints
+    steps: Ints
+    seconds: Floats
+    strength: Floats
+    interval: Floats  # low and high; this and the rest are NaN for a point that is no match
+    win_rate: Floats
+    win_rate_interval: Floats
+
+    @classmethod
+    def of(cls, run: Run) -> Curve:
+        episodes, steps, seconds, strength = np.array(run.curve, float).reshape(-1, 4).T
+        matches = np.full((len(run.curve), len(MatchResult._fields)), np.nan)
+        if run.matches:
+            matches[-len(run.matches) :] = run.matches
+        counts = episodes.astype(np.int64), steps.astype(np.int64)
+        results = matches[:, 1:3], matches[:, 3], matches[:, 4:]
+        return cls(run.measure, *counts, seconds, strength, *results)
+
+
 @dataclass
 class Run:
     """The counts are totals. After a finished run is extended, `begun` is where this leg began."""
@@ -99,6 +125,11 @@ class Run:
     @property
     def finished(self) -> bool:
         return not self.left
+
+    @property
+    def opponent(self) -> str:
+        """Whom the curve is measured against, if anyone."""
+        return self.measure.partition(" against ")[2]
 
     def extend(self, more: Budget) -> None:
         self.begun = getattr(self, more.unit)

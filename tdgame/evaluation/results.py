@@ -20,9 +20,12 @@ class Evaluation:
     against: str | None = None  # the opponent, in a game
     games: int | None = None  # or episodes, if sampled
     note: str | None = None  # a sentence, such as that a cap was reached
+    win_rate: float | None = None  # these three are of a sampled match
+    win_rate_interval: tuple[float, float] | None = None
+    draw_rate: float | None = None
 
     def as_json(self) -> dict[str, Any]:
-        return vars(self) | {"interval": self.interval and list(self.interval)}
+        return {key: list(v) if isinstance(v, tuple) else v for key, v in vars(self).items()}
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from tdgame.core.arrays import as_list as as_list
@@ -15,6 +16,12 @@ class Line:
     y: ArrayLike
     margin: ArrayLike | None = None  # half the width of a 95% band
     dashed: bool = False
+    band: tuple[ArrayLike, ArrayLike] | None = None  # its edges, if it is not symmetric
+
+    def edges(self) -> tuple[ArrayLike, ArrayLike] | None:
+        if self.band or self.margin is None:
+            return self.band
+        return np.subtract(self.y, self.margin), np.add(self.y, self.margin)
 
     def as_json(self) -> dict[str, Any]:
         numbers = {key: getattr(self, key) for key in ("x", "y", "margin")}
@@ -30,3 +37,5 @@ class Chart:
     limits: tuple[float | None, float | None] = (None, None)  # of y
     levels: dict[str, float] = field(default_factory=dict)  # labelled horizontal lines
     ordered: bool = False  # the lines are a sweep, and take colours from light to dark
+    log_x: bool = False
+    ticks: dict[float, str] = field(default_factory=dict)  # of x, if it has only a few values

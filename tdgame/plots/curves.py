@@ -1,29 +1,46 @@
 """A training run's learning curve."""
 
 import os
+from pathlib import Path
 
-from matplotlib.ticker import EngFormatter
+import numpy as np
 
-from tdgame.core.errors import InputError
-from tdgame.plots.figure import figure
+from tdgame.core.arrays import Floats
+from tdgame.core.run import Curve, Run
+from tdgame.plots.chart import Chart, Line
 from tdgame.storage.model import Model
 
 
 def draw_run(model: Model, file: str | os.PathLike[str]) -> None:
-    run = model.run
-    if run is None:
-        raise InputError("That model is an exact solution, so it has no learning curve.")
-    by_episodes = run.episodes >= len(run.curve)  # a continuing task has none to count
-    with figure(file) as drawing:
-        axes = drawing.subplots()
-        axes.plot(
-            [point.episodes if by_episodes else point.steps for point in run.curve],
-            [point.strength for point in run.curve],
-            marker="." if len(run.curve) < 60 else "",
-        )
-        if "against" in run.measure:  # self-play gains most of its strength at the very start
-            axes.set_xscale("log")
-            axes.axhline(0, color="0.4", linewidth=0.8, linestyle="--")
-        axes.set_title(f"{model.agent} learning {model.task} in {run.seconds:.3g} s")
-        axes.set(xlabel="episodes" if by_episodes else "steps", ylabel=run.measure)
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    from tdgame.plots.panels import draw  # the chart itself needs no matplotlib
+
+    assert model.run
+    title = f"{Path(model.agent).name} learning {model.task} in {model.run.seconds:.3g} s"
+    draw(file, title, [run_chart(model.run), *_win_rate_chart(model.run)])
+
+
+def run_chart(run: Run) -> Chart:
+    curve = Curve.of(run)
+    return _chart(run, curve.strength, curve.interval, curve.measure)
+
+
+def _win_rate_chart(run: Run) -> list[Chart]:
+    if not run.matches:
+        return []
+    curve, opponent = Curve.of(run), run.opponent
+    measure = f"% of games won against {opponent}"
+    chart = _chart(run, 100 * curve.win_rate, 100 * curve.win_rate_interval, measure)
+    chart.limits, chart.levels = (0, 100), {}
+    return [chart]
+
+
+def _chart(run: Run, y: Floats, band: Floats, measure: str) -> Chart:
+    # A continuing task has no episodes to count.
+    unit = "episodes" if run.episodes >= len(run.curve) else "steps"
+    x = np.array([getattr(point, unit) for point in run.curve], np.int64)
+    title = "While learning" + ", with a 95% band" * bool(run.matches)
+    chart = Chart(title, unit, measure, [Line("", x, y, band=(band[:, 0], band[:, 1]))])
+    # Self-play gains most of its strength at the very start.
+    chart.log_x = ("against" in measure or "Elo" in measure) and x.min(initial=1) > 0
+    chart.levels = {"": 0.0} if measure.startswith("points") else {}
+    return chart

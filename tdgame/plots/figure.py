@@ -4,14 +4,13 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
 
 from tdgame.core.errors import InputError
-from tdgame.core.paths import typed_path
+from tdgame.core.paths import typed_path, writable_path
 from tdgame.storage.atomic import write_atomically
 
 _FORMATS = {".png": b"\x89PNG", ".svg": b"<", ".pdf": b"%PDF", ".jpg": b"\xff\xd8"}  # first bytes
@@ -21,6 +20,7 @@ _STYLE: Any = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.titlelocation": "left",
+    "font.size": 11,
     "grid.alpha": 0.25,
     "legend.frameon": False,
     "text.parse_math": False,  # a $ in a user's file name is a dollar sign
@@ -32,18 +32,7 @@ def check_file(file: str | os.PathLike[str]) -> None:
     path = typed_path(file)
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"Cannot draw to {path}. End its name with {', '.join(_FORMATS)}.")
-    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise InputError(f"Cannot write {path}. Name a file in a folder that you can write in.")
-    if path.exists() and not _is_picture(path):
-        raise InputError(f"{path} exists, and is not a picture. Choose another name.")
-
-
-def _is_picture(path: Path) -> bool:
-    if not (path.is_file() and os.access(path, os.R_OK)):
-        return False
-    with path.open("rb") as file:
-        start = file.read(4)
-    return not start or start.startswith(_FORMATS[path.suffix.lower()])
+    writable_path(path, "a picture", _FORMATS[path.suffix.lower()])
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, NullFormatter
 
 from tdgame.plots.chart import Chart
 from tdgame.plots.figure import figure
@@ -19,6 +19,13 @@ if TYPE_CHECKING:
     from tdgame.gym.maps import Map
 
 _ACROSS = 4  # maps in a row
+_BY_COLOUR = 4  # lines; more also differ in their markers, and have their legend outside
+_LEGEND_ROWS = 16
+# The first six are Okabe and Ito's, which stay apart for the colour-blind.
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
+_COLOURS += ["#000000", "#882255", "#999933", "#5e3c99", "#8c8c8c", "#8c510a"]
+_MARKERS = "os^Dv*PX<>hpd"  # one more than the colours, so that no pair soon repeats
+_SWEEP = colormaps["turbo"]
 _HEAT = colormaps["viridis"].with_extremes(bad="0.88")
 _ACTIONS = ListedColormap(["#f6c58f", "#a9d0ec"]).with_extremes(bad="0.88")
 
@@ -27,7 +34,8 @@ def draw(
     file: str | os.PathLike[str], title: str, charts: Sequence[Chart], maps: Sequence[Map] = ()
 ) -> None:
     across = min(len(maps), _ACROSS)
-    width = max(8.0, 5.6 * len(charts), 4.5 * min(across, 2) + 1.5)
+    legends = sum(map(_legend_width, charts))
+    width = max(max(8.0 - legends / 2, 5.6 * len(charts)) + legends, 4.5 * min(across, 2) + 1.5)
     heights = [4.2] * bool(charts)
     if maps:
         rows, columns = maps[0].values.shape
@@ -42,27 +50,48 @@ def draw(
 
 
 def _draw_chart(axes: Axes, chart: Chart) -> None:
-    if chart.ordered:
-        axes.set_prop_cycle(color=colormaps["turbo"](np.linspace(0.05, 0.95, len(chart.lines))))
-    for line in chart.lines:
-        x, y = np.asarray(line.x), np.asarray(line.y)
-        style = {"linestyle": "--" if line.dashed else "-", "marker": "." if len(x) < 30 else ""}
-        (drawn,) = axes.plot(x, y, label=line.label, linewidth=1.4, **style)  # type: ignore[arg-type]
-        if line.margin is not None:
-            band = y - np.asarray(line.margin), y + np.asarray(line.margin)
-            axes.fill_between(x, *band, color=drawn.get_color(), alpha=0.2, linewidth=0)
+    count = len(chart.lines)
+    colours = _COLOURS
+    if chart.ordered and count > 3:  # darkened, since a projector washes out yellow and green
+        colours = list(0.85 * _SWEEP(np.linspace(0.1, 0.96, count))[:, :3])
+    for number, line in enumerate(chart.lines):
+        x, y, colour = np.asarray(line.x), np.asarray(line.y), colours[number % len(colours)]
+        style: dict[str, Any] = {"linestyle": "--" if line.dashed else "-", "markersize": 5}
+        if count > _BY_COLOUR or (len(x) < 30 and not line.dashed):
+            style["marker"] = _MARKERS[number % len(_MARKERS)]
+        if len(x) >= 30:  # each line has its markers in other places
+            style["markevery"] = (0.2 * number / count, 0.2)
+        axes.plot(x, y, label=line.label, color=colour, linewidth=1.8, **style)
+        if band := line.edges():
+            opacity = 0.2 if count <= _BY_COLOUR else 0.1
+            axes.fill_between(x, *band, color=colour, alpha=opacity, linewidth=0)
     for label, level in chart.levels.items():
         axes.axhline(level, color="0.3", linewidth=0.9, linestyle=":", label=label)
     axes.set(xlabel=chart.x, ylabel=chart.y, ylim=chart.limits)
     axes.set_title(chart.title, fontsize="medium")
-    if np.issubdtype(x.dtype, np.integer):
+    if chart.log_x:
+        axes.set_xscale("log")
+    elif np.issubdtype(x.dtype, np.integer):
         axes.locator_params("x", integer=True)
-    if axes.get_xlim()[1] >= 10_000:
+    if chart.ticks:
+        axes.set_xticks(list(chart.ticks), list(chart.ticks.values()))
+        axes.minorticks_off()
+    elif chart.log_x or axes.get_xlim()[1] >= 10_000:
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    if chart.ordered:
-        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize="small")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    if _legend_width(chart):
+        columns = -(-count // _LEGEND_ROWS)
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize="small", ncols=columns)
     elif any(line.label for line in chart.lines):
         axes.legend(fontsize="small")
+
+
+def _legend_width(chart: Chart) -> float:
+    """Return the inches that a legend needs beside the chart, or 0 if it fits inside."""
+    if len(chart.lines) <= _BY_COLOUR:
+        return 0
+    longest = max(len(line.label) for line in chart.lines)
+    return (0.7 + 0.08 * longest) * -(-len(chart.lines) // _LEGEND_ROWS)
 
 
 def _draw_maps(part: Any, maps: Sequence[Map], across: int) -> None:

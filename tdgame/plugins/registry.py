@@ -171,6 +171,7 @@ def _find(name: str, group: str, noun: str, bases: tuple[type, ...]) -> Any:
             found = {installed(group)[name.lower()].load()}
     found = {kind for kind in found if inspect.isclass(kind) and issubclass(kind, bases)}
     found -= {base for kind in found for base in kind.__mro__[1:]}
+    found = {kind for kind in found if issubclass(kind, Learner)} or found  # not its agent
     if len(found) != 1:
         named = "tdgame.Board or tdgame.Game" if Game in bases else "tdgame.Agent"
         raise InputError(f"{name} must define one subclass of {named}, not {len(found)}.")

@@ -25,7 +25,7 @@ from tdgame.storage.atomic import write_atomically
 FORMAT = 1
 _COUNTLESS = 2**62  # no run counts so far, and compiled counters could overflow beyond it
 # What reading arbitrary bytes, and then arbitrary JSON, can raise.
-_DAMAGE = (
+DAMAGE = (
     *(SafetensorError, LookupError, TypeError, ValueError),
     *(AttributeError, OverflowError, RecursionError),
 )
@@ -42,6 +42,9 @@ class Model:
     run: Run | None = None  # None for a solution, which was not trained
     made: float = 0  # when, in Unix time; 0 in a file that does not say
     fingerprint: dict[str, str] = field(default_factory=dict)  # see Task; empty in older files
+    # The file or class of a learner that is not installed. Only the user may name it: it is
+    # neither written nor read, so that a model file never causes an import.
+    learner: Any = None
 
     @classmethod
     def of(
@@ -92,6 +95,7 @@ class Model:
     def write(self, path: Path, *, replace: bool = True) -> None:
         """Write atomically: a failure leaves what was there. Raises FileExistsError if it must."""
         header = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}
+        del header["learner"]
         header |= {"format": FORMAT, "run": self.run and dataclasses.asdict(self.run)}
         # Beside `run`, in which the first release allows no new key.
         header["matches"] = header["run"].pop("matches") if self.run else []
@@ -121,7 +125,7 @@ class Model:
             raise
         except OSError as error:
             raise InputError(f"Could not read {path}: {error.strerror or error}.") from error
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise InputError(
                 f"{path} is cut off, damaged, or not a tdgame model. Copy or train it again."
             ) from error

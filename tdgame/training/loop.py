@@ -8,11 +8,13 @@ from functools import partial
 from time import perf_counter
 
 from tdgame.core.agent import Agent, Learner
-from tdgame.core.errors import TdgameError
+from tdgame.core.errors import DivergedError, TdgameError
+from tdgame.plugins import registry
 from tdgame.storage.model import Model
 from tdgame.storage.store import Destination
 from tdgame.training.periodic_evaluation import PeriodicEvaluation
 from tdgame.training.stopping import stop_on_signals
+from tdgame.training.yardsticks import Yardstick
 
 
 class Interrupted(KeyboardInterrupt):
@@ -25,6 +27,7 @@ class Interrupted(KeyboardInterrupt):
 def run_learner(
     learner: Learner,
     name: str,
+    yardstick: Yardstick | None = None,
     destination: Destination | None = None,
     checkpoint_seconds: float = 30,
     on_progress: Callable[[Learner], None] | None = None,
@@ -34,8 +37,8 @@ def run_learner(
     `on_progress` is called before each slice of learning, and once more when the run is finished.
     """
     run = learner.run
-    learner.snapshot = partial(_snapshot, learner, name)
-    evaluation = PeriodicEvaluation(learner)
+    learner.snapshot = partial(snapshot, learner, name)
+    evaluation = PeriodicEvaluation(learner, yardstick)
     next_checkpoint = run.seconds + checkpoint_seconds
     report = on_progress or (lambda learner: None)
     with stop_on_signals(learner.stop):
@@ -66,6 +69,8 @@ def _saving_on_error(
     """A fault in a callback or an opponent leaves the learner sound, so its work is kept."""
     try:
         yield
+    except DivergedError:
+        raise
     except Exception:
         if destination and learner.run.steps:
             file = destination.save_or_rescue(_model(learner, name))
@@ -76,10 +81,12 @@ def _saving_on_error(
 def _model(learner: Learner, name: str) -> Model:
     settings, run = learner.settings.as_dict(), copy.copy(learner.run)
     run.curve, run.matches = run.curve.copy(), run.matches.copy()
-    return Model.of(learner.task, name, settings, learner.tensors(), run)
+    model = Model.of(learner.task, name, settings, learner.tensors(), run)
+    model.learner = name if registry.is_file(name) else None
+    return model
 
 
-def _snapshot(learner: Learner, name: str) -> Agent:
+def snapshot(learner: Learner, name: str) -> Agent:
     model = _model(learner, name)
     agent = learner.load(learner.task, model, {})
     agent.model, agent.name = model, name

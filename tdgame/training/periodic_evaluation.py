@@ -1,71 +1,45 @@
 """Measures an agent's strength as it trains, for the progress bar and the learning curve."""
 
-import math
+import copy
+import logging
 
-import numpy as np
-
-from tdgame.core.agent import Agent, Learner
-from tdgame.core.game import Game
-from tdgame.core.player import Player
+from tdgame.core.agent import Learner
 from tdgame.core.run import Point
-from tdgame.evaluation.match import play_match
-from tdgame.evaluation.openings import fair_openings, needs_openings
-from tdgame.evaluation.results import BEST_RESPONSE
-from tdgame.lookup.agents import has_pretrained, load
-from tdgame.search.state_count import is_tiny
-from tdgame.solver.best_response import exact_value
-
-# A briefer run would lose every game to a strong opponent, which shows nothing.
-_BRIEF = {"seconds": 10, "episodes": 30_000, "steps": 1_000_000}
-_AT_ONCE = 200  # games; a request to stop waits for them
+from tdgame.training.stopping import abandon_on_signals
+from tdgame.training.yardsticks import Yardstick, default_yardstick, earlier_opponent
 
 
 class PeriodicEvaluation:
-    """Adds points to a run's curve. Measuring uses none of the learner's random numbers."""
+    """Adds points to a run's curve: densely at first, while the agent changes fast."""
 
-    def __init__(self, learner: Learner) -> None:
-        self._learner, self._run = learner, learner.run
-        self._due = self._run.fraction
-        task, self._opponent = learner.task, None
-        if not isinstance(task, Game):
-            self._run.measure = "return"
-        elif task.rules.compiled and is_tiny(task) and not learner.snapshot().holds_gil:
-            self._run.measure = f"points a game against {BEST_RESPONSE}"
-        else:
-            amount, unit = self._run.budget
-            # Every decent agent beats `random` by about as much, so `pretrained` tells more.
-            is_ready = amount >= _BRIEF[unit] and has_pretrained(task)
-            self._opponent = load("pretrained" if is_ready else "random", task)
-            self._run.measure = f"points a game against {self._opponent.name}"
+    def __init__(self, learner: Learner, yardstick: Yardstick | None) -> None:
+        task, run = learner.task, learner.run
+        earlier = run.measure if run.curve else None
+        agents = (snapshot() for snapshot in [learner.snapshot])
+        self._learner, self._due, self._due_episodes = learner, run.fraction, 0
+        self._yardstick = (
+            copy.copy(yardstick)
+            or earlier_opponent(task, run.measure)
+            or default_yardstick(task, [type(learner)], agents)
+        )
+        self._yardstick.begin(learner)
+        if earlier and not run.curve:
+            logging.getLogger("tdgame").info(
+                "The curve starts anew, in %s. The old one was in %s.", run.measure, earlier
+            )
 
     def measure_if_due(self) -> None:
-        run = self._run
-        if self._learner.stop.is_set() or (run.fraction < self._due and not run.finished):
+        learner, run, found = self._learner, self._learner.run, None
+        is_due = run.fraction >= self._due and run.episodes >= self._due_episodes
+        if learner.stop.is_set() or not (is_due or run.finished):
             return
-        strength = self._learner.recent_return()
-        # A mean return costs nothing. Matches do, so they are dense only early, while it matters.
-        gap = 0.005 if strength is not None else min(0.05, max(0.0002, run.fraction))
-        if strength is None and isinstance(self._learner.task, Game):
-            strength = self._points_a_game(self._learner.snapshot())
-        if strength is not None:
-            run.curve.append(Point(run.episodes, run.steps, run.seconds, strength))
-            self._due = run.fraction + gap
-
-    def _points_a_game(self, player: Agent) -> float | None:
-        if not isinstance(player, Player):
-            return None
-        if not isinstance(self._opponent, Player):
-            return exact_value(player)
-        # A small fraction of the games learned from, so that measuring never dominates.
-        game, run = player.game, self._run
-        games = min(4000, max(200 if game.rules.compiled else 20, run.episodes // 300))
-        parts, points = math.ceil(games / _AT_ONCE), []
-        for part in range(parts):
-            if self._learner.stop.is_set():
-                return None
-            dice, book = (run.seed, run.episodes, part), None
-            if needs_openings(player) and needs_openings(self._opponent):
-                book = fair_openings(game, games // parts // 2, np.random.default_rng(dice))
-            match = play_match(game, player, self._opponent, games // parts, dice, openings=book)
-            points.append(match.points_per_game)
-        return float(np.mean(points))
+        with abandon_on_signals(learner.stop):
+            found = self._yardstick.take(learner)
+        if found is None:
+            return
+        run.curve.append(Point(run.episodes, run.steps, run.seconds, found.strength))
+        if found.match:
+            run.matches.append(found.match)
+        least, most = self._yardstick.gaps
+        self._due = run.fraction + min(max(least, run.fraction), most)
+        self._due_episodes = run.episodes + min(run.episodes, self._yardstick.spacing)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from threading import Event
 from typing import Any, TypeVar
 
@@ -16,14 +17,13 @@ from tdgame.core.arrays import Ints
 from tdgame.core.errors import InputError
 from tdgame.core.run import Budget
 from tdgame.core.settings import checked, whole
-from tdgame.evaluation.statistics import Estimate as Estimate
-from tdgame.evaluation.statistics import margin as margin
 from tdgame.parallel.pool import count_workers, parallel_map
 
 R = TypeVar("R")
 Work = Callable[[Event | None, range], R]  # runs these seeds, and gives up if the event is set
 # Episodes or steps in a batch. With fewer, starting it costs more than its compiled learning.
 _WORTH_A_THREAD = 10_000
+_BATCHES = 12  # for each worker and work, so that an interruption loses little
 
 
 @dataclass
@@ -41,22 +41,34 @@ class Repeats:
         return cls(range(first, first + count), count_workers(workers, cluster), cluster)
 
     def do(
-        self, works: Sequence[Work[R]], task: Any, budget: Budget, *, compiled: bool
-    ) -> Iterator[tuple[int, R]]:
-        """Yield each work's number with its result, for one batch of seeds after another."""
-        size = math.ceil(len(self.seeds) / (4 * self.workers))
+        self,
+        works: Sequence[Work[R]],
+        task: Any,
+        budget: Budget,
+        *,
+        compiled: bool,
+        portable: bool = True,
+        done: Container[tuple[int, int]] = (),
+    ) -> Generator[tuple[int, R]]:
+        """Yield each work's number with its result, for one batch of seeds after another.
+
+        `portable` says that the works can be sent to another process. `done` has the pairs of a
+        work's number and a seed to leave out.
+        """
+        size = math.ceil(len(self.seeds) / (_BATCHES * self.workers))
         if compiled:
             size = max(size, _WORTH_A_THREAD // int(budget.amount))
         jobs = [
-            (number, work, self.seeds[first : first + size])
+            (number, work, seeds[first : first + size])
             for number, work in enumerate(works)
-            for first in range(0, len(self.seeds), size)
+            for seeds in _ranges(seed for seed in self.seeds if (number, seed) not in done)
+            for first in range(0, len(seeds), size)
         ]
-        # An environment that cannot be copied must be stepped here, by one run at a time.
-        free = compiled or task.can_be_sent()
+        # What cannot be copied must run here, one run at a time.
+        free = compiled or (portable and task.can_be_sent())
         if self.cluster and not free:
-            raise InputError(f"This {task.name} cannot be sent to a cluster. Give it by its id.")
-        workers, cluster = min(self.workers, len(jobs)) if free else 1, self.cluster
+            raise InputError("A cluster needs the task and the agents by name, and not as objects.")
+        workers, cluster = min(self.workers, len(jobs) or 1) if free else 1, self.cluster
         stop = Event() if compiled and not cluster else None
         try:
             yield from parallel_map(
@@ -65,6 +77,13 @@ class Repeats:
         finally:
             if stop:
                 stop.set()
+
+
+def _ranges(numbers: Iterable[int]) -> Iterator[range]:
+    """Gather rising numbers into ranges without gaps."""
+    for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        members = [number for _, number in group]
+        yield range(members[0], members[-1] + 1)
 
 
 def _do(stop: Event | None, job: tuple[int, Work[R], range]) -> tuple[int, R]:

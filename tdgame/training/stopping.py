@@ -27,12 +27,30 @@ def interrupt_on_signals() -> AbstractContextManager[None]:
 
 
 @contextmanager
+def abandon_on_signals(stop: threading.Event) -> Iterator[None]:
+    """A signal sets the event and leaves the block at once. This suits work that can be dropped."""
+
+    def abandon(number: int, frame: Any) -> None:
+        stop.set()
+        raise KeyboardInterrupt
+
+    try:
+        with _handled(abandon):
+            yield
+    except BaseException:  # compiled code can turn the interrupt into another error
+        if not stop.is_set():
+            raise
+
+
+@contextmanager
 def _handled(handler: Callable[[int, Any], None]) -> Iterator[None]:
     numbers = _SIGNALS if threading.current_thread() is threading.main_thread() else []
     # Under nohup, a closed terminal is not a request to stop.
     numbers = [n for n in numbers if n.name != "SIGHUP" or signal.getsignal(n) != signal.SIG_IGN]
-    before = {number: signal.signal(number, handler) for number in numbers}
+    before = {number: signal.getsignal(number) for number in numbers}
     try:
+        for number in numbers:
+            signal.signal(number, handler)
         yield
     finally:
         for number, usual in before.items():

@@ -113,7 +113,10 @@ def test_a_plot_replaces_only_a_picture(train, cli, finished):
 
 
 def test_the_file_is_named_before_the_closing_match_which_a_signal_stops(cli, monkeypatch):
-    monkeypatch.setattr("tdgame.cli.train.assess", lambda *_: signal.raise_signal(signal.SIGTERM))
+    def assess(agent, same_opponent):
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr("tdgame.cli.train.assess", assess)
     result = cli("train", "tictactoe", "--episodes", 20, "--out", "new")
     assert result.exit_code == 130
     assert "Saved as new" in result.stdout
@@ -145,7 +148,7 @@ def test_the_file_is_named_before_the_closing_match_which_a_signal_stops(cli, mo
         ("tictactoe --resume cut", "cut off"),
         ("tictactoe --resume done --seed 8", "seed 7"),
         ("tictactoe --resume done --agent td:layers=16", "cannot change"),
-        ("tictactoe --workers 1 --cluster unused", "Leave out --cluster"),
+        ("tictactoe --workers 1 --cluster unused", "takes no cluster"),
         ("nannon --resume done", "plays tictactoe, not nannon"),
     ],
     ids=lambda text: text[:40],
