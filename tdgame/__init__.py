@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
+    from tdgame.api.analyse import analyse as analyse
     from tdgame.api.catalogue import catalogue as catalogue
     from tdgame.api.check import check as check
     from tdgame.api.compare import compare as compare
@@ -51,6 +52,7 @@ _HOMES = {
     "serve": "web.server",
     "hint": "api.hint",
     "hints": "api.hint",
+    "analyse": "api.analyse",
     "tournament": "api.tournament",
     "evaluate": "api.evaluate",
     "solve": "api.solve",

@@ -32,7 +32,7 @@ class Nannon(Game):
     outcome = staticmethod(rules.outcome)
     web_board = Path(__file__).with_name("board.js")
 
-    def correct(self, states: States, chances: Floats) -> None:
+    def exclude_outcomes(self, states: States, chances: Floats) -> None:
         """A side that has a checker safe cannot lose a gammon."""
         for safe, gammon, single in (rules.THEIR_SAFE, 0, 1), (rules.OWN_SAFE, 3, 2):
             excluded = chances[:, gammon] * (states[:, safe] != 0)

@@ -7,30 +7,73 @@ from collections.abc import Sequence
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints
+from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.cube.players import cubeful
 from tdgame.cube.table import Cubes
+from tdgame.search.evaluator import Evaluator
 from tdgame.search.ranking import Ranking, rank, with_played
 from tdgame.session.depth import at_depth
 from tdgame.session.doubling import NO_DOUBLE, CubeAction
 from tdgame.session.ply import Decision, Ply
 from tdgame.session.tutor import Verdict, cube_ranking, grade, scorer
 
-# A choice that leads all others by so much at depth 0 stays the best at any depth.
-_CLEAR_MOVE, _CLEAR_CUBE = 0.08, 0.15
+# With dice, another level of search changes values little, so only close choices get it. These
+# margins, in points, are for going on from depth 0 and from depth 1.
+_MOVE_MARGINS, _CUBE_MARGIN = (0.06, 0.015), 0.15
+_RIVALS = 2  # moves that are searched beyond depth 1, beside the one played
+_DECIDED = 0.001  # a spread of values under which no choice matters
 
 
 def verdicts(player: Player, plies: Sequence[Ply]) -> dict[Ply, Verdict]:
-    """Grade every ply but the use of a dead cube. With dice, search only where it could matter."""
+    """Grade every ply but the use of a dead cube."""
     actions = [p for p in plies if isinstance(p, CubeAction) and p.decision.cube.may_double]
     moves = [p for p in plies if not isinstance(p, CubeAction)]
-    rankings: dict[Ply, Ranking] = {}
-    if player.game.has_dice and (quick := at_depth(player, 0)) is not player:
-        rankings = _rank_moves(quick, moves) | _rank_actions(quick, actions)
-        moves = [p for p in moves if _lead(p, rankings[p]) < _CLEAR_MOVE]
-        actions = [p for p in actions if p.name != NO_DOUBLE or _lead(p, rankings[p]) < _CLEAR_CUBE]
-    rankings |= _rank_moves(player, moves) | _rank_actions(player, actions)
+    if player.game.has_dice and isinstance(player, Evaluator) and player.options.depth:
+        rankings = _deepen(player, moves, actions)
+    else:
+        rankings = _rank_moves(player, moves) | _rank_actions(player, actions)
     return {ply: grade(ply, ranking) for ply, ranking in rankings.items()}
+
+
+def _deepen(player: Evaluator, moves: list[Ply], actions: list[CubeAction]) -> dict[Ply, Ranking]:
+    """Search level by level, and stop wherever the choice that was made is clearly the best."""
+    quick = at_depth(player, 0)
+    rankings = _rank_moves(quick, moves) | _rank_actions(quick, actions)
+    actions = [p for p in actions if p.name != NO_DOUBLE or _lead(p, rankings[p]) < _CUBE_MARGIN]
+    rankings |= _rank_actions(player, actions)
+    moves = [p for p in moves if _is_close(p, rankings[p], _MOVE_MARGINS[0])]
+    rankings |= _rank_moves(at_depth(player, 1), moves)
+    moves = [p for p in moves if _is_close(p, rankings[p], _MOVE_MARGINS[1])]
+    if player.options.depth > 1 and moves:
+        rankings |= _search_rivals(player, {ply: rankings[ply] for ply in moves})
+    return rankings
+
+
+def _search_rivals(player: Player, rankings: dict[Ply, Ranking]) -> dict[Ply, Ranking]:
+    """Search each move that was played, and its best rivals. The other moves rank below them."""
+    chosen = [_with_rivals(ply, ranking) for ply, ranking in rankings.items()]
+    moves, cubes = _expand(list(rankings))
+    owners = np.arange(len(chosen)).repeat(list(map(len, chosen)))
+    alone = moves.one_each(moves.first[owners] + np.concatenate(chosen))
+    deep = rank(player, alone, scorer(player, cubes and cubes.take(owners)))
+    searched = {}
+    for at, ((ply, (order, values, chances)), rows) in enumerate(
+        zip(rankings.items(), chosen, strict=True)
+    ):
+        values = np.minimum(values, deep.values[owners == at].max())
+        values[rows] = deep.values[owners == at]
+        if chances is not None and deep.chances is not None:
+            chances[rows] = deep.chances[owners == at]
+        first = rows[np.argsort(-values[rows], kind="stable")]
+        searched[ply] = Ranking(np.append(first, order[~np.isin(order, rows)]), values, chances)
+    return searched
+
+
+def _with_rivals(ply: Ply, ranking: Ranking) -> Ints:
+    order, values, _ = ranking
+    rivals = order[order != ply.row][:_RIVALS]
+    return np.append(ply.row, rivals[values[rivals] >= values[order[0]] - _MOVE_MARGINS[1]])
 
 
 def luck(player: Player, plies: Sequence[Ply], opening: Ply | None) -> Floats:
@@ -60,9 +103,7 @@ def _roll_values(player: Player, decisions: Sequence[Decision]) -> Floats:
 def _rank_moves(player: Player, plies: Sequence[Ply]) -> dict[Ply, Ranking]:
     if not plies:
         return {}
-    decisions = [ply.decision for ply in plies]
-    states, rolls = np.array([d.state for d in decisions]), np.array([d.roll for d in decisions])
-    moves, cubes = player.game.rules.expand(states, rolls), _cubes(decisions)
+    moves, cubes = _expand(plies)
     played: Ints = moves.first[:-1] + np.array([ply.row for ply in plies], np.int64)
     score = scorer(player, cubes)
     order, values, chances = with_played(player, moves, rank(player, moves, score), played, score)
@@ -80,9 +121,19 @@ def _rank_actions(player: Player, actions: Sequence[CubeAction]) -> dict[Ply, Ra
     return {action: cube_ranking(action.decision, found, at) for at, action in enumerate(actions)}
 
 
+def _expand(plies: Sequence[Ply]) -> tuple[Moves, Cubes | None]:
+    decisions = [ply.decision for ply in plies]
+    states, rolls = np.array([d.state for d in decisions]), np.array([d.roll for d in decisions])
+    return decisions[0].game.rules.expand(states, rolls), _cubes(decisions)
+
+
 def _cubes(decisions: Sequence[Decision]) -> Cubes | None:
     cubes = [decision.cube for decision in decisions if decision.cube]
     return Cubes.of(decisions[0].game, cubes) if cubes else None
+
+
+def _is_close(ply: Ply, ranking: Ranking, margin: float) -> bool:
+    return _lead(ply, ranking) < margin and bool(np.ptp(ranking.values) > _DECIDED)
 
 
 def _lead(ply: Ply, ranking: Ranking) -> float:

@@ -161,5 +161,5 @@ class _Replay:
     def _concede(self, first_wins: bool, points: float) -> None:
         """Sites cap a resignation at the points that the winner needs, or write nonsense."""
         value = self.cube.value if self.cube else 1
-        level = min(max(1, math.ceil(points / value)), float(self.game.points.max()))
+        level = min(max(1, math.ceil(points / value)), int(self.game.points.max()))
         self.record.conceded = Outcome("resigned", value * (level if first_wins else -level))
