@@ -24,7 +24,9 @@ class Random(Player):
             from tdgame.aec.actors import RandomActor
 
             return RandomActor.create(task, options)
-        return _AnyAction(task, configure(Settings, "random", options))
+        from tdgame.gym.policy import Uniform
+
+        return Uniform(task, configure(Settings, "random", options))
 
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
         return moves.random(rng)
@@ -32,22 +34,3 @@ class Random(Player):
     def policy(self, moves: Moves) -> Floats:
         counts = np.diff(moves.first)
         return (1 / counts).repeat(counts)
-
-
-class _AnyAction(Agent):
-    """The same, in a single-agent task."""
-
-    task: Any
-
-    def __init__(self, task: Task, options: Any) -> None:
-        super().__init__(task, options)
-        self.rng = np.random.default_rng()
-
-    def act(self, observation: Any) -> int:
-        first: int = self.task.first_action
-        if isinstance(observation, Mapping) and "action_mask" in observation:
-            return first + int(self.rng.choice(np.flatnonzero(observation["action_mask"])))
-        return first + int(self.rng.random() * self.task.actions)
-
-    def odds(self, states: int) -> Floats:
-        return np.full((states, self.task.actions), 1 / self.task.actions)

@@ -4,6 +4,7 @@ Each method is compiled into a loop of its own, so calling it costs nothing.
 """
 
 import math
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdgame.core.agent import Agent
-from tdgame.core.arrays import Floats, Ints
-from tdgame.gym.episodes import seed_agent
+from tdgame.core.arrays import Bools, Floats, Ints
+from tdgame.gym.episodes import act_with_info, seed_agent
 from tdgame.gym.features import Features
 from tdgame.gym.task import GymTask
 from tdgame.gym.transitions import Transitions
@@ -35,6 +36,7 @@ class Recorder(NamedTuple):
 class Compiled:
     name = "compiled, on the transition table"
     stride = 1_000_000  # steps between chances to stop
+    allowed: Bools | None = None  # these tasks have no masks
 
     def __init__(self, method: Method, table: Transitions, odds: Floats | None) -> None:
         starts, policy = table.starts.cumsum(), np.empty((0, 0)) if odds is None else odds.cumsum(1)
@@ -62,13 +64,14 @@ class Stepped:
     ) -> None:
         self._task, self._features, self._policy = task, features, policy
         self._seed: int | None = None
-        # The features and then the allowed actions, of the newest state and of the one before.
-        self._states = np.zeros((2, features.active + task.actions), np.int64)
-        self._states[:, features.active :] = np.arange(task.actions)
+        self.allowed: Bools | None = None  # what a mask has ever allowed, by feature and action
+        # The newest state and the one before: features, allowed actions, and how many those are.
+        self._states = np.zeros((2, features.active + task.actions + 1), np.int64)
+        self._states[:, features.active : -1] = np.arange(task.actions)
         self._respond = _step_function(method)
 
     def compile(self, agent: LearnerState, recorder: Recorder) -> None:
-        examples = agent, recorder, self._states, 0, 0.0, False, False, False, 0
+        examples = agent, recorder, self._states, 0, 0, 0.0, False, False, False, 0
         self._respond = _entry_point(self._respond, *examples)
 
     def seed(self, seed: int) -> None:
@@ -78,28 +81,47 @@ class Stepped:
 
     def run(self, agent: LearnerState, recorder: Recorder, steps: int, episodes: int) -> None:
         """Go on until either count reaches this total."""
-        env, first, active = self._task.env, self._task.first_action, self._features.active
-        encode, policy, now = self._features.encode, self._policy, agent.now[0]
-        respond, states, seen = self._respond, self._states, self._states[0, :active]
+        task, active, now = self._task, self._features.active, agent.now[0]
+        respond, states, see = self._respond, self._states, self._observer(agent)
         action, over = int(now["action"]), not now["episode_steps"]
         episodes -= int(now["episodes"])
         for _ in range(steps - now["steps"] if episodes > 0 else 0):
             if over:
-                observation, _ = env.reset(seed=self._seed)
+                count, fixed = see(*task.env.reset(seed=self._seed), False)
                 self._seed = None
-                encode(observation, seen)
-                fixed = policy.act(observation) - first if policy else NO_ACTION
-                action = respond(agent, recorder, states, active, 0.0, False, False, True, fixed)
-            observation, reward, terminated, truncated, _ = env.step(first + action)
-            fixed = NO_ACTION
-            if not terminated:  # a terminal observation is never used, and may lie out of bounds
-                encode(observation, seen)
-                fixed = policy.act(observation) - first if policy else NO_ACTION
+                action = respond(
+                    agent, recorder, states, active, count, 0.0, False, False, True, fixed
+                )
+            observation, reward, terminated, truncated, info = task.env.step(task.action(action))
+            r = reward if type(reward) is float else task.reward(reward)
+            # A terminal observation is never used, and may lie outside the space.
+            count, fixed = (1, NO_ACTION) if terminated else see(observation, info, truncated)
             action = respond(
-                agent, recorder, states, active, float(reward), terminated, truncated, False, fixed
+                agent, recorder, states, active, count, r, terminated, truncated, False, fixed
             )
             if (over := terminated or truncated) and not (episodes := episodes - 1):
                 return
+
+    def _observer(self, agent: LearnerState) -> Callable[[Any, Any, bool], tuple[int, int]]:
+        task, encode, active = self._task, self._features.encode, self._features.active
+        features, actions = self._states[0, :active], self._states[0, active:-1]
+        act = act_with_info(self._policy) if self._policy else None
+
+        def see(observation: Any, info: Any, over: bool) -> tuple[int, int]:
+            """Write the newest state. Return its count of actions, and the fixed policy's."""
+            encode(observation, features, True)
+            allowed, count = task.allowed(observation, info), task.actions
+            if allowed is not None or self.allowed is not None:
+                if self.allowed is None:
+                    self.allowed = np.zeros((agent.weights.shape[1], task.actions), bool)
+                count = task.actions if allowed is None else len(allowed)
+                actions[:count] = np.arange(count) if allowed is None else allowed
+                self.allowed[features[:, None], actions[:count]] |= allowed is not None or not over
+            if act is None:
+                return count, NO_ACTION
+            return count, task.action_number(act(observation, info))
+
+        return see
 
 
 def _entry_point(function: Any, *examples: object) -> Any:
@@ -163,6 +185,7 @@ def _step_function(method: Method) -> Any:
         recorder: Recorder,
         states: Ints,
         active: int,
+        count: int,
         reward: float,
         terminated: bool,
         truncated: bool,
@@ -170,15 +193,16 @@ def _step_function(method: Method) -> Any:
         fixed: int,
     ) -> int:
         """Take in the newest state, and return the next action."""
-        s = State(states[1, :active], states[1, active:], False, NO_ACTION)
+        s = State(states[1, :active], states[1, active : active + states[1, -1]], False, NO_ACTION)
         # A time limit ends the episode but not the task, so only termination is worth nothing.
-        s2 = State(states[0, :active], states[0, active:], terminated, fixed)
+        s2 = State(states[0, :active], states[0, active : active + count], terminated, fixed)
         if begins:
             choose(agent, s2)
         else:
             learn(agent, recorder, s, reward, s2, terminated or truncated)
-        for k in range(states.shape[1]):
+        for k in range(active + count):
             states[1, k] = states[0, k]
+        states[1, -1] = count
         return int(agent.now[0].action)
 
     return respond

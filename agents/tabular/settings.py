@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tdgame.core.settings import Settings, number, one_of, setting, whole
-from tdgame.gym.features import read_tiles, read_tilings
+from tdgame.gym.tiles import read_tiles, read_tilings
 
 from .forward_view import LONGEST_RETURN
 from .rules import Schedule

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import sys
 from collections.abc import Mapping
@@ -11,14 +12,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tdgame.core.agent import Agent, Learner
-from tdgame.core.arrays import Floats, Ints, Tensors
+from tdgame.core.arrays import Bools, Floats, Ints, Tensors
 from tdgame.core.errors import DivergedError, InputError
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import Settings, configure
 from tdgame.core.task import Task
-from tdgame.gym.features import dimensions, new_features, saved_features
+from tdgame.gym.features import MAX_WEIGHTS, new_features, saved_features, tiled_axes
 from tdgame.gym.learner import STEP, TOTALS, Progress, TaskLearner
-from tdgame.gym.policy import Greedy, action_odds
+from tdgame.gym.policy import Greedy, action_odds, saved_masks
+from tdgame.gym.states_met import StatesMet
 from tdgame.gym.task import GymTask
 from tdgame.storage.model import Model
 
@@ -74,7 +76,7 @@ class Tabular(TaskLearner):
         cls, task: Task, given: Mapping[str, Any], budget: Budget | None, workers: int
     ) -> tuple[Settings, Budget]:
         assert isinstance(task, GymTask)
-        axes, table = dimensions(task), task.transitions
+        axes, table = tiled_axes(task, given), task.transitions
         usual = {"tiles": _TILES[axes], "tilings": 16, **cls.for_tiles} if axes else cls.for_tables
         for key, others in _ONLY_FOR.items():
             if given.get(key) is not None and key not in cls.Options().as_dict():
@@ -96,6 +98,28 @@ class Tabular(TaskLearner):
     def new_memory(self) -> Any:
         """Return what the method keeps from step to step, as it is at the start of a run."""
         return None
+
+    def make_room(self) -> int:
+        """Enlarge what grows with experience, and return how many steps will surely fit."""
+        if not isinstance(self.features, StatesMet):
+            return _NEVER
+        agent, used, most = self._agent, self.features.size, MAX_WEIGHTS // self.task.actions
+        if used + 2 > most:
+            raise InputError(
+                f"{self.task.name} has shown {used:,} different states, which fill the "
+                f"{MAX_WEIGHTS:,} weights that a learner may have. Wrap it to observe less."
+            )
+        rows = agent.weights.shape[1]
+        if rows < min(used + 64, most):
+            more = min(2 * used + 64, most) - rows
+            padding = (0, 0), (0, more), (0, 0)
+            self._agent = agent._replace(
+                weights=np.pad(agent.weights, padding, constant_values=self.settings.initial),
+                visits=np.pad(agent.visits, padding),
+            )
+            if self._back_end.allowed is not None:
+                self._back_end.allowed = np.pad(self._back_end.allowed, padding[1:])
+        return int(self._agent.weights.shape[1] - used) // 2  # a step may also begin an episode
 
     def learn(self) -> None:
         run, now = self.run, self._now
@@ -142,6 +166,7 @@ class Tabular(TaskLearner):
         agent = self._agent = self._agent._replace(memory=self.new_memory())
         agent.weights.fill(self.settings.initial / self.features.active)
         agent.visits.fill(0)
+        self._back_end.allowed = None
         agent.now.fill(0)
         self._now["random"], self.run.episodes, self.run.steps = seed, 0, 0
         self._back_end.seed(seed)
@@ -152,10 +177,16 @@ class Tabular(TaskLearner):
         tables = self._tables()
         return np.asarray(tables[0] if len(tables) == 1 else tables.mean(axis=0))
 
+    def greedy(self) -> Greedy:
+        return Greedy(self.task, copy.copy(self.features), self.weights(), self._allowed())
+
     def tensors(self) -> Tensors:
-        visits = {"visits": self._agent.visits.copy()} if len(self._agent.visits) else {}
-        random = self._agent.now["random"].copy()
-        return {"weights": self._tables(), "random": random, **visits, **self.features.tensors()}
+        tensors = {"weights": self._tables(), "random": self._agent.now["random"].copy()}
+        if len(self._agent.visits):
+            tensors["visits"] = self._agent.visits[:, : self.features.size].copy()
+        if (allowed := self._allowed()) is not None:
+            tensors["allowed"] = allowed
+        return tensors | self.features.tensors()
 
     def restore(self, model: Model) -> None:
         if any(
@@ -171,6 +202,8 @@ class Tabular(TaskLearner):
         if len(agent.visits) and "visits" in model.tensors:
             shape = agent.visits.shape
             agent.visits[:] = model.tensor("visits", np.float64, *shape, within=(0, math.inf))
+        if (allowed := saved_masks(self.task, model, self.features)) is not None:
+            self._back_end.allowed = allowed.copy()
         now["random"] = model.tensor("random", np.uint64, 1)[0]
         now["episodes"], now["steps"] = run.episodes, run.steps
         now["progress"] = getattr(run, run.budget.unit) / run.budget.amount
@@ -225,7 +258,9 @@ class Tabular(TaskLearner):
 
     def _learn_until(self, steps: int, episodes: int) -> None:
         run, now = self.run, self._now
-        self._back_end.run(self._agent, self._recorder, steps, episodes)
+        while now["steps"] < steps and now["episodes"] < episodes:
+            until = min(steps, int(now["steps"]) + self.make_room())
+            self._back_end.run(self._agent, self._recorder, until, episodes)
         run.episodes, run.steps = int(now["episodes"]), int(now["steps"])
         if not math.isfinite(now["reward"]):
             raise self.task.bad_reward()
@@ -242,9 +277,13 @@ class Tabular(TaskLearner):
                 "Give a budget in --steps, or a limit with --option max_episode_steps=1000."
             )
 
+    def _allowed(self) -> Bools | None:
+        allowed = self._back_end.allowed
+        return None if allowed is None else allowed[: self.features.size].copy()
+
     def _tables(self) -> Floats:
         """Return a copy of the weights, in which an action's other names have its value too."""
-        weights, table = self._agent.weights, self.task.transitions
+        weights, table = self._agent.weights[:, : self.features.size], self.task.transitions
         if not (isinstance(self._back_end, Compiled) and table and weights.shape[2] > 1):
             return weights.copy()
         names = np.arange(table.actions) % table.choices[:, None]

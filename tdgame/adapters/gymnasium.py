@@ -42,11 +42,10 @@ class GymnasiumAdapter(Adapter):
         agent = load(agent, task)
         episodes = None if games is None else checked("episodes", games, whole(2, 10**9))
         table, odds = task.transitions, action_odds(task, agent)
-        optimal = planning.expected_return(table) if table else None
+        optimal = planning.optimal_return(task)
         if table and odds is not None:
-            note = _cap_note(0 if task.limit == task.horizon else planning.unfinished(table, odds))
-            value = planning.expected_return(table, odds)
-            return Evaluation(value, optimal, True, agent=agent.name, note=note)
+            value, share = planning.policy_return(table, odds)
+            return Evaluation(value, optimal, not share, agent=agent.name, note=_cap_note(share))
         returns, capped = sample_returns(
             task, agent, seed, episodes or _FEWEST, _STEPS * (not episodes)
         )
@@ -62,9 +61,14 @@ class GymnasiumAdapter(Adapter):
         """Return the best possible return, with the policy that comes closest without a clock."""
         task = self.task
         if task.transitions:
-            planning.expected_return(task.transitions._replace(limit=1))  # compiling is not solving
+            planning.compile_for(task.transitions)  # compiling is not solving
         began = perf_counter()
         value, agent = planning.optimum(task)
+        if value is None:
+            raise InputError(
+                f"The best return of {task.name} cannot be found exactly: its episodes may last "
+                "too long, or for ever. Give a limit, such as --option max_episode_steps=1000."
+            )
         return Solution(value, len(agent.weights), perf_counter() - began, agent)
 
     def maps(self, agent: Agent) -> list[Map]:
@@ -72,6 +76,6 @@ class GymnasiumAdapter(Adapter):
 
 
 def _cap_note(share: float) -> str | None:
-    if share < 1e-6:
+    if not share:
         return None
     return f"{100 * share:.3g}% of the episodes were stopped at the cap of {CAP:,} steps."

@@ -2,32 +2,25 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Callable, Mapping
-from contextlib import closing
-from functools import partial
-from threading import Event
-from typing import Any, NamedTuple, cast
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tdgame.core.agent import Agent
-from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError, unknown
-from tdgame.core.run import Budget, Run
-from tdgame.core.settings import Settings, Spec, checked, number, one_of
-from tdgame.gym import planning
-from tdgame.gym.features import Features, dimensions
+from tdgame.core.run import Budget
+from tdgame.core.settings import Spec, checked, number, one_of
+from tdgame.gym.features import tiled_axes
 from tdgame.gym.maps import maps
-from tdgame.gym.policy import Exploring, Greedy, action_odds
+from tdgame.gym.policy import Exploring
 from tdgame.gym.task import GymTask
 from tdgame.lookup.agents import AgentLike, load
-from tdgame.lookup.tasks import find_task
+from tdgame.lookup.models import find_task_for
 from tdgame.training.learners import find_learner
+from tdgame.training.policy_evaluation import PolicyEvaluation
 from tdgame.training.prediction import Prediction
-from tdgame.training.repeats import Repeats, marks
+from tdgame.training.repeats import Repeats
 
 # Each method is the on-policy learner with its choices made for it.
 METHODS = {
@@ -36,21 +29,10 @@ METHODS = {
     "n-step": "n-step-sarsa",
     "td-lambda": "sarsa-lambda",
 }
-_POINTS = 100
 _RECORDED = 1_000_000  # steps, by default, when each is kept: 32 MB
 # A fixed policy's values stand still, so the step size can fall with the visits. A rare state then
 # loses its initial value at once, and Monte Carlo's estimate is the plain mean of the returns.
 _ALPHA_FOR_MEANS, _ALPHA_FOR_TD = "1/n", "1..0/n^0.3"
-
-
-class _Batch(NamedTuple):
-    weights: Floats  # summed over the runs
-    errors: list[list[float]]
-    history: list[NDArray[Any]]
-    episodes: int
-    steps: int
-    route: str
-    features: Features
 
 
 def predict(
@@ -76,7 +58,7 @@ def predict(
     `settings` are the method's: `alpha`, `gamma`, `n`, `lambda_`, `initial`. With `epsilon`, the
     policy takes a random action that often. `record=True` keeps every step and its TD error.
     """
-    task = find_task(task, options)
+    task = find_task_for(task, options, policy)
     if not isinstance(task, GymTask):
         raise InputError(
             f"predict is for single-agent tasks, and {task.name} has two players. "
@@ -96,7 +78,8 @@ def predict(
     chosen, planned = kind.plan(task, _with_defaults(given, task, method), asked, 1)
     in_all = min(planned.amount, _RECORDED) if record else planned.amount
     budget = asked or Budget(max(1, in_all // len(repeats.seeds)), planned.unit)
-    exact = _exact(task, actor, chosen.gamma, by_action)
+    evaluation = PolicyEvaluation(task, actor, kind, chosen, budget, by_action, record)
+    exact = evaluation.exact
     if plot is not None:
         from tdgame.plots.figure import check_file
 
@@ -104,13 +87,11 @@ def predict(
         if exact is None and not maps(task, lambda observation: np.zeros(1)):
             raise InputError(f"{task.name} has no exact values and no map. Leave out --plot.")
 
-    grid, batches = marks(budget, 1 if exact is None else _POINTS), []
-    work = partial(_follow, task, kind, chosen, budget, actor, by_action, exact, grid, record)
-    for _, batch in repeats.do([work], task, budget, compiled=exact is not None):
+    batches = []
+    for _, batch in repeats.do([evaluation.run], task, budget, compiled=exact is not None):
         batches.append(batch)
         if on_progress:
             on_progress(sum(len(batch.errors) for batch in batches) / len(repeats.seeds))
-    mean = cast(Floats, sum(batch.weights for batch in batches)) / len(repeats.seeds)
     result = Prediction(
         task=task,
         policy=agent.name,
@@ -123,10 +104,10 @@ def predict(
         steps=sum(batch.steps for batch in batches),
         route=batch.route,
         unit=budget.unit,
-        x=np.concatenate([[0], grid]),
+        x=np.concatenate([[0], evaluation.grid]),
         errors=None if exact is None else np.concatenate([batch.errors for batch in batches]),
         history=[steps for batch in batches for steps in batch.history],
-        _estimate=Greedy(task, batch.features, mean),
+        _estimate=evaluation.mean(batches),
         _exact=exact,
     )
     if plot is not None:
@@ -142,52 +123,6 @@ def _with_defaults(given: dict[str, Any], task: GymTask, method: str) -> dict[st
             raise InputError(f"{method} has no {key}. Leave it out, or use --method {owner}.")
     quoted = getattr(task.env.unwrapped, "gamma", None) if task.transitions else None
     usual: dict[str, Any] = {"gamma": quoted or 0.99}
-    if not dimensions(task):
+    if not tiled_axes(task, given):
         usual["alpha"] = _ALPHA_FOR_MEANS if method == "monte-carlo" else _ALPHA_FOR_TD
     return usual | given
-
-
-def _exact(task: GymTask, policy: Agent, gamma: float, by_action: bool) -> Floats | None:
-    if task.transitions is None or (odds := action_odds(task, policy)) is None:
-        return None
-    q = np.where(odds > 0, planning.action_values(task.transitions, odds, gamma), np.nan)
-    return q if by_action else np.where(odds > 0, odds * q, 0).sum(axis=1, keepdims=True)
-
-
-def _follow(
-    task: GymTask,
-    kind: Any,
-    settings: Settings,
-    budget: Budget,
-    policy: Agent,
-    by_action: bool,
-    exact: Floats | None,
-    grid: Ints,
-    record: bool,
-    stop: Event | None,
-    seeds: range,
-) -> _Batch:
-    counted = np.flatnonzero(~np.isnan([] if exact is None else exact))
-    truth = np.take([] if exact is None else exact, counted)
-
-    def error() -> float:
-        gaps = learner.weights().take(counted) - truth
-        return math.sqrt(gaps @ gaps / max(len(gaps), 1))
-
-    total: Any = 0
-    errors, history, episodes, steps = [], [], 0, 0
-    with closing(kind(task, settings, Run(seeds[0], budget))) as learner:
-        learner.follow(policy, by_action=by_action)
-        learner.stop = stop or learner.stop
-        for seed in seeds:
-            learner.restart(seed)
-            errors.append([error()])
-            pieces = []
-            for mark in grid[:, None]:
-                pieces.append(learner.advance(mark, record=record).steps)
-                errors[-1].append(error())
-            if record:
-                history.append(np.concatenate(pieces))
-            total += learner.weights()
-            episodes, steps = episodes + learner.run.episodes, steps + learner.run.steps
-    return _Batch(total, errors, history, episodes, steps, learner.route, learner.features)

@@ -9,6 +9,7 @@ from tdgame.api.predict import METHODS, predict
 from tdgame.cli import options
 from tdgame.cli.output import print_json, print_table, results, table
 from tdgame.cli.sketches import progress
+from tdgame.gym.task import brief
 from tdgame.training.prediction import Prediction
 
 _MOST = 24  # rows
@@ -52,8 +53,9 @@ def command(task: str, as_json: bool, **arguments: Any) -> None:
     )
     if found.values is None:
         start, _ = found.task.env.reset(seed=found.seed)
+        shown = np.round(start, 3) if isinstance(start, np.ndarray) else start
         estimate = np.round(found.value(start), 3)
-        results.print(f"At a start, {np.round(start, 3)}, the estimate is {estimate}.")
+        results.print(f"At a start, {brief(shown)}, the estimate is {estimate}.")
     else:
         _print_values(found)
     if found.error:
@@ -65,12 +67,11 @@ def command(task: str, as_json: bool, **arguments: Any) -> None:
 
 
 def _print_values(found: Prediction) -> None:
-    actions = range(found.task.first_action, found.task.first_action + found.task.actions)
     entries = [
-        [" ".join(map(str, observation)), *([str(action)] if found.kind == "q" else [])]
+        [_label(observation), *([_label(found.task.action(column))] if found.kind == "q" else [])]
         + [f"{numbers[column]:z.4f}" for numbers in (estimates, exact) if numbers is not None]
         for observation, estimates, exact in found.rows()
-        for column, action in enumerate(actions[: len(estimates)])
+        for column in range(len(estimates))
         if not np.isnan(estimates[column])
     ]
     headers = ["state", *["action"] * (found.kind == "q"), "estimate"]
@@ -80,3 +81,11 @@ def _print_values(found: Prediction) -> None:
     print_table(rows)
     if len(entries) > _MOST:
         results.print(f"… and {len(entries) - _MOST:,} more, which --json lists.")
+
+
+def _label(element: Any) -> str:
+    if isinstance(element, dict):
+        return ", ".join(f"{key}={_label(part)}" for key, part in element.items())
+    if isinstance(element, tuple | np.ndarray):
+        return " ".join(map(_label, element if isinstance(element, tuple) else element.flat))
+    return str(element)

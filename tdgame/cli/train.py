@@ -9,7 +9,7 @@ from tdgame.api.train import assess, train
 from tdgame.cli import interrupts, options
 from tdgame.cli.output import messages, print_json, results
 from tdgame.cli.progress import training_progress
-from tdgame.cli.wording import describe_evaluation, nouns
+from tdgame.cli.wording import describe_evaluation, describe_missed_reward, nouns
 from tdgame.core.agent import Agent
 from tdgame.training.loop import Interrupted
 from tdgame.training.stopping import interrupt_on_signals
@@ -69,6 +69,8 @@ def command(task: str, as_json: bool, **arguments: Any) -> None:
         return
     for evaluation in evaluations:
         results.print(describe_evaluation(evaluation))
+        if agent.model and (advice := describe_missed_reward(agent.model, agent.task, evaluation)):
+            results.print(advice)
     results.print(_next_step(agent, arguments), style="bold")
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from tdgame.core.task import Task
 from tdgame.evaluation.results import Evaluation
+from tdgame.storage.model import Model
 
 _NEGLIGIBLE = 5e-6
 
@@ -27,6 +28,23 @@ def describe_evaluation(found: Evaluation) -> str:
     return " ".join(filter(None, [_finding(found), _win_rate(found), found.note]))
 
 
+def describe_missed_reward(model: Model, task: Task, found: Evaluation) -> str | None:
+    """Say so if a single-agent run never met a reward that it could learn from, and what helps."""
+    returns = {point.strength for point in model.run.curve} if model.run else set()
+    is_best = found.optimal is not None and found.value >= found.optimal
+    if task.kind != "gymnasium" or returns != {found.value} or found.value > 0 or is_best:
+        return None
+    if found.value == 0 and model.settings.get("initial") == 0:
+        return (
+            "Training never found a reward. Optimistic starting values make it explore further: "
+            + task.command("train", "--agent", f"{model.agent}:initial=1")
+        )
+    return (
+        f"Training never found a reward: every episode returned {found.value:g}. Give it more "
+        "--steps, or longer episodes with --option max_episode_steps=N."
+    )
+
+
 def _win_rate(found: Evaluation) -> str | None:
     if not found.win_rate_interval:
         return None
@@ -42,7 +60,7 @@ def _finding(found: Evaluation) -> str:
             return f"{agent} is unbeatable: even {against} gains nothing (exact)."
         return f"{agent} loses {-found.value:.5f} points a game to {against} (exact)."
     shown = "{:+.3f}" if against else "{:.5g}"
-    how = "exact"
+    how = "exact" if found.exact else "up to the cap"
     if found.interval:
         low, high = map(shown.format, found.interval)
         how = f"95% interval {low} to {high}"

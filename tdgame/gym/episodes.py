@@ -1,6 +1,8 @@
 """An agent's episodes, by `env.step`."""
 
-from collections.abc import Iterator
+import inspect
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ from tdgame.gym.task import GymTask
 
 class Step(NamedTuple):
     observation: Any  # before the action
-    action: int
+    action: Any
     reward: float
     terminated: bool
     truncated: bool
@@ -23,14 +25,41 @@ class Step(NamedTuple):
 
 def episode(task: GymTask, agent: Agent, seed: int | None) -> Iterator[Step]:
     """Yield the steps of one episode. If the last is not `over`, it reached the task's horizon."""
-    observation, _ = task.env.reset(seed=seed)
+    act = act_with_info(agent)
+    observation, info = task.env.reset(seed=seed)
     for _ in range(task.horizon):
-        action = agent.act(observation)
-        after, reward, terminated, truncated, _ = task.env.step(action)
-        yield Step(observation, action, float(reward), bool(terminated), bool(truncated))
+        action = act(observation, info)
+        after, reward, terminated, truncated, info = task.env.step(action)
+        yield Step(observation, action, task.reward(reward), bool(terminated), bool(truncated))
         if terminated or truncated:
             return
         observation = after
+
+
+def act_with_info(agent: Agent) -> Callable[[Any, Any], Any]:
+    """Return `act(observation, info)`. An agent whose `act` has no `info` is not given it."""
+    act: Any = agent.act
+    if _takes_info(getattr(act, "__func__", act)):
+        return lambda observation, info: act(observation, info=info)
+    return lambda observation, info: act(observation)
+
+
+@lru_cache(16)  # reading a signature takes longer than a short episode
+def _takes_info(act: Callable[..., Any]) -> bool:
+    return "info" in inspect.signature(act).parameters
+
+
+def random_observations(task: GymTask, steps: int) -> Iterator[Any]:
+    """Yield what seeded random play sees, apart from the ends of its episodes."""
+    observation, info = task.env.reset(seed=0)
+    yield observation
+    for number in np.random.default_rng(0).integers(task.actions, size=steps).tolist():
+        allowed = task.allowed(observation, info)
+        action = task.action(number if allowed is None else int(allowed[number % len(allowed)]))
+        observation, _, terminated, truncated, info = task.env.step(action)
+        if terminated or truncated:
+            observation, info = task.env.reset()
+        yield observation
 
 
 def sample_returns(
@@ -41,9 +70,11 @@ def sample_returns(
     returns: list[float] = []
     capped = 0
     while len(returns) < episodes or steps > 0:
-        taken = list(episode(task, agent, None if returns else seed))
-        returns.append(sum(step.reward for step in taken))
-        steps, capped = steps - len(taken), capped + (not taken[-1].over)
+        total = 0.0
+        for step in episode(task, agent, None if returns else seed):
+            total, steps = total + step.reward, steps - 1
+        returns.append(total)
+        capped += not step.over
     if not np.isfinite(returns).all():
         raise task.bad_reward()
     return returns, capped

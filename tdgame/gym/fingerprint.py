@@ -5,14 +5,15 @@ import random
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import gymnasium
 import numpy as np
-from gymnasium.spaces import Discrete
 
 from tdgame.core.fingerprint import digest
 from tdgame.gym.transitions import Transitions
+
+if TYPE_CHECKING:
+    from tdgame.gym.task import GymTask
 
 Trace = Generator[Any, None, None]  # all that a new environment shows in seeded random play
 
@@ -44,15 +45,12 @@ def stepped_fingerprint(env: Any, trace: Callable[[], Trace]) -> dict[str, str]:
     return {key: value for key, value in first.items() if key in second}
 
 
-def random_steps(env: gymnasium.Env[Any, Any]) -> Trace:
-    with closing(env):
-        env.action_space.seed(0)
+def random_steps(task: "GymTask") -> Trace:
+    with closing(task.env) as env:
+        rng = np.random.default_rng(0)
         observation, info = env.reset(seed=0)
         while True:
-            holder = observation if isinstance(observation, Mapping) else {}
-            mask = holder.get("action_mask", info.get("action_mask"))
-            is_masked = mask is not None and isinstance(env.action_space, Discrete)
-            action = env.action_space.sample(np.asarray(mask, np.int8) if is_masked else None)
+            action = task.random_action(observation, info, rng)
             observation, reward, terminated, truncated, info = env.step(action)
             yield observation, reward, terminated, truncated
             if terminated or truncated:
@@ -78,7 +76,9 @@ def _numbers(item: Any) -> list[float]:
         item = [item[key] for key in sorted(item)]
     if isinstance(item, tuple | list):
         return [number for part in item for number in _numbers(part)]
-    return list(item.encode()) if isinstance(item, str) else np.ravel(item).tolist()
+    if item is None or isinstance(item, str):  # a Graph may have no edges
+        return list((item or "").encode())
+    return list(np.ravel(item).tolist())
 
 
 def _global_random_state() -> bytes:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.arrays import Floats, Ints
 from tdgame.gym.features import Features
+from tdgame.gym.policy import Greedy
 
 # Running totals. `returns` is the reward of the finished episodes; `reward` is all of it.
 TOTALS = np.dtype([("episodes", "i8"), ("steps", "i8"), ("returns", "f8"), ("reward", "f8")])
@@ -45,3 +46,7 @@ class TaskLearner(Learner):
     @abstractmethod
     def weights(self) -> Floats:
         """Return a copy of the estimates: a row for each feature, and a column for each action."""
+
+    @abstractmethod
+    def greedy(self) -> Greedy:
+        """Return an agent that plays by a copy of the estimates."""

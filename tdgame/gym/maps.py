@@ -77,11 +77,13 @@ def _taxi(env: Any, values: Values, place: int, carrying: int) -> Map:
 
 
 def _plane(space: Box, task: GymTask, values: Values) -> Map:
-    xs, ys = np.linspace(space.low, space.high, 15).T
+    axes = np.linspace(space.low, space.high, 15).T
+    xs, ys = axes if space.low.dtype.kind == "f" else (np.unique(axis.round()) for axis in axes)
     cells = [[np.array([x, y]) for x in xs] for y in ys[::-1]]
-    chart = _fill("", cells, [str(task.first_action + a) for a in range(task.actions)], values)
+    chart = _fill("", cells, [str(task.action(a)) for a in range(task.actions)], values)
     chart.columns, chart.rows = (
-        [f"{value:.2g}" * (k % 7 == 0) for k, value in enumerate(axis)] for axis in (xs, ys[::-1])
+        [f"{value:.3g}" * (len(axis) < 15 or k % 7 == 0) for k, value in enumerate(axis)]
+        for axis in (xs, ys[::-1])
     )
     chart.axes = "observation[0]", "observation[1]"
     return chart
@@ -97,7 +99,7 @@ def _fill(title: str, cells: list[list[Any]], symbols: Sequence[str], values: Va
                 continue
             if len(q) == 1:
                 chart.values[r, c] = q[0]
-            elif not (q == q[0]).all():  # else it has never been there
+            elif np.nanmin(q) < np.nanmax(q) or np.isnan(q).any():  # else it has never been there
                 best = int(np.nanargmax(q))
                 chart.values[r, c], chart.symbols[r][c] = q[best], symbols[best]
     return chart

@@ -12,17 +12,20 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.envs.registration import EnvSpec, get_env_id, load_env_creator
-from gymnasium.spaces import Discrete
+from gymnasium.envs.toy_text import TaxiEnv
 from gymnasium.wrappers import TimeLimit
 
+from tdgame.core.arrays import Ints
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.options import Options
 from tdgame.core.task import Task
 from tdgame.gym.fingerprint import random_steps, stepped_fingerprint, table_fingerprint
+from tdgame.gym.numbering import MISFIT, numbering
 from tdgame.gym.transitions import Transitions, horizon, is_plain, layers, read_transitions
 from tdgame.plugins.registry import GAMES, installed, one_line
 
 Env = gymnasium.Env[Any, Any]
+MAX_ACTIONS = 2**20
 
 
 class GymTask(Task):
@@ -30,13 +33,18 @@ class GymTask(Task):
     default_learner = "q-learning"
 
     def __init__(self, env: Env, name: str) -> None:
-        if not isinstance(env.action_space, Discrete):
+        if (actions := numbering(env.action_space, MAX_ACTIONS)) is None:
             raise InputError(
-                f"{name} has the action space {describe(env.action_space)}. tdgame needs Discrete "
-                "actions: choose another task, or wrap it in gymnasium.wrappers.DiscretizeAction."
+                f"{name} has the action space {describe(env.action_space)}, and tdgame can learn "
+                f"up to {MAX_ACTIONS:,} distinct actions. Choose another task, or wrap it: "
+                "gymnasium.wrappers.DiscretizeAction makes a Box finite."
             )
         self.env, self.name = env, name
-        self.actions, self.first_action = int(env.action_space.n), int(env.action_space.start)
+        # Learners number the actions from 0 to `actions` − 1, whatever the space.
+        self.actions, self.action_shape = actions.size, actions.shape
+        self.action, self._actions = actions.element, actions
+        # Taxi's mask marks the actions that change the state. The others are legal too.
+        self._reads_info = not isinstance(env.unwrapped, TaxiEnv)
         limits = [layer._max_episode_steps for layer in layers(env) if isinstance(layer, TimeLimit)]
         self.limit: int | None = min(limits, default=None)
 
@@ -63,14 +71,57 @@ class GymTask(Task):
         if (source := self.source) is None:
             return {}  # stepping the user's own object would show in its wrappers
         options = {**self.options, **({"render_mode": None} if self.env.render_mode else {})}
-        return stepped_fingerprint(self.env, lambda: random_steps(self.find(source, options).env))
+        return stepped_fingerprint(self.env, lambda: random_steps(self.find(source, options)))
 
     @property
     def horizon(self) -> int:
         return horizon(self.limit)
 
+    def action_number(self, action: Any) -> int:
+        """Undo `action`, which turns a number into what the environment's `step` takes."""
+        try:
+            return self._actions.number(action)
+        except MISFIT:
+            space = describe(self.env.action_space)
+            raise InputError(f"The action {brief(action)} is not in {space}.") from None
+
+    def allowed(self, observation: Any, info: Any = None) -> Ints | None:
+        """Return the numbers of the actions that an `action_mask` allows, or None for all."""
+        mask = observation.get("action_mask") if isinstance(observation, dict) else None
+        if mask is None and self._reads_info and isinstance(info, dict):
+            mask = info.get("action_mask")
+        if mask is None:
+            return None
+        try:
+            (numbers,) = self._actions.allowed(mask).nonzero()
+        except MISFIT as error:
+            raise InputError(
+                f"Cannot read {self.name}'s action_mask {brief(mask)}: {one_line(error)} "
+                f"Write it as `sample` takes it in {describe(self.env.action_space)}."
+            ) from None
+        # A mask that allows nothing is usual at a time limit, and gives nothing to choose by.
+        return numbers if len(numbers) else None
+
+    def random_action(self, observation: Any, info: Any, rng: np.random.Generator) -> Any:
+        if (allowed := self.allowed(observation, info)) is None:
+            return self.action(int(rng.random() * self.actions))
+        return self.action(int(allowed[int(rng.random() * len(allowed))]))
+
+    def reward(self, given: Any) -> float:
+        try:
+            return float(given.item() if isinstance(given, np.ndarray) else given)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{self.name} gave the reward {brief(given)}, which is not one number. Make it one "
+                "with gymnasium.wrappers.TransformReward."
+            ) from None
+
     def bad_reward(self) -> InputError:
         return InputError(f"{self.name} gave a reward that is not finite. Mend its `step`.")
+
+    def bad_observation(self, observation: Any) -> InputError:
+        shown, space = brief(observation), describe(self.env.observation_space)
+        return InputError(f"The observation {shown} is not in the task's space, {space}.")
 
     @classmethod
     def _from_id(cls, typed: str, options: Mapping[str, Any]) -> GymTask:
@@ -120,6 +171,12 @@ def describe(space: gymnasium.Space[Any]) -> str:
     """Name a space in one short line."""
     text = " ".join(str(space).split())
     return text if len(text) <= 70 else f"{type(space).__name__} of shape {space.shape or '(…)'}"
+
+
+def brief(value: Any) -> str:
+    """Show an observation, an action or a mask in one short line."""
+    text = " ".join(str(value).split())
+    return text if len(text) <= 80 else f"{text[:79]}…"
 
 
 def import_module(module: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Dict
 from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
@@ -16,7 +16,7 @@ from tdgame.core.agent import Agent
 from tdgame.core.console import stdout_console
 from tdgame.core.task import Task
 from tdgame.gym.episodes import episode, seed_agent
-from tdgame.gym.task import GymTask
+from tdgame.gym.task import GymTask, brief
 
 _LONGEST = 1000  # steps, for a task without a time limit: nobody watches more
 
@@ -41,7 +41,7 @@ def replay(task: Task, agent: Agent, *, seed: int | None = None) -> None:
         for number, step in enumerate(episode(shown, agent, seed), 1):
             began, total = time.perf_counter(), total + step.reward
             picture = _picture(shown.env, console)
-            saw = "" if picture else f"saw {step.observation}, "
+            saw = "" if picture else f"saw {brief(step.observation)}, "
             result = f"action {step.action}, reward {step.reward:g}, return {total:g}"
             status = f"step {number}: {saw}{result}"
             if live and picture:
@@ -59,7 +59,8 @@ def replay(task: Task, agent: Agent, *, seed: int | None = None) -> None:
 def _rendering(task: GymTask, *, pictures: bool) -> GymTask:
     """Make the task again in the best mode that it can be shown in. An object keeps its own."""
     # An image this coarse shows motion well, and cards or writing not at all.
-    wanted = ["ansi", *["rgb_array"] * (pictures and isinstance(task.env.observation_space, Box))]
+    pictures = pictures and isinstance(task.env.observation_space, Box | Dict)
+    wanted = ["ansi", *["rgb_array"] * pictures]
     modes = [mode for mode in wanted if mode in task.env.metadata.get("render_modes", ())]
     if not modes or task.source is None:
         return task

@@ -36,7 +36,7 @@ class Prediction:
 
     @property
     def values(self) -> Floats | None:
-        """V[observation], or Q[observation][action], each counted from 0. A Box has no table."""
+        """V[observation], or Q[observation][action], each counted from 0, if they fit a table."""
         return self._shaped(self._estimate.weights)
 
     @property
@@ -61,15 +61,14 @@ class Prediction:
         found = self._estimate.values(observation)
         return float(found[0]) if self.kind == "v" else found
 
-    def rows(self) -> list[tuple[tuple[int, ...], Floats, Floats | None]]:
-        """List the observations that were reached, with their estimates and exact values."""
-        features, weights, exact = self._estimate.features, self._reached(), self._exact
+    def rows(self) -> list[tuple[Any, Floats, Floats | None]]:
+        """List a table's observations that were reached, with their estimates and exact values."""
+        if not isinstance(features := self._estimate.features, Table):
+            return []
+        weights, exact = self._reached(), self._exact
         return [
-            (observation, weights[row], None if exact is None else exact[row])
-            for row, observation in enumerate(
-                features.observations() if isinstance(features, Table) else ()
-            )
-            if not np.isnan(weights[row]).all()
+            (features.states.element(row), weights[row], None if exact is None else exact[row])
+            for row in np.flatnonzero(~np.isnan(weights).all(axis=1)).tolist()
         ]
 
     def maps(self) -> list[Map]:
@@ -89,7 +88,7 @@ class Prediction:
     def _shaped(self, table: Floats) -> Floats | None:
         if not isinstance(features := self._estimate.features, Table):
             return None
-        return table.reshape(features.shape + table.shape[1:] * (self.kind == "q"))
+        return table.reshape(features.states.shape + self.task.action_shape * (self.kind == "q"))
 
     def _reached(self) -> Floats:
         """Return the estimates, with NaN for those that nothing could be learned about."""
@@ -97,4 +96,4 @@ class Prediction:
         if self._exact is not None:
             return np.where(np.isnan(self._exact), np.nan, weights)
         untouched = np.isclose(weights, self.settings["initial"], rtol=1e-12, atol=0)
-        return np.where(untouched & isinstance(self._estimate.features, Table), np.nan, weights)
+        return np.where(untouched & (self._estimate.features.active == 1), np.nan, weights)

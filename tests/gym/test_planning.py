@@ -9,6 +9,7 @@ import pytest
 import tdgame
 from tdgame.cli.wording import describe_evaluation
 from tdgame.core.errors import InputError
+from tdgame.gym.table_env import TableEnv
 
 
 @pytest.mark.parametrize(
@@ -56,8 +57,50 @@ def test_a_policy_that_loops_is_cut_off_and_the_output_says_so():
     wrapped = gymnasium.Wrapper(gymnasium.make("CliffWalking-v1"))
     sampled = tdgame.evaluate(wrapped, agent, games=2)
     for found in exact, sampled:
-        assert found.value == -10_000
+        assert (found.value, found.exact) == (-10_000, False)
         assert "100% of the episodes were stopped at the cap" in describe_evaluation(found)
+
+
+@pytest.mark.parametrize("limit", [-1, pytest.param(10**9, marks=pytest.mark.slow)])
+def test_a_goal_beyond_the_cap_is_found(limit):
+    options = {"states": 20_001, "max_episode_steps": limit}
+    found = tdgame.solve("tdgame/RandomWalk-v0", options=options)
+    assert found.value == 1
+    assert found.agent.act(10_000) == 1
+
+
+def test_episodes_longer_than_the_cap_are_evaluated_whole():
+    found = tdgame.evaluate("tdgame/RandomWalk-v0", "random", options={"states": 401})
+    assert (found.value, found.optimal, found.exact) == (pytest.approx(0.5), 1, True)
+    rarely_ends = TableEnv([[[(1 - 1e-6, 0, -1, False), (1e-6, 0, -1, True)]]], 0)
+    assert tdgame.evaluate(rarely_ends, "random").value == pytest.approx(-1e6)
+
+
+def test_a_loop_that_pays_nothing_has_an_exact_value():
+    env = TableEnv([[[(1, 1, 3, False)]], [[(1, 1, 0, False)], [(1, 1, -5, True)]]], 0)
+    solution = tdgame.solve(env)
+    found = tdgame.evaluate(env, solution.agent)
+    assert (solution.value, found.value, found.exact) == (3, 3, True)
+
+
+def test_a_trap_that_can_be_avoided_does_not_hide_the_optimum():
+    env = TableEnv([[[(1, 1, 0, False)], [(1, 0, 2, True)]], [[(1, 1, -1, False)]]], 0)
+    assert tdgame.solve(env).value == 2
+
+
+@pytest.mark.parametrize("reward", [1, -1])
+def test_a_return_without_bound_is_refused_and_never_called_exact(reward):
+    env = TableEnv([[[(1, 0, reward, False)]]], 0)
+    with pytest.raises(InputError, match="max_episode_steps"):
+        tdgame.solve(env)
+    found = tdgame.evaluate(env, "perfect")
+    assert (found.value, found.optimal, found.exact) == (10_000 * reward, None, False)
+
+
+def test_a_time_limit_above_the_cap_is_kept_exactly():
+    env = gymnasium.wrappers.TimeLimit(TableEnv([[[(1, 0, 1, False)]]], 0), 250_000)
+    found = tdgame.evaluate(env, "random")
+    assert (found.value, found.optimal, found.exact) == (250_000, 250_000, True)
 
 
 def test_random_is_sampled_repeatably_where_there_is_no_model():

@@ -1,6 +1,7 @@
 """Which tasks are taken, by which route, and what their ends mean."""
 
 import functools
+import shlex
 import sys
 
 import gymnasium
@@ -13,8 +14,8 @@ from gymnasium.utils.env_checker import check_env
 import tdgame
 import tdgame.envs
 from tdgame.core.errors import InputError, TdgameError
-from tdgame.gym.features import Tiles
 from tdgame.gym.task import GymTask
+from tdgame.gym.tiles import Tiles
 
 TEXTBOOK = [name for name in gymnasium.registry if name.startswith("tdgame/")]
 LEARNERS = "q-learning sarsa expected-sarsa double-q n-step-q n-step-sarsa q-lambda".split()  # noqa: SIM905
@@ -173,20 +174,6 @@ def test_spaces_need_not_start_at_zero_or_have_bounds(space):
     assert tdgame.train(env, steps=200, epsilon=0.5, seed=0).act(env.observation) == -3
 
 
-@pytest.mark.parametrize(
-    ("space", "words"),
-    [
-        (spaces.Dict(a=spaces.Discrete(2)), "Dict"),
-        (spaces.Text(3), "Text"),
-        (spaces.Box(0, 255, (84, 84), np.uint8), "Box"),
-        (spaces.MultiDiscrete([1000] * 9), "weights"),
-    ],
-)
-def test_an_unsupported_space_is_named(space, words):
-    with pytest.raises(InputError, match=words):
-        tdgame.train(OneState(space))
-
-
 @pytest.mark.parametrize("observation", [1, -1, 0.5, None])
 def test_an_observation_outside_the_space_is_refused(observation):
     env = OneState()
@@ -255,6 +242,16 @@ def test_bad_input_gets_one_line(cli, arguments, words):
     result = cli("train", *arguments.split())
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     assert words in result.stderr
+
+
+def test_a_reward_that_is_never_found_is_named_with_a_command_that_finds_it(cli):
+    lake = "--option", f"desc=['S{'F' * 40}G']", "--option", "is_slippery=false"
+    budget = "--steps", 300_000, "--seed", 0
+    printed = cli("train", "FrozenLake-v1", *lake, *budget).stdout
+    (advice,) = (line for line in printed.splitlines() if "never found a reward" in line)
+    printed = cli(*shlex.split(advice.partition("tdgame ")[2]), *budget).stdout
+    assert "a return of 1 " in printed
+    assert "never found" not in printed
 
 
 def test_an_episode_that_never_ends_stops_a_budget_in_episodes():
