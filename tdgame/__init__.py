@@ -11,6 +11,7 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
     from tdgame.api.analyse import analyse as analyse
+    from tdgame.api.balance import balance as balance
     from tdgame.api.catalogue import catalogue as catalogue
     from tdgame.api.check import check as check
     from tdgame.api.compare import compare as compare
@@ -56,6 +57,7 @@ _HOMES = {
     "tournament": "api.tournament",
     "evaluate": "api.evaluate",
     "solve": "api.solve",
+    "balance": "api.balance",
     "predict": "api.predict",
     "compare": "api.compare",
     "experiment": "experiments.experiment",

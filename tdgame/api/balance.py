@@ -1,0 +1,95 @@
+"""Answers a designer's questions about each variant of a game."""
+
+import os
+import secrets
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from tdgame.api.train import train
+from tdgame.core.errors import InputError
+from tdgame.core.game import Game
+from tdgame.core.options import option_name, read_value
+from tdgame.core.run import read_duration
+from tdgame.core.settings import checked, whole
+from tdgame.core.sweep import SweepLike, combinations, read_sweep
+from tdgame.evaluation.balance import Balance, measure
+from tdgame.lookup.agents import load
+from tdgame.lookup.tasks import find_game
+from tdgame.parallel.pool import count_workers
+
+_RUNS = 4  # players trained for each variant, so that the intervals can allow for their habits
+
+
+def balance(
+    game: Any,
+    *,
+    sweep: SweepLike = None,
+    time: float | str = 30,
+    games: int | str | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    options: Mapping[str, Any] | None = None,
+    plot: str | os.PathLike[str] | None = None,
+    on_progress: Callable[[float], None] | None = None,
+) -> Balance:
+    """Measure each seat's share of the wins, and the draws, length and luck of the games.
+
+    `sweep` lists values of the game's options, as in {"goal": [50, 100]}, and each combination is
+    a variant. A variant is solved if it is small, and is otherwise learned for `time`.
+    """
+    variants = _variants(game, sweep, options or {})
+    seconds, workers = read_duration(time), count_workers(workers)
+    games = None if games is None else checked("games", games, whole(2, 10**7))
+    seed = checked(
+        "seed", secrets.randbelow(10**6) if seed is None else seed, whole(0, 2**63 - _RUNS)
+    )
+    if plot is not None:
+        from tdgame.plots.figure import check_file
+
+        check_file(plot)
+    result = Balance(variants[0][0].name, seed, [])
+
+    def report(share: float) -> None:
+        if on_progress:
+            on_progress((len(result.variants) + share) / len(variants))
+
+    def trained(variant: Game, number: int) -> Any:
+        return train(
+            variant,
+            time=seconds / _RUNS,
+            seed=seed + number,
+            workers=workers,
+            on_progress=lambda learner: report((number + learner.run.fraction) / (_RUNS + 1)),
+        )
+
+    for variant, chosen in variants:
+        perfect: list[Any] = []
+        with suppress(InputError):  # it is too large, or has no perfect player
+            perfect.append(load("perfect", variant))
+        players = perfect or [trained(variant, number) for number in range(_RUNS)]
+        result.variants.append(measure(players, chosen, bool(perfect), games, seed))
+        report(0)
+    if plot is not None:
+        from tdgame.plots.balance import draw_balance
+
+        draw_balance(result, plot)
+    return result
+
+
+def _variants(
+    game: Any, sweep: SweepLike, shared: Mapping[str, Any]
+) -> list[tuple[Game, dict[str, Any]]]:
+    """Make every variant before any is measured, so that a wrong option costs no waiting."""
+    swept = read_sweep(sweep)
+    if both := swept.keys() & shared.keys():
+        raise InputError(f"{both.pop()} is both an option and swept. Keep one.")
+    variants = []
+    for typed in combinations(swept):
+        chosen = {k: read_value(v) if isinstance(v, str) else v for k, v in typed.items()}
+        found = find_game(game, "balance", {**shared, **chosen})
+        # A swept option is listed even where it is at its default.
+        named = {option_name(key, found.defaults) for key in chosen}
+        usual = {key: value for key, value in found.defaults.items() if key in named}
+        variants.append((found, dict(sorted({**usual, **found.options}.items()))))
+    return variants
