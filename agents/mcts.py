@@ -6,18 +6,18 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tdgame.core import perspective
 from tdgame.core.arrays import Bools, Floats, Ints, State, States
-from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player, Scores
 from tdgame.core.settings import Settings, number, setting, whole
 from tdgame.jit.compiler import kernel, uncompiled
-from tdgame.search.simulate import random_play
+from tdgame.search.simulate import random_play, score_scale, throw
 
 _SIMULATIONS = 1000
 _TURNS, _PYTHON_TURNS = 25_000, 5_000  # played out for one decision, by default
@@ -38,14 +38,15 @@ class Tree(NamedTuple):
     below: Ints  # where that run starts, or 0
     visits: Ints
     points: Floats  # their sum, for the player who made the move
-    path: Ints  # the moves of this simulation: their nodes, negative if the opponent's
+    path: Ints  # the nodes of this simulation's moves
+    seats: Ints  # who made each, counted from the player at the root
 
 
 class Plan(NamedTuple):
     """What a search needs to know of the game and the options."""
 
-    points: Floats
-    thresholds: Floats  # the cumulative odds of the rolls
+    points: Floats  # by seat, counted from the player on roll, and outcome
+    odds: Floats
     max_moves: int
     simulations: int
     exploration: float
@@ -69,23 +70,29 @@ class Mcts(Player):
             length = sum(map(len, random_play(game, 20))) / 20
             turns = _TURNS if game.rules.compiled else _PYTHON_TURNS
             simulations = min(_SIMULATIONS, math.ceil(turns / length))
-        thresholds = game.odds.cumsum()[:-1]
-        return Plan(game.points, thresholds, game.max_moves, simulations, self.options.exploration)
+        points = perspective.points_by_seat(game)[: game.players]
+        # The weight is meant for results from −1 to 1. Shares span half as much.
+        scale = score_scale(game) if game.players == 1 else 1 if game.players == 2 else 0.5
+        exploration = self.options.exploration * scale
+        return Plan(points, game.odds, game.max_moves, simulations, exploration)
 
     def _values(self, moves: Moves, rng: np.random.Generator, decisions: Ints) -> Floats:
         game, plan = self.game, self._search_plan
         search = _search if game.rules.compiled else uncompiled(_search)
         run = game.max_moves + len(game.rolls)
         nodes = min(plan.simulations * run, _MAX_NODES) + 2 * run
-        integers = (np.empty(size, np.int32) for size in (nodes, nodes, game.max_turns))
-        tree = Tree(next(integers), next(integers), np.empty(nodes), next(integers))
+        below, visits = np.empty((2, nodes), np.int32)
+        tree = Tree(below, visits, np.empty(nodes), *np.empty((2, game.max_turns), np.int32))
+        plan, score, rules = plan._replace(odds=plan.odds.copy()), np.zeros(1), game.rules
+        functions = *rules.functions, rules.weigh, rules.score
+        shifts = perspective.shifts(game, moves)
         room = np.empty((2 * game.max_moves + 1, len(game.start)), np.int8)
         again, values = np.zeros(len(room) - 1, bool), np.zeros(len(moves.after))
         for decision in decisions:
             rows = slice(moves.first[decision], moves.first[decision + 1])
-            root = moves.after[rows], moves.again[rows]
-            if not search(*game.rules.functions, root, plan, tree, room, again, rng):
-                raise InputError(f"The rules are broken. Run: tdgame check {game.argument}")
+            root = moves.after[rows], shifts[rows]
+            if not search(*functions, root, plan, tree, room, again, score, rng):
+                raise rules.broken(room[0])
             tried = slice(1, 1 + rows.stop - rows.start)
             means = tree.points[tried] / tree.visits[tried]
             # A high mean of few visits is luck, so no move may rank above the most visited.
@@ -99,35 +106,42 @@ class Mcts(Player):
 def _search(
     moves: Callable[[State, int, States, Bools], int],
     outcome: Callable[[State], int],
-    root: tuple[States, Bools],
+    weigh: Callable[[State, Floats], Any],
+    score: Callable[[State, Floats], Any],
+    root: tuple[States, Ints],
     plan: Plan,
     tree: Tree,
     room: States,
-    flags: Bools,
+    again: Bools,
+    scores: Floats,
     rng: np.random.Generator,
 ) -> bool:
     """Grow a tree whose first run is the root's moves. Return False if the rules give nonsense."""
-    state, buffer, rolls = room[0], room[1:], len(plan.thresholds) + 1
-    used, dirty = _new_run(tree, 0, 1, len(root[0])), len(flags)
+    state, buffer, rolls, players = room[0], room[1:], len(plan.odds), len(plan.points)
+    used, dirty = _new_run(tree, 0, 1, len(root[0])), len(again)
     for _ in range(max(plan.simulations, len(root[0]))):
-        (after, again), count = root, len(root[0])
-        run, depth, side, result = 1, 0, 1, 0.0
-        for _turn in range(len(tree.path)):
+        after, count, run, depth, seat, ending = root[0], len(root[0]), 1, 0, 0, ONGOING
+        for turn in range(len(tree.path)):
             row = int(rng.random() * count)
             node = _select(tree, run, count, row, plan.exploration) if run else 0
             if node:
-                row, tree.path[depth], depth = node - run, side * node, depth + 1
+                row, tree.path[depth], tree.seats[depth], depth = node - run, node, seat, depth + 1
+            seat += (
+                perspective.shift(players, state, after[row], again[row]) if turn else root[1][row]
+            )
+            seat -= players * (seat >= players)
             for cell in range(len(state)):
                 state[cell] = after[row, cell]
-            side = side if again[row] else -side
             ending = outcome(state)
             if ending != ONGOING:
-                if not 0 <= ending < len(plan.points):
+                if not 0 <= ending < plan.points.shape[1]:
                     return False
-                result = side * plan.points[ending]
                 break
-            roll = _throw(plan.thresholds, rng.random()) if rolls > 1 else 0
-            after, again = buffer, flags
+            roll = 0
+            if rolls > 1:
+                weigh(state, plan.odds)
+                roll = throw(plan.odds, rng.random())
+            after = buffer
             again[:dirty] = False
             count = dirty = moves(state, roll, after, again)
             if not 1 <= count <= plan.max_moves:
@@ -137,9 +151,13 @@ def _search(
                 used = _new_run(tree, node, used, rolls)
                 used = _new_run(tree, tree.below[node] + roll, used, count)
                 run = tree.below[tree.below[node] + roll]
-        for step in tree.path[:depth]:
-            tree.visits[abs(step)] += 1
-            tree.points[abs(step)] += result if step > 0 else -result
+        if players == 1 and ending != ONGOING:
+            score(state, scores)
+        for step in range(depth):
+            tree.visits[tree.path[step]] += 1
+            if ending != ONGOING:
+                points = scores[0] if players == 1 else plan.points[tree.seats[step] - seat, ending]
+                tree.points[tree.path[step]] += points
     return True
 
 
@@ -170,11 +188,3 @@ def _select(tree: Tree, run: int, count: int, start: int, exploration: float) ->
         if bound > highest:
             best, highest = node, bound
     return best
-
-
-@kernel
-def _throw(thresholds: Floats, uniform: float) -> int:
-    roll = 0
-    for threshold in thresholds:
-        roll += threshold <= uniform
-    return roll

@@ -1,19 +1,17 @@
 """The value function that a run starts from, shaped by what random play shows of the game."""
 
 from functools import cache
-from itertools import islice
 
 import numpy as np
 
 from tdgame.agents.values import pruning
-from tdgame.agents.values.encoding import find_knots, mark_knots
+from tdgame.agents.values.encoding import knots_for
 from tdgame.agents.values.network import Network
 from tdgame.agents.values.network_value import NetworkValue
 from tdgame.agents.values.table_value import TableValue
 from tdgame.agents.values.value_function import ValueFunction
-from tdgame.core.arrays import States
 from tdgame.core.game import Game
-from tdgame.search.simulate import random_play
+from tdgame.search.simulate import sample_states, score_scale
 
 from .settings import TdSettings
 
@@ -24,26 +22,22 @@ _MOST_SQUARED = 2  # layers; each doubles the power to which an input is raised
 def initial_value(game: Game, settings: TdSettings, seed: int) -> ValueFunction:
     if not (hidden := settings.hidden):
         return TableValue(game)
-    (states, moves_a_decision), rng = _random_play_statistics(game), np.random.default_rng(seed)
-    if game.knots:
-        knots = mark_knots(game.knots)
-    else:
-        starts = [game.practice(rng) for _ in range(_EXPLORING_STARTS if settings.practice else 0)]
-        knots = find_knots(game.rules.inputs(np.vstack([states, *starts])))
+    rng = np.random.default_rng(seed)
+    draws = _EXPLORING_STARTS if settings.practice and not game.knots else 0
+    knots = knots_for(game, [game.practice(rng) for _ in range(draws)])
     squared = min(_MOST_SQUARED, len(hidden) - 1)
     network, pruner = Network(knots, hidden, len(game.outcomes), squared), None
     network.randomise(rng)
-    if moves_a_decision >= pruning.WORTHWHILE and game.players == 2:
+    if game.players == 2 and _moves_a_decision(game) >= pruning.WORTHWHILE:
         pruner = Network(knots[: len(game.start)], pruning.HIDDEN, 1)
         pruner.randomise(rng)
-    return NetworkValue(game, network, pruner, settings.batch)
+    return NetworkValue(
+        game, network, pruner, settings.batch, score_scale(game) if game.players == 1 else None
+    )
 
 
 @cache
-def _random_play_statistics(game: Game) -> tuple[States, float]:
-    """Return positions from random games, and the mean number of moves in a decision."""
-    states = np.concatenate(list(islice(random_play(game, 200), 300)))
+def _moves_a_decision(game: Game) -> float:
     rng = np.random.default_rng(0)
-    some = rng.choice(states, 1000)
-    moves = game.rules.expand(some, game.throw(rng.random(len(some)), states=some))
-    return states, len(moves.after) / len(some)
+    some = rng.choice(sample_states(game), 1000)
+    return len(game.rules.expand(some, game.throw(rng.random(len(some)), states=some)).after) / 1000

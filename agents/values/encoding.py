@@ -12,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, State, States
+from tdgame.core.game import Game
 from tdgame.jit.compiler import kernel
 from tdgame.jit.vector import lowest_bit
+from tdgame.search.simulate import sample_states
 
 _VALUES = np.arange(256).astype(np.int8)  # in the order of their bytes
 _MOST_KNOTS = 13
@@ -38,6 +40,13 @@ def find_knots(cells: States) -> Ints:
     return mark_knots(
         [np.linspace(low, high, _MOST_KNOTS).round().tolist() for low, high in ranges]
     )
+
+
+def knots_for(game: Game, more_states: Sequence[State] = ()) -> Ints:
+    """Return the game's own knots, or else knots for its random games and any further states."""
+    if game.knots:
+        return mark_knots(game.knots)
+    return find_knots(game.rules.inputs(np.vstack([sample_states(game), *more_states])))
 
 
 def build_encoding(marks: Ints) -> tuple[Encoding, Floats]:

@@ -35,12 +35,14 @@ class Gradient(NamedTuple):
 
 
 class NetworkValue(ValueFunction):
-    def __init__(self, game: Game, network: Network, pruner: Network | None, batch: int) -> None:
-        """`batch` is the number of positions for each update and worker."""
+    def __init__(
+        self, game: Game, network: Network, pruner: Network | None, batch: int, scale: float | None
+    ) -> None:
+        """`batch` counts positions for each update and worker. `scale` is a lone player's unit."""
         super().__init__(game)
         self.network, self.pruner, self._batch = network, pruner, batch
         self._networks = [network, pruner] if pruner else [network]
-        self._steps = 0
+        self._scale, self._steps = None if scale is None else np.float32(scale), 0
         size = sum(layer.size for layer in network.layers)
         self.games_a_round = min(2048, max(16, 300_000_000 // size))
 
@@ -50,10 +52,18 @@ class NetworkValue(ValueFunction):
         network, pruner = Network.read(model, "value", cells, hidden, len(game.outcomes)), None
         if "scout.knots" in model.tensors:
             pruner = Network.read(model, "scout", len(game.start), pruning.HIDDEN, 1)
-        return cls(game, network, pruner, batch)
+        stake = (
+            model.tensor("stake", np.float32, 1, within=(1e-20, 1e20))
+            if game.players == 1
+            else None
+        )
+        return cls(game, network, pruner, batch, None if stake is None else stake.item())
 
     def tensors(self) -> Tensors:
-        return self.network.tensors("value") | (self.pruner.tensors("scout") if self.pruner else {})
+        tensors = self.network.tensors("value") | (
+            self.pruner.tensors("scout") if self.pruner else {}
+        )
+        return tensors | ({"stake": np.array([self._scale])} if self._scale else {})
 
     @property
     def weights(self) -> Any:
@@ -65,7 +75,8 @@ class NetworkValue(ValueFunction):
             network.layers = layers
 
     def chances(self, states: States) -> Floats:
-        return self.network.predict(self.game.rules.inputs(states))
+        outputs = self.network.predict(self.game.rules.inputs(states))
+        return outputs * self._scale if self._scale else outputs
 
     def prune(self, moves: Moves) -> tuple[Moves, Ints]:
         if self.pruner is None:
@@ -91,14 +102,13 @@ class NetworkValue(ValueFunction):
     ) -> list[Gradient]:
         """Return the main network's gradient, and then any of the pruning network."""
         game, states = self.game, samples.states
+        targets = samples.targets / self._scale if self._scale else samples.targets
         if game.symmetries:
             images = np.array([range(states.shape[1]), *game.symmetries])
             states = np.take_along_axis(
                 states, images[rng.integers(len(images), size=len(states))], 1
             )
-        main = Gradient(
-            len(states), self.network.gradient(game.rules.inputs(states), samples.targets)
-        )
+        main = Gradient(len(states), self.network.gradient(game.rules.inputs(states), targets))
         if not (self.pruner and minibatch.distilled):
             return [main]
         states = states[: minibatch.distilled]

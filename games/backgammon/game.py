@@ -17,6 +17,7 @@ from .controls import BackgammonControls
 from .cube_efficiency import cube_efficiency
 from .features import FEATURE_COUNT, KNOTS, write_features
 from .notation import BackgammonNotation
+from .raw_inputs import raw_inputs
 
 
 def starting_position(checkers: Mapping[int, int]) -> State:
@@ -63,6 +64,9 @@ class Backgammon(CubeGame):
 
     def tie_breaks(self, moves: Moves) -> Floats:
         return race.tie_breaks(moves)
+
+    def raw_inputs(self, states: States, colour: int) -> Floats:
+        return raw_inputs(states, colour)
 
     def cube_efficiency(self, states: States) -> Floats:
         return cube_efficiency(states)

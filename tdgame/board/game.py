@@ -14,22 +14,16 @@ from tdgame.board.layout import Misfit
 from tdgame.board.notation import BoardNotation, plain_name
 from tdgame.board.sample import Sample, Step
 from tdgame.board.setup import Setup
-from tdgame.core.arrays import Floats, Ints, State, States
+from tdgame.core.arrays import State
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game, Outcome, Roll
-from tdgame.jit.compiler import kernel
 
 _LEAST_ROOM, _SPARE_ROOM = 256, 8  # for moves: at least, and as a multiple of the most seen
 _REPLAYED = 40  # turns of the sample
 
 
 class BoardGame(Game):
-    """A state holds the whole position as it stands, with the player to move in cell 0.
-
-    Besides `moves` and `outcome` there are `mover(state)`; `score(state, scores)`, which writes
-    each seat's score and returns whether the game is over; and `weigh(state, odds)`, which writes
-    each roll's chance. Their arrays are float64.
-    """
+    """A state holds the whole position as it stands, with the player to move in cell 0."""
 
     def __init__(self, kind: type[Board], options: Mapping[str, Any] | None = None) -> None:
         self.setup = setup = Setup.of(kind, options or {})
@@ -46,34 +40,13 @@ class BoardGame(Game):
         for name in ("max_turns", "max_moves", "suggested"):
             setattr(self, name, getattr(kind, name, getattr(self, name)))
         self._replay()
-        vars(self).update(moves=rules.moves, outcome=rules.outcome)
-        self.score, self.weigh = rules.score, rules.weigh
-
-    @staticmethod
-    @kernel
-    def mover(state: State) -> int:
-        return int(state[0])
-
-    def movers(self, states: States) -> Ints:
-        return states[:, 0].astype(np.int64)
-
-    def scores(self, states: States) -> Floats:
-        """Return the scores in finished states, with a column for each seat."""
-        return self._each(self.score, states, self.players)
-
-    def odds_at(self, states: States) -> Floats | None:
-        """Return each roll's chance in each unfinished state, or None if the odds never vary."""
-        return self._each(self.weigh, states, len(self.rolls)) if self.odds_vary else None
+        vars(self).update(
+            moves=rules.moves, outcome=rules.outcome, score=rules.score, weigh=rules.weigh
+        )
 
     @cached_property
     def notation(self) -> BoardNotation:
         return BoardNotation(self)
-
-    def _each(self, function: Any, states: States, columns: int) -> Floats:
-        found = np.zeros((len(states), columns))
-        for state, row in zip(states, found, strict=True):
-            function(state, row)
-        return found
 
     def _replay(self) -> None:
         """Play turns of the sample again from their states, which must hold all that matters."""
@@ -110,7 +83,7 @@ class BoardGame(Game):
 def _outcomes(players: int) -> tuple[Outcome, ...]:
     """Three or more players have one for each set of winners, counted from the player on roll."""
     if players <= 2:
-        return tuple(Game.outcomes) if players == 2 else (Outcome("end", 0),)
+        return tuple(Game.outcomes) if players == 2 else (Outcome("end", 1),)
     return tuple(
         Outcome("loss" if not k & 1 else "win" if k == 1 else "draw", (k & 1) / k.bit_count())
         for k in range(1, 1 << players)

@@ -55,6 +55,7 @@ class Game(Task):
     # From best to worst, so that reversing the list gives the opponent's view.
     outcomes: Sequence[Outcome] = (Outcome("win", 1), Outcome("draw", 0), Outcome("loss", -1))
     rolls: Sequence[Roll] = (Roll(""),)  # a game without dice has one roll
+    odds_vary = False
 
     # Reorderings of the cells that keep a state's value: state[symmetry] is as good as state.
     symmetries: Sequence[Sequence[int]] = ()
@@ -112,17 +113,13 @@ class Game(Task):
         """
         return None
 
-    def odds_at(self, states: States) -> Floats | None:
-        """Return the chance of each roll in each state, if that depends on the state."""
-        return None
+    @staticmethod
+    def weigh(state: State, odds: Floats) -> Any:
+        """Write the chance of each roll in this state. It is called only if `odds_vary`."""
 
-    def movers(self, states: States) -> Ints:
-        """Return the seat on roll in each state. Only games of three or more need this."""
-        raise NotImplementedError
-
-    def scores(self, states: States) -> Floats:
-        """Return each seat's score in finished states. Only a game of one player needs this."""
-        raise NotImplementedError
+    @staticmethod
+    def score(state: State, scores: Floats) -> Any:
+        """Write each seat's score in a finished state. Only a game of one player needs this."""
 
     @cached_property
     def notation(self) -> Notation:
@@ -168,6 +165,24 @@ class Game(Task):
         return _shares(
             [r.weight if r.opening_weight is None else r.opening_weight for r in self.rolls]
         )
+
+    def odds_at(self, states: States) -> Floats | None:
+        """Return the chance of each roll in each state, or None if the odds never vary."""
+        return (
+            self.rules.fill(self.rules.weigh, states, len(self.rolls)) if self.odds_vary else None
+        )
+
+    def scores(self, states: States) -> Floats:
+        """Return the scores in finished states, with a column for each seat."""
+        return self.rules.fill(self.rules.score, states, self.players)
+
+    def movers(self, states: States) -> Ints:
+        """Return the seat on roll, which a game of three or more players keeps in cell 0."""
+        return states[:, 0].astype(np.int64)
+
+    def raw_inputs(self, states: States, colour: int) -> Floats | None:
+        """Return inputs for `td-gammon` that add up over the cells, with this colour on roll."""
+        return None
 
     def throw(self, uniform: Floats, opening: bool = False, states: States | None = None) -> Ints:
         """Turn random numbers from [0, 1) into rolls, one for each of the `states`."""

@@ -76,11 +76,8 @@ class Rules:
 
     def expand(self, states: States, rolls: Ints) -> Moves:
         """List the moves of each unfinished state with its roll."""
-        game, states, rolls = (
-            self.game,
-            self._checked(states),
-            np.ascontiguousarray(rolls, np.int64),
-        )
+        game, states = self.game, self._checked(states)
+        rolls = np.ascontiguousarray(rolls, np.int64)
         is_slow = not self.compiled and len(states) > 1
         moves = self._list_once_each(states, rolls) if is_slow else self._list(states, rolls)
         if game.players > 2:
@@ -107,7 +104,7 @@ class Rules:
         while True:
             done = loop(moves, outcome, states, rolls, done, found, game.max_moves, self._views)
             if done < 0:
-                raise self._broken(states[-1 - done])
+                raise self.broken(states[-1 - done])
             used = first[done]
             if done == len(states):
                 listed = found.after[:used], found.again[:used], found.outcome[:used]
@@ -134,13 +131,21 @@ class Rules:
         if not self.game.feature_count:
             return states
         cells = np.zeros((len(states), states.shape[1] + self.game.feature_count), np.int8)
-        loop, features = self._feature_loop
-        loop(features, states, cells)
+        loop = _add_features if isinstance(self.features, Pointer) else uncompiled(_add_features)
+        loop(self.features, states, cells)
         return cells
+
+    def fill(self, function: Any, states: States, columns: int) -> Floats:
+        """Return what `weigh` or `score` writes for each state."""
+        rows = np.zeros((len(states), columns))
+        (_fill if self.compiled else uncompiled(_fill))(function, self._checked(states), rows)
+        return rows
+
+    # The game's functions, in the form that a kernel takes them. Unused ones do nothing.
 
     @cached_property
     def functions(self) -> tuple[Any, Any]:
-        """The game's `moves` and `outcome`, in the form that a kernel takes them."""
+        """`moves` and `outcome`."""
         game, cell = self.game, self._cell
         if not self.compiled:
             return game.moves, game.outcome
@@ -148,10 +153,24 @@ class Rules:
         return moves, Pointer(game.outcome, cell)
 
     @cached_property
-    def _feature_loop(self) -> tuple[Any, Any]:
-        if not is_compiled(self.game.features):
-            return uncompiled(_add_features), self.game.features
-        return _add_features, Pointer(self.game.features, self._cell, self._cell)
+    def weigh(self) -> Any:
+        return self._passable(self.game.weigh if self.game.odds_vary else _nothing, np.zeros(1))
+
+    @cached_property
+    def score(self) -> Any:
+        return self._passable(self.game.score if self.game.players == 1 else _nothing, np.zeros(1))
+
+    @cached_property
+    def features(self) -> Any:
+        function = self.game.features if self.game.feature_count else _nothing
+        return self._passable(function, self._cell)
+
+    def _passable(self, function: Any, written: Any) -> Any:
+        return (
+            Pointer(function, self._cell, written)
+            if self.compiled and is_compiled(function)
+            else function
+        )
 
     def _buffers(self, first: Ints, rows: int) -> Moves:
         # Twice the declared room, so that rules that overstep it are caught before they do harm.
@@ -164,7 +183,7 @@ class Rules:
             raise InputError(f"A state of {self.game.name} has {len(self._cell)} cells.")
         return np.ascontiguousarray(states, np.int8)
 
-    def _broken(self, state: State) -> InputError:
+    def broken(self, state: State) -> InputError:
         game = self.game
         return InputError(
             f"The rules of {game.name} must give 1 to {game.max_moves} moves with valid outcomes, "
@@ -208,6 +227,17 @@ def _add_features(features: Callable[[State, State], None], states: States, cell
         for cell in range(size):
             cells[i, cell] = states[i, cell]
         features(states[i], cells[i][size:])
+
+
+@kernel
+def _fill(function: Callable[[State, Floats], Any], states: States, rows: Floats) -> None:
+    for i in range(len(states)):
+        function(states[i], rows[i])
+
+
+@kernel
+def _nothing(state: State, written: Any) -> None:
+    pass
 
 
 @kernel

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tdgame.core.arrays import Floats, Ints
+from tdgame.core.arrays import Floats, Ints, State
+from tdgame.jit.compiler import inlined
 
 if TYPE_CHECKING:
     from tdgame.core.game import Game
@@ -26,6 +27,12 @@ def shifts(game: Game, moves: Moves) -> Ints:
     assert moves.states is not None
     movers = game.movers(moves.states).repeat(np.diff(moves.first))
     return ((game.movers(moves.after) - movers) % game.players).astype(np.int8)
+
+
+@inlined
+def shift(players: int, state: State, after: State, again: bool) -> int:
+    """The same for one move, in a kernel."""
+    return int(not again) if players <= 2 else (int(after[0]) - int(state[0])) % players
 
 
 def views(game: Game) -> Ints:

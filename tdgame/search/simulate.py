@@ -1,6 +1,8 @@
 """Plays many games side by side, from any starts. Self-play, matches and rollouts all use this."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,6 +11,7 @@ from tdgame.core import perspective
 from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
+from tdgame.jit.compiler import kernel
 
 # Given some decisions, the game of each and the number of the turn, it returns the rows to play.
 Policy = Callable[[Moves, Ints, int], Ints]
@@ -67,15 +70,42 @@ def fair_dice(rng: np.random.Generator) -> Dice:
     return lambda games: rng.random(len(games))
 
 
+@kernel
+def throw(odds: Floats, uniform: float) -> int:
+    """`Game.throw` for one roll, in a kernel. A roll that has no chance never comes."""
+    roll = 0
+    for other in range(len(odds)):
+        roll = other if odds[other] > 0 and uniform >= 0 else roll
+        uniform -= odds[other]
+    return roll
+
+
 def from_start(game: Game, games: int) -> States:
     return np.tile(np.asarray(game.start, np.int8), (games, 1))
 
 
 def random_play(game: Game, games: int) -> Iterator[States]:
     """Yield the positions of the unfinished games before each turn. They are the same each time."""
+    return (turn.states for turn in _random_games(game, games))
+
+
+@cache
+def sample_states(game: Game) -> States:
+    """Return the positions of 200 random games."""
+    return np.concatenate(list(islice(random_play(game, 200), 300)))
+
+
+@cache
+def score_scale(game: Game) -> float:
+    """Return the typical size of a lone player's score: its root mean square in random games."""
+    ended = [turn.played.after[turn.played.outcome != ONGOING] for turn in _random_games(game, 200)]
+    scores = game.scores(np.concatenate(ended))
+    return float(np.sqrt((scores**2).sum() / max(len(scores), 1))) or 1.0
+
+
+def _random_games(game: Game, games: int) -> Iterator[Turn]:
     rng = np.random.default_rng(0)
-    turns = simulate(game, from_start(game, games), [lambda m, *_: m.random(rng)], fair_dice(rng))
-    return (turn.states for turn in turns)
+    return simulate(game, from_start(game, games), [lambda m, *_: m.random(rng)], fair_dice(rng))
 
 
 class _Live(NamedTuple):
