@@ -46,6 +46,12 @@ class MatchFile:
         transcript = self._read_heading(lines[: starts[0]])
         for start, end in pairwise([*starts, len(lines)]):
             transcript.games.append(_read_game(lines[start + 1 : end], start + 1))
+        for game, following in pairwise(transcript.games):
+            gains = [
+                after - before for before, after in zip(game.score, following.score, strict=True)
+            ]
+            if min(gains) == 0 < max(gains):  # surer than the column that "Wins" stands in
+                game.winner, game.points = gains.index(max(gains)), max(gains)
         return transcript
 
     def _read_heading(self, lines: list[str]) -> Transcript:
@@ -57,6 +63,8 @@ class MatchFile:
                 tag, value = found[1].lower(), found[2].lower()
                 if tag == "jacoby":
                     transcript.jacoby = value == "on"
+                elif tag == "crawford":
+                    transcript.crawford = value != "off"
                 elif tag == "cubelimit":
                     transcript.cube = value != "1"
                 elif tag == "variation":
@@ -116,7 +124,7 @@ def _read_line(game: GameTranscript, line: str, number: int) -> None:
     numbered = _NUMBER.match(line)
     text = line[numbered.end() :] if numbered else line
     cells = list(_CELL.finditer(text))
-    if not numbered and game.winner is not None:
+    if not (numbered or _CELL.match(text.strip())) and game.winner is not None:
         return  # a remark after the game
     if len(cells) > 3 or text[: cells[0].start() if cells else None].strip():
         raise InputError(f"{text.strip()[:60]!r} is not a move, a cube action or a result.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -20,16 +21,18 @@ from . import grading
 from .replay import PlayedGame, replay
 from .report import AnalysedGame, Analysis
 
-_SUFFIXES = ".mat", ".txt", ".jsonl", ".json"  # of the files that a folder stands for
 _FILES_FOR_A_PROCESS = 8  # fewer do not repay its start, and threads do them
 
 
 def list_files(names: Iterable[str]) -> list[str]:
-    """Put a folder's files in its place."""
+    """Put a folder's match files in its place, or else its records."""
     files: list[str] = []
     for name in names:
-        inside = sorted(Path(name).iterdir()) if Path(name).is_dir() else []
-        files += [str(path) for path in inside if path.suffix.lower() in _SUFFIXES] or [name]
+        inside = sorted(map(str, Path(name).glob("*"))) if os.path.isdir(name) else []  # noqa: PTH112
+        matches = [file for file in inside if file.lower().endswith((".mat", ".txt"))]
+        files += (
+            matches or [file for file in inside if file.endswith((".json", ".jsonl"))] or [name]
+        )
     return files
 
 

@@ -45,7 +45,7 @@ def _cube(transcript: Transcript, index: int) -> Cube | None:
         raise at_line(written.line, f"The match to {transcript.length} is over at this score.")
     before = max(transcript.games[index - 1].score) if index else min(written.score)
     # A double in what would be the Crawford game shows that the rule was not in use.
-    crawford = before < max(written.score) == match_point
+    crawford = transcript.crawford and before < max(written.score) == match_point
     crawford &= not any(entry.cube for entry in written.entries)
     return Cube(length=transcript.length, score=written.score, crawford=crawford)
 

@@ -37,6 +37,7 @@ class Transcript:
     length: int = 0  # of the match, or 0 for single games
     cube: bool = False
     jacoby: bool = False
+    crawford: bool = True  # whether a match has that rule
 
 
 class MatchFormat(Protocol):

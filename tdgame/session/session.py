@@ -179,8 +179,10 @@ class Session:
                 raise InputError(f"That is not a history of {self.game.name}: {error}") from None
 
     def _begin(self) -> None:
-        goes_on = self.records and not self.match_is_over
-        self._open_record(cube := self.record.cube_after if goes_on else self.starting_cube)
+        cube = self.record.cube_after if self.records else None
+        if not (cube and cube.length) or cube.is_over:
+            cube = self.starting_cube
+        self._open_record(cube)
         yours = self._moves_first()
         cube = cube if yours or cube is None else cube.flipped()
         self._decision = self._rolled(self.game.start, yours, cube, opening=True)

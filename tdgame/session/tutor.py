@@ -10,7 +10,7 @@ import numpy as np
 
 from tdgame.core.game import ONGOING
 from tdgame.core.player import Player
-from tdgame.cube.decision import CubeDecisions
+from tdgame.cube.decision import CubeDecision, CubeDecisions
 from tdgame.cube.players import cubeful
 from tdgame.cube.table import Cubes
 from tdgame.search.ranking import Ranking, Scorer, rank, with_played
@@ -90,6 +90,10 @@ class Tutor:
         ranking = self._ranking(decision)
         return [_rated(decision, ranking, row) for row in ranking.order[:count]]
 
+    def cube_decision(self, decision: Doubling) -> CubeDecision:
+        """Return the three equities behind the advice, for the player on roll."""
+        return self._decide(decision)[0]
+
     def verdict(self, ply: Ply) -> Verdict:
         decision = ply.decision
         if isinstance(ply, CubeAction):
@@ -109,11 +113,13 @@ class Tutor:
     def review(self, plies: Sequence[Ply]) -> Review:
         return Review({n: self.verdict(ply) for n, ply in enumerate(plies) if ply.decision.yours})
 
+    def _decide(self, decision: Doubling) -> CubeDecisions:
+        return cubeful(self.evaluator).decide(decision.state[np.newaxis], decision.cubes)
+
     def _ranking(self, decision: Decision) -> Ranking:
         if decision not in self._rankings:
             if isinstance(decision, Doubling):
-                found = cubeful(self.evaluator).decide(decision.state[np.newaxis], decision.cubes)
-                self._rankings[decision] = cube_ranking(decision, found, 0)
+                self._rankings[decision] = cube_ranking(decision, self._decide(decision), 0)
             else:
                 self._rankings[decision] = rank(
                     self.evaluator, decision.moves, scorer(self.evaluator, decision.cubes)

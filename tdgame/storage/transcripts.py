@@ -47,9 +47,10 @@ def _read_lines(path: Path) -> list[str]:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError:
         text = content.decode("cp1252", "replace")  # what older Windows programs write
+    text = text.rstrip("\x1a\0\r\n")  # DOS ends a file with Ctrl-Z, and some exports pad it
     if "\0" in text:
         raise InputError("It is not text. Export the match as a .mat or .txt file.")
-    return re.split(r"\r*\n|\r", text.rstrip("\x1a"))  # DOS ends a file with Ctrl-Z
+    return re.split(r"\r*\n|\r", text)
 
 
 def _read_record(lines: list[str]) -> Transcript:

@@ -4,6 +4,7 @@ import numpy as np
 from rich.table import Table
 from rich.text import Text
 
+from tdgame.cube.decision import CubeDecision
 from tdgame.session.doubling import CubeAction
 from tdgame.session.tutor import RatedMove, Review, Verdict
 
@@ -33,6 +34,13 @@ def hints(moves: list[RatedMove]) -> Table:
         percentages = (f"{chance:6.1%}" for chance in move.chances.values())
         table.add_row(move.ply.name, f"{move.value:+z.3f}", *percentages)
     return table
+
+
+def cube_decision(found: CubeDecision) -> str:
+    return (
+        f"For the doubler: no double {found.no_double:+z.3f}, double and take "
+        f"{found.double_take:+z.3f}, double and pass {found.double_pass:+z.3f}. Best: {found.action}."
+    )
 
 
 def verdict(judged: Verdict) -> Text:

@@ -69,7 +69,10 @@ class Dialogue:
 
     def hint(self) -> None:
         """List the best moves, or the cube actions."""
-        self.screen.say(advice.hints(self._tutor().hints(self.session.decision)))
+        tutor, decision = self._tutor(), self.session.decision
+        self.screen.say(advice.hints(tutor.hints(decision)))
+        if isinstance(decision, Doubling):
+            self.screen.say(advice.cube_decision(tutor.cube_decision(decision)))
 
     def undo(self) -> None:
         """Take back your last move. The dice stay the same."""
@@ -119,7 +122,7 @@ class Dialogue:
     def new(self) -> None:
         """Start a new game."""
         self.session.rematch()
-        self.screen.say(f"\nGame {self.session.number}", "bold")
+        self.screen.say(f"\nGame {len(self.session.match_records)}", "bold")
         self._go_on(self.session.plies)
 
     def help(self) -> None:
