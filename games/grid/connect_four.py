@@ -165,7 +165,7 @@ def _half_made_lines(marks: int, empty: int) -> int:
 class ConnectFour(GridGame):
     """Four in a row, with discs that fall down seven columns."""
 
-    name = "connect-four"
+    name, twin = "connect-four", "classic/connect_four-v3"
     falls, seats = True, ("player_0", "player_1")
     web_board = Path(__file__).with_name("connect_four.js")
     moves = staticmethod(lines.falling_moves(ROWS, COLUMNS))

@@ -38,7 +38,7 @@ def outcome(state: State) -> int:
 class TicTacToe(GridGame):
     """Three in a row on a board of three by three."""
 
-    name = "tictactoe"
+    name, twin = "tictactoe", "classic/tictactoe-v3"
     shape, falls, seats = (3, 3), False, ("player_1", "player_2")
     web_board = Path(__file__).with_name("tictactoe.js")
     start = np.zeros(9, np.int8)

@@ -1,11 +1,9 @@
-"""Agents in someone else's environment, and matches between them."""
+"""Agents in someone else's environment."""
 
 from __future__ import annotations
 
-import hashlib
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,7 +12,7 @@ from tdgame.aec.episode import Chooser, TimeStep
 from tdgame.aec.external import ExternalGame
 from tdgame.core.agent import Agent
 from tdgame.core.errors import InputError
-from tdgame.evaluation.match import Match
+from tdgame.plugins.act import ActAgent
 
 
 class Actor(Agent):
@@ -73,39 +71,10 @@ def chooser(agent: Agent, rng: np.random.Generator) -> Chooser:
     def choose(step: TimeStep) -> int | None:
         if step.over:
             return None
-        return agent.choose(step, rng) if isinstance(agent, Actor) else agent.act(step.observation)
+        if isinstance(agent, Actor):
+            return agent.choose(step, rng)
+        if isinstance(agent, ActAgent):
+            return agent.act(step.observation, step.info)
+        return agent.act(step.observation)
 
     return choose
-
-
-def play_pairs(
-    game: ExternalGame,
-    a: Agent,
-    b: Agent,
-    games: int,
-    seed: int | Sequence[int] | None = None,
-    *,
-    record: bool = False,
-) -> Match:
-    """Play pairs of games, each pair from one seed. `a` has the first seat in the first."""
-    rng, pairs = np.random.default_rng(seed), -(-games // 2)
-    points, prints = np.zeros((pairs, 2)), np.zeros((pairs, 2), np.int64)
-    episodes = []
-    for pair, shared in enumerate(rng.integers(2**31, size=pairs).tolist()):
-        for swapped, agents in enumerate([(a, b), (b, a)]):
-            digest = hashlib.blake2b(digest_size=7)
-            choosers = [partial(_witnessed, game, chooser(x, rng), digest) for x in agents]
-            episodes.append(episode := game.play(choosers, shared))
-            points[pair, swapped] = -episode.points if swapped else episode.points
-            prints[pair, swapped] = int(digest.hexdigest(), 16)
-    plays = [[action for _, action in episode.actions] for episode in episodes if record]
-    cut_off = sum(episode.cut_off for episode in episodes)
-    return Match(points, prints, float(np.abs(points).max()) or 1.0, cut_off, plays)
-
-
-def _witnessed(game: ExternalGame, choose: Chooser, digest: Any, step: TimeStep) -> int | None:
-    """Games differ by their deals as well as by their actions."""
-    action = choose(step)
-    seen = b"" if step.over else game.seats.flatten(step.observation, step.seat).tobytes()
-    digest.update(seen + f"{action} {step.reward}".encode())
-    return action

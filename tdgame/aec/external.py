@@ -29,7 +29,7 @@ from tdgame.core.options import Options
 from tdgame.core.task import Task
 from tdgame.gym.fingerprint import Trace, stepped_fingerprint
 from tdgame.gym.task import describe, import_module
-from tdgame.plugins.registry import one_line
+from tdgame.plugins.tracebacks import one_line
 
 _NEEDS = "tdgame needs two players who take turns at Discrete actions, with opposite rewards."
 

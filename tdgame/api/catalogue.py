@@ -11,6 +11,7 @@ from tdgame.api.show import summary
 from tdgame.core.agent import Learner
 from tdgame.core.errors import InputError
 from tdgame.plugins import registry
+from tdgame.plugins.tracebacks import one_line
 from tdgame.storage import store
 
 
@@ -55,7 +56,7 @@ def _items(group: str, describe: Callable[[str], Item]) -> list[Item]:
         except InputError as error:
             items.append(Item(name, broken=str(error)))
         except Exception as error:  # a plugin can fail in any way
-            items.append(Item(name, broken=registry.one_line(error)))
+            items.append(Item(name, broken=one_line(error)))
     return items
 
 

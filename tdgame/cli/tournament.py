@@ -6,15 +6,23 @@ import click
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from tdgame.api.tournament import Tournament, tournament
+from tdgame.api.tournament import tournament
 from tdgame.cli import options
 from tdgame.cli.output import messages, print_json, print_table, results, table
+from tdgame.evaluation.tournament import Tournament
+
+_MOST_IN_DETAIL = 12  # agents; more make a cross table too wide for a terminal
 
 
 @click.command()
 @click.argument("game")
 @click.argument("agents", nargs=-1, metavar="AGENT AGENT...")
 @click.option("--games", metavar="N", help="For each pair of agents.  [default: 1000]")
+@click.option(
+    "--move-time",
+    metavar="T",
+    help="A slower move forfeits, as in 0.1s.  [default: 10s, and none for built-in agents]",
+)
 @options.seed
 @options.workers
 @options.cluster
@@ -29,6 +37,7 @@ def command(game: str, agents: tuple[str, ...], as_json: bool, **arguments: Any)
 
     \b
     tdgame tournament tictactoe trained perfect random
+    tdgame tournament connect-four entries/* pretrained --games 100 --move-time 1s
     tdgame tournament backgammon pretrained:depth=1 pretrained trained --games 5000
     """
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
@@ -47,21 +56,39 @@ def command(game: str, agents: tuple[str, ...], as_json: bool, **arguments: Any)
     results.print(
         f"{result.game}: {result.pairs[0].games:,} games for each pair, seed {result.seed}"
     )
-    for part in _ratings(result), _cross_table(result), _pairs(result):
-        if part.row_count:
-            results.print()
-            print_table(part)
+    tables = [_ratings(result), _cross_table(result), _pairs(result)]
+    for part in tables if len(agents) <= _MOST_IN_DETAIL else tables[:1]:
+        results.print()
+        print_table(part)
+    if len(agents) > _MOST_IN_DETAIL:
+        results.print("For the result of each pair, add --json or --plot FILE.")
+    if any(agent.forfeits for agent in result.agents):
+        results.print("\nForfeits", style="bold")
+    for agent in result.agents:
+        for reason in agent.forfeit_reasons:
+            results.print(f"{agent.name}: {reason.cause} ({reason.games:,}). {reason.example}")
     if cut_off := sum(pair.cut_off for pair in result.pairs):
         results.print(f"{cut_off:,} games reached the cap on their length, and count as draws.")
 
 
 def _ratings(result: Tournament) -> Table:
-    ratings = table("", "Agent", "Rating", "95% interval", "Points a game", left=2)
+    has_forfeits = any(agent.forfeits for agent in result.agents)
+    headers = ["Rating", "95% interval", "Points a game", "A move", *["Forfeits"] * has_forfeits]
+    ratings = table("", "Agent", *headers, left=2)
+    ratings.collapse_padding = has_forfeits
     for place, agent in enumerate(result.agents, 1):
         interval = "{:.0f} to {:.0f}".format(*agent.rating_interval)
         figures = f"{agent.rating:.0f}", interval, f"{agent.points_per_game:+.3f}"
-        ratings.add_row(str(place), agent.name, *figures)
+        conduct = _duration(agent.seconds_a_move), *[f"{agent.forfeits:,}"] * has_forfeits
+        ratings.add_row(str(place), agent.name, *figures, *conduct)
+    for column in ratings.columns[2:]:
+        column.no_wrap = True
     return ratings
+
+
+def _duration(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{seconds * scale:.{int(seconds * scale < 10)}f} {unit}" if seconds else "-"
 
 
 def _cross_table(result: Tournament) -> Table:

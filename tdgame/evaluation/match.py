@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from threading import Event
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from tdgame.core.arrays import Floats, Ints, State
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
+from tdgame.evaluation.referee import Conduct, Discipline, Referee
+from tdgame.evaluation.timed import Fault
 from tdgame.jit.index import fingerprints
 from tdgame.search.simulate import Turn, from_start, simulate
 
@@ -40,16 +42,34 @@ class Match:
     stake: float  # the most that a game can be worth
     cut_off: int = 0  # games that reached the cap on turns, and count as draws
     plays: list[list[Any]] = field(default_factory=list)  # of each game, if recorded
+    conduct: list[Conduct] = field(default_factory=list)  # of each side
+    forfeits: dict[int, tuple[int, Fault]] = field(
+        default_factory=dict
+    )  # by game: the side, and why
 
     @classmethod
     def join(cls, parts: Sequence[Match]) -> Match:
+        firsts = accumulate((part.games for part in parts), initial=0)
         return cls(
             np.concatenate([part.points for part in parts]),
             np.concatenate([part.hashes for part in parts]),
             max(part.stake for part in parts),
             sum(part.cut_off for part in parts),
             [plays for part in parts for plays in part.plays],
+            [sum(side, Conduct()) for side in zip(*(part.conduct for part in parts), strict=True)],
+            {
+                first + number: forfeit
+                for first, part in zip(firsts, parts, strict=False)
+                for number, forfeit in part.forfeits.items()
+            },
         )
+
+    def refereed_by(self, referees: Sequence[Referee]) -> Match:
+        """Add what the referee of each side saw."""
+        self.conduct = [referee.conduct for referee in referees]
+        for side, referee in enumerate(referees):
+            self.forfeits |= {number: (side, fault) for number, fault in referee.faults.items()}
+        return self
 
     @property
     def games(self) -> int:
@@ -88,9 +108,9 @@ def play_match(
     *,
     openings: Ints | None = None,
     record: bool = False,
-    stop: Event | None = None,
+    discipline: Discipline | None = None,
 ) -> Match:
-    """Play `games`, rounded up to an even number. Setting `stop` raises KeyboardInterrupt.
+    """Play `games`, rounded up to an even number.
 
     A row of `openings` numbers the moves that begin one pair's games, before the players take over.
     """
@@ -101,36 +121,36 @@ def play_match(
     def play(book: Ints) -> Match:
         count = 2 * len(book)
         seating = np.tile([[0, 1], [1, 0]], (len(book), 1))
-        policies = [partial(_choose, player, book, policy_rng) for player in (a, b)]
+        referees = [Referee(player, discipline) for player in (a, b)]
+        policies = [partial(_choose, referee, book, policy_rng) for referee in referees]
         dice = partial(_shared_dice, len(book), dice_rng)
         turns = simulate(game, from_start(game, count), policies, dice, seating)
-        return _results(game, seating, turns, record, stop)
+        match = _results(game, seating, turns, record).refereed_by(referees)
+        for number in match.forfeits if record else ():
+            match.plays[number].pop()  # the referee's move, which ended the game
+        return match
 
     return Match.join([play(book[at : at + BATCH]) for at in range(0, pairs, BATCH)])
 
 
 def _choose(
-    player: Player, book: Ints, rng: np.random.Generator, moves: Moves, games: Ints, turn: int
+    referee: Referee, book: Ints, rng: np.random.Generator, moves: Moves, games: Ints, turn: int
 ) -> Ints:
     if turn < book.shape[1]:
         rows: Ints = moves.first[:-1] + book[games // 2, turn]
         return rows
-    return player.choose(moves, rng)
+    return referee.choose(moves, games, rng)
 
 
 def _shared_dice(pairs: int, rng: np.random.Generator, games: Ints) -> Floats:
     return rng.random(pairs)[games // 2]
 
 
-def _results(
-    game: Game, seating: Ints, turns: Iterable[Turn], record: bool, stop: Event | None
-) -> Match:
+def _results(game: Game, seating: Ints, turns: Iterable[Turn], record: bool) -> Match:
     count = unfinished = len(seating)
     points, hashes = np.zeros(count), np.zeros(count, np.int64)
     plays: list[list[Play]] = [[] for _ in range(count * record)]
     for turn in turns:
-        if stop and stop.is_set():
-            raise KeyboardInterrupt
         games, played = turn.games, turn.played
         by_a = bool(seating[games[0], turn.seats[0]] == 0)
         hashes[games] = hashes[games] * _MIX + fingerprints(played.after) + turn.rolls

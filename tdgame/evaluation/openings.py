@@ -1,6 +1,8 @@
 """Fair first moves, so that players who never vary do not replay one game without dice."""
 
 from collections.abc import Callable
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from tdgame.core.agent import Agent
 from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.player import Player
+from tdgame.core.task import Task
 from tdgame.jit.index import fingerprints
 from tdgame.search.evaluator import RulesOnly, SearchOptions
 from tdgame.search.expectimax import look_ahead
@@ -24,7 +27,31 @@ def is_mixed(player: Player) -> bool:
 
 def needs_openings(agent: Agent) -> bool:
     """Dice vary games, and so does a mixed policy. Even a random search mostly repeats itself."""
-    return isinstance(agent, Player) and not (agent.game.has_dice or is_mixed(agent))
+    if isinstance(agent, Player) and isinstance(agent.game, Game):
+        return not (agent.game.has_dice or is_mixed(agent))
+    from tdgame.aec.actors import RandomActor
+
+    return not isinstance(agent, RandomActor)
+
+
+class Openings:
+    """The first moves of each of the `count` pairs of games between two agents."""
+
+    def __init__(self, task: Task, count: int, seed: int) -> None:
+        self._task, self._count, self._seed = task, count, seed
+
+    def of(self, a: int, b: int) -> Ints:
+        if isinstance(self._task, Game):
+            return fair_openings(self._task, self._count, np.random.default_rng([self._seed, a, b]))
+        return self._stepped
+
+    @cached_property
+    def _stepped(self) -> Ints:
+        """Finding these takes as long as a match, so all matches share them."""
+        from tdgame.evaluation.external_match import random_openings
+
+        task: Any = self._task
+        return random_openings(task, self._count, np.random.default_rng(self._seed))
 
 
 def fair_openings(game: Game, count: int, rng: np.random.Generator) -> Ints:

@@ -2,33 +2,37 @@
 
 from __future__ import annotations
 
-import json
 import secrets
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator, Sequence
 from itertools import combinations, pairwise
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tdgame.core.agent import Agent
 from tdgame.core.arrays import Ints
-from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.player import Player
 from tdgame.core.settings import checked, whole
 from tdgame.core.task import Task
-from tdgame.evaluation.match import BATCH, Match, Play, play_match
-from tdgame.evaluation.openings import fair_openings, is_mixed, needs_openings
-from tdgame.lookup.agents import AgentLike, from_model, load
+from tdgame.evaluation.entrants import Entrant
+from tdgame.evaluation.match import BATCH, Match, play_match
+from tdgame.evaluation.openings import Openings, is_mixed, needs_openings
+from tdgame.evaluation.record import record_lines
+from tdgame.evaluation.referee import Discipline
+from tdgame.evaluation.timed import Timed
+from tdgame.lookup.agents import AgentLike
+from tdgame.lookup.twins import twin_game
 from tdgame.parallel.pool import count_workers, parallel_map
-from tdgame.plugins.registry import blame
+from tdgame.plugins.tracebacks import blame
 from tdgame.search.evaluator import Evaluator
 
 DEFAULT_GAMES = 1000
 _JOBS = 8  # at least, so that a short tournament of slow agents also keeps the workers busy
 _QUICK_JOB = 256  # pairs of games at least, if so quick that fewer would wait on Python
+_SERIAL_JOB = 50  # pairs at most for an entry that moves one game at a time, so that some end soon
 _WORTH_PROCESSES = 6.0  # seconds of work
 _TRIALS = 2, 10, 40, 200  # games, to time a sample by; the first may be slowed by compiling
 _SAMPLE_SECONDS = 6.0  # so that a bare `train`, which ends with a sample, takes under a minute
@@ -42,33 +46,16 @@ class Part(NamedTuple):
     record: str  # a line of JSON for each game, if asked for
 
 
-@dataclass
-class _Entrant:
-    """An agent, which reaches another process as its model or its name."""
-
-    agent: Agent
-    typed: bool
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        agent = self.agent
-        if agent.model:
-            return _rebuilt, (agent.name, agent.task, agent.model, agent.options.as_dict())
-        return (_rebuilt, (agent.name, agent.task)) if self.typed else (_Entrant, (agent, False))
-
-
-def _rebuilt(name: str, task: Task, model: Any = None, options: Any = None) -> _Entrant:
-    agent = from_model(model, task, options) if model else load(name, task)
-    agent.name = name
-    return _Entrant(agent, True)
-
-
 class _Job(NamedTuple):
     pairing: tuple[int, int]
-    a: _Entrant
-    b: _Entrant
+    a: Entrant
+    b: Entrant
     openings: Ints  # a row for each pair of games, which may be empty
     seed: tuple[int, ...]
+    task: Task
     record: bool
+    on_twin: bool
+    discipline: Discipline | None
 
 
 class RoundRobin:
@@ -82,17 +69,33 @@ class RoundRobin:
         seed: Any,
         workers: int | None,
         cluster: str | None = None,
+        discipline: Discipline | None = None,
     ) -> None:
+        """With `discipline`, faults are forfeits, and others' agents get processes of their own."""
         games = DEFAULT_GAMES if games is None else checked("games", games, whole(1, 10**7))
-        self.task, self.games = task, games + games % 2
+        self.name, self.games = task.name, games + games % 2
+        self.task = twin_game(task) or task  # whose rules are faster, and can be searched
+        self._on_twin, self._discipline = self.task is not task, discipline
         self.seed = checked("seed", secrets.randbits(32) if seed is None else seed, whole(0, 2**63))
-        self._entrants = [_Entrant(load(a, task), not isinstance(a, Agent)) for a in agents]
-        self.agents = [entrant.agent for entrant in self._entrants]
         self.workers, self.cluster = count_workers(workers, cluster), cluster
+        processes = -(-2 * self.workers // len(agents)) if discipline else 0
+        self._entrants = [Entrant.of(agent, task, self.task, processes) for agent in agents]
+        self.agents = [entrant.agent for entrant in self._entrants]
+        self._isolated = [agent for agent in self.agents if isinstance(agent, Timed)]
         self.pairings = list(combinations(range(len(agents)), 2))
 
-    def play(self, *, record: bool = False) -> Iterator[Part]:
-        task, jobs = self.task, list(self._jobs(record))
+    def play(self, *, record: bool = False) -> Generator[Part, None, None]:
+        try:
+            if self._isolated:
+                starters = min(self.workers, count_workers(None))
+                list(parallel_map(methodcaller("start"), self._isolated, starters))
+            yield from self._run(list(self._jobs(record)))
+        finally:
+            for agent in self._isolated:
+                agent.close()
+
+    def _run(self, jobs: list[_Job]) -> Iterator[Part]:
+        task = self.task
         compiled = isinstance(task, Game) and task.rules.compiled
         if self.cluster or (compiled and not any(agent.holds_gil for agent in self.agents)):
             yield from parallel_map(_play, jobs, self.workers, self.cluster)
@@ -108,7 +111,7 @@ class RoundRobin:
 
     def sample(self) -> Match:
         """Play a single match of `games`, or of as many as take a few seconds if that is fewer."""
-        most, quick = self.games, all(map(_is_quick, self.agents))
+        most, quick = self.games, all(map(is_quick, self.agents))
         trials = [] if quick else [games for games in _TRIALS if games < most]
         for self.games, more in pairwise([*trials, most, 0]):
             began = time.process_time()
@@ -124,71 +127,54 @@ class RoundRobin:
 
     def _can_be_sent(self) -> bool:
         """Say whether another process can rebuild the task and the agents."""
-        return self.task.can_be_sent() and all(e.typed or e.agent.model for e in self._entrants)
+        return self.task.can_be_sent() and all(entrant.can_be_sent for entrant in self._entrants)
 
     def _jobs(self, record: bool) -> Iterator[_Job]:
-        pairs = self.games // 2
-        size = min(-(-pairs * len(self.pairings) // _JOBS), BATCH)
-        if all(map(_is_quick, self.agents)):
+        pairs, pairings = self.games // 2, self.pairings
+        size = min(-(-pairs * len(pairings) // _JOBS), BATCH)
+        if all(map(is_quick, self.agents)):
             size = max(size, _QUICK_JOB)
+        if self._isolated:
+            # In the order of a league's rounds, the jobs that run together have no entry in common.
+            pairings = sorted(pairings, key=lambda pairing: sum(pairing) % len(self.agents))
+        openings = Openings(self.task, pairs, self.seed)
         unvarying = [needs_openings(agent) for agent in self.agents]
-        for a, b in self.pairings:
-            book: Ints = np.empty((pairs, 0), int)
-            if unvarying[a] and unvarying[b] and isinstance(self.task, Game):
-                book = fair_openings(self.task, pairs, np.random.default_rng([self.seed, a, b]))
-            for at in range(0, pairs, size):
-                entrants, seed = (self._entrants[a], self._entrants[b]), (self.seed, a, b, 1 + at)
-                yield _Job((a, b), *entrants, book[at : at + size], seed, record)
+        for a, b in pairings:
+            book = openings.of(a, b) if unvarying[a] and unvarying[b] else np.empty((pairs, 0), int)
+            entrants = self._entrants[a], self._entrants[b]
+            is_serial = any(not getattr(e.agent, "takes_batches", True) for e in entrants)
+            step = min(size, _SERIAL_JOB) if is_serial else size
+            for at in range(0, pairs, step):
+                seed, lines = (self.seed, a, b, 1 + at), book[at : at + step]
+                shared = self.task, record, self._on_twin, self._discipline
+                yield _Job((a, b), *entrants, lines, seed, *shared)
 
 
-def _is_quick(agent: Agent) -> bool:
+def is_quick(agent: Agent) -> bool:
     if not isinstance(agent, Player) or agent.holds_gil or not agent.game.rules.compiled:
         return False
     return not agent.options.depth if isinstance(agent, Evaluator) else is_mixed(agent)
 
 
 def _play(job: _Job) -> Part:
-    a, b, games = job.a.agent, job.b.agent, 2 * len(job.openings)
-    task: Any = a.task
+    task, a, b, games = job.task, job.a.agent, job.b.agent, 2 * len(job.openings)
+    play: Any = play_match
+    if not isinstance(task, Game):
+        from tdgame.evaluation.external_match import play_pairs as play  # Gymnasium imports slowly
     try:
-        if isinstance(task, Game):
-            players = _as_player(a), _as_player(b)
-            match = play_match(
-                task, *players, games, job.seed, openings=job.openings, record=job.record
-            )
-        else:
-            from tdgame.aec.actors import play_pairs  # Gymnasium is slow to import
-
-            match = play_pairs(task, a, b, games, job.seed, record=job.record)
-        lines = "".join(_record(a, b, match, number) for number in range(len(match.plays)))
+        match: Match = play(
+            *(task, a, b, games, job.seed),
+            openings=job.openings,
+            record=job.record,
+            discipline=job.discipline,
+        )
+        lines = record_lines(task, (a.name, b.name), match, job.on_twin)
     except Exception as error:  # its traceback would not leave a worker's process
         if fault := blame(error):
             raise fault from error
         raise
-    match.plays = []
+    for agent in a, b:
+        if isinstance(agent, Timed) and len(match.forfeits) < games:
+            agent.finished_a_game()
+    match.plays, match.forfeits = [], {}
     return Part(job.pairing, match, lines)
-
-
-def _as_player(agent: Agent) -> Player:
-    if not isinstance(agent, Player):
-        raise InputError(f"{agent.name} must be a tdgame.Player to play {agent.task.name}.")
-    return agent
-
-
-def _record(a: Agent, b: Agent, match: Match, number: int) -> str:
-    plays, points = match.plays[number], float(match.points.flat[number])
-    moves = list(_written(a.task, plays)) if isinstance(a.task, Game) else plays
-    line = {"a": a.name, "b": b.name, "first": "ab"[number % 2], "points": points + 0.0}
-    return json.dumps(line | {"moves": moves}) + "\n"
-
-
-def _written(game: Game, plays: Sequence[Play]) -> Iterator[dict[str, Any]]:
-    state = game.start
-    for by_a, roll, after in plays:
-        yield {
-            "player": "a" if by_a else "b",
-            "roll": game.rolls[roll].name or None,
-            "move": game.notation.write_move(state, roll, after),
-            "after": game.notation.write_position(after),
-        }
-        state = after

@@ -22,7 +22,8 @@ from tdgame.core.task import Task
 from tdgame.gym.fingerprint import random_steps, stepped_fingerprint, table_fingerprint
 from tdgame.gym.numbering import MISFIT, numbering
 from tdgame.gym.transitions import Transitions, horizon, is_plain, layers, read_transitions
-from tdgame.plugins.registry import GAMES, installed, one_line
+from tdgame.plugins.registry import GAMES, installed
+from tdgame.plugins.tracebacks import one_line
 
 Env = gymnasium.Env[Any, Any]
 MAX_ACTIONS = 2**20

@@ -2,21 +2,27 @@
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.errors import InputError, unknown
+from tdgame.core.game import Game
 from tdgame.core.paths import typed_path
 from tdgame.core.settings import Spec
 from tdgame.core.task import Task
 from tdgame.lookup.models import check_fit, find_task_for, model_file, no_model, task_of
+from tdgame.lookup.tasks import find_task
+from tdgame.lookup.twins import twin_game, twin_name
 from tdgame.plugins import registry
+from tdgame.plugins.act import from_function, seated
+from tdgame.plugins.guard import guarded
+from tdgame.plugins.program import Program, is_program, require_executable
 from tdgame.storage import store
 from tdgame.storage.model import Model
 
-AgentLike = Agent | str | os.PathLike[str]
+AgentLike = Agent | str | os.PathLike[str] | Callable[..., Any]
 _LOG = logging.getLogger("tdgame")
 
 
@@ -28,14 +34,31 @@ def load(agent: AgentLike, task: Any = None, **options: Any) -> Agent:
     """
     task = None if task is None else find_task_for(task, None, agent)
     if isinstance(agent, Agent):
-        if task and task is not (own := agent.task):
+        if task and task is not (own := agent.task) and not _are_twins(task, own):
             check_fit(agent.name, own.name, own.options, own.fingerprint, task)
-        return agent
+        return seated(guarded(agent), task or agent.task)
+    if callable(agent):
+        if task is None or isinstance(agent, type):
+            raise InputError("Give an agent, or a function act(observation) and what it plays.")
+        return from_function(task, agent)
     typed = os.fspath(agent).strip()
-    spec = Spec(typed, {}) if typed_path(typed).is_file() else Spec.parse(typed)
+    spec = _spec(typed)
     found = _find(spec.name, task, spec.settings | options)
     found.name = typed
-    return found
+    return seated(guarded(found), task or found.task)
+
+
+def is_third_party(agent: AgentLike) -> bool:
+    """Say whether this names somebody else's code: a file, or an installed plugin."""
+    if not isinstance(agent, str | os.PathLike):
+        return False
+    name = _spec(os.fspath(agent).strip()).name
+    if point := registry.installed(registry.AGENTS).get(name.lower()):
+        return not point.module.startswith("tdgame.")
+    if name.lower() != "trained" and is_program(path := typed_path(name)):
+        require_executable(path)
+        return True
+    return registry.is_file(name) and typed_path(name).is_file()
 
 
 def default_agent(task: Task, *, advice: bool = False) -> str:
@@ -72,10 +95,11 @@ def has_pretrained(task: Task) -> bool:
 
 
 def from_model(model: Model, task: Task | None, options: Mapping[str, Any]) -> Agent:
-    task = task_of(model, task)
-    agent = maker_of(model, task).load(task, model, options)
+    is_for_twin = task is not None and model.task != task.name and model.task == twin_name(task)
+    own = task_of(model, None if is_for_twin else task)
+    agent = maker_of(model, own).load(own, model, options)
     agent.model, agent.name = model, model.agent
-    return agent
+    return seated(guarded(agent), task or own)
 
 
 def maker_of(model: Model, task: Task) -> type[Agent] | type[Learner]:
@@ -85,8 +109,37 @@ def maker_of(model: Model, task: Task) -> type[Agent] | type[Learner]:
     return kind.for_task(task) if issubclass(kind, Learner) else kind
 
 
+def _spec(typed: str) -> Spec:
+    return Spec(typed, {}) if typed_path(typed).is_file() else Spec.parse(typed)
+
+
+def _are_twins(a: Task, b: Task) -> bool:
+    return a.kind != b.kind and twin_name(a) == b.name and twin_name(b) == a.name
+
+
+def _program(path: Path, task: Task | None, options: Mapping[str, Any]) -> Agent:
+    game = task and (twin_game(task) or task)
+    if not isinstance(game, Game):
+        raise InputError(
+            f"{path} is a program, which needs a game whose positions have a notation."
+        )
+    if options:
+        raise InputError(f"A program takes no settings. Leave out {', '.join(options)}.")
+    return Program(game, path)
+
+
+def _trained_models(task: Task) -> list[tuple[Path, Model]]:
+    """A task with no model of its own has those of its twin."""
+    models, twin = store.trained_models(task), twin_name(task)
+    if models or not twin or not any(model.task == twin for _, model in store.saved_models()):
+        return models
+    return store.trained_models(find_task(twin))
+
+
 def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
     names = ["trained", *registry.installed(registry.AGENTS)]
+    if name.lower() not in names and is_program(typed_path(name)):
+        return _program(typed_path(name), task, options)
     if name.lower() not in names and not registry.is_file(name):
         path = model_file(name)
         if not (path.suffix or path.parent.name or path.is_file()):
@@ -95,7 +148,7 @@ def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
     if task is None:
         raise InputError(f'Say what {name} should play, as in tdgame.load("{name}", "backgammon").')
     if name.lower() == "trained":
-        if not (models := store.trained_models(task)):
+        if not (models := _trained_models(task)):
             raise no_model(task)
         latest, header = models[0]
         agent = _from_file(latest, task, options)
@@ -108,7 +161,12 @@ def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
             f"{name} is a learner. Run `{task.command('train', '--agent', name)}`, "
             "then use the agent `trained`."
         )
-    return kind.create(task, options)
+    try:
+        return kind.create(task, options)
+    except InputError:
+        if (twin := twin_game(task)) is None:
+            raise
+    return kind.create(twin, options)
 
 
 def _from_file(path: Path, task: Task | None, options: Mapping[str, Any]) -> Agent:

@@ -3,19 +3,16 @@
 import multiprocessing
 import operator
 import os
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
 from multiprocessing.pool import ThreadPool
 from queue import SimpleQueue
-from types import ModuleType
 from typing import Any, Generic, TypeVar, cast
 
 from tdgame.core.settings import checked, whole
 from tdgame.parallel.cluster import RemoteWorker, count_cores, share, start_workers
+from tdgame.parallel.process import follow_parent, main_hidden
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -59,9 +56,9 @@ def parallel_map(
         return
     if sys.platform == "win32":
         workers = min(workers, _MAX_WINDOWS_PROCESSES)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), follow_parent)
     try:
-        with _main_hidden():
+        with main_hidden():
             results = pool.map(function, jobs)
         yield from results
     finally:
@@ -92,28 +89,6 @@ def _map_remotely(
     finally:
         for remote in remotes:
             remote.close()
-
-
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, which stops its children, and exit if the parent is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def end_with_it() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=end_with_it, daemon=True).start()
-
-
-@contextmanager
-def _main_hidden() -> Iterator[None]:
-    """Keep new processes from running the user's script again."""
-    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = main
 
 
 class _LocalWorker(Generic[W]):

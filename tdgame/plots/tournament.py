@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from tdgame.plots.figure import figure
 
 if TYPE_CHECKING:
-    from tdgame.api.tournament import Standing, Tournament
+    from tdgame.evaluation.tournament import Standing, Tournament
 
 _LONGEST_NAME = 36
 

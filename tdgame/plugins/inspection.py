@@ -14,7 +14,7 @@ from tdgame.core.arrays import Bools, State, States
 from tdgame.core.game import ONGOING, Game
 from tdgame.jit.compiler import is_compiled, uncompiled
 from tdgame.plugins.declarations import declaration_faults
-from tdgame.plugins.registry import blame, one_line
+from tdgame.plugins.tracebacks import blame, one_line
 
 
 class Fault(Exception):

@@ -1,28 +1,25 @@
 """Finds games and agents: by entry point, built-in or not, and in Python files."""
 
-import hashlib
 import inspect
-import sys
-import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from types import CodeType, ModuleType
 from typing import Any, cast
 
 import numpy as np
 
 from tdgame.board.board import Board
 from tdgame.core.agent import Agent, Learner
-from tdgame.core.errors import InputError, TdgameError, unknown
+from tdgame.core.errors import InputError, unknown
 from tdgame.core.game import Game
 from tdgame.core.options import Options
 from tdgame.core.paths import typed_path
+from tdgame.plugins.files import import_file
+from tdgame.plugins.tracebacks import blame, installed_packages, one_line
 
 GAMES, AGENTS = "tdgame.games", "tdgame.agents"
-_FILE_MODULE = "tdgame_plugin_"
 _games: dict[tuple[type, str, str], Game] = {}  # each is built, and its rules compiled, only once
 
 
@@ -97,38 +94,11 @@ def find_agent(name: str) -> type[Agent] | type[Learner]:
     kind: type[Agent] | type[Learner] = _find(name.strip(), AGENTS, "agent", (Agent, Learner))
     if inspect.isabstract(kind) and issubclass(kind, Agent) and _is_plugin(kind.__module__):
         raise InputError(f"The agent {name} must define act, or be a tdgame.Player.")
-    if issubclass(kind, Agent) and _is_plugin(kind.__module__):
-        from tdgame.plugins.validation import guarded
-
-        return guarded(kind)
     return kind
 
 
-def blame(error: BaseException) -> InputError | None:
-    """Put in one line an error that arose in a plugin, or in handling one."""
-    if isinstance(error, TdgameError):
-        return None
-    frames = list(traceback.walk_tb(error.__traceback__))[::-1]
-    for frame, line in frames:
-        if _is_plugin(frame.f_globals.get("__name__", "")):
-            return InputError(f"{frame.f_code.co_filename}, line {line}: {one_line(error)}")
-    for frame, _ in frames:
-        for kind in map(type, frame.f_locals.values()):
-            if _is_plugin(kind.__module__):
-                return InputError(
-                    f"The plugin {kind.__name__} gave something unusable: {one_line(error)}"
-                )
-    return None
-
-
-def one_line(error: BaseException) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
-
-
 def _is_plugin(module: str) -> bool:
-    points = [*installed(GAMES).values(), *installed(AGENTS).values()]
-    packages = {point.module.partition(".")[0] for point in points} - {"tdgame"}
-    return module.startswith(_FILE_MODULE) or module.partition(".")[0] in packages
+    return not module.startswith("tdgame.")
 
 
 def _build(kind: type[Game | Board], source: str, options: Options) -> Game:
@@ -163,15 +133,24 @@ def _find(name: str, group: str, noun: str, bases: tuple[type, ...]) -> Any:
         raise unknown(noun, name, installed(group))
     with _loading(noun, name):
         if is_file(name):
-            path = typed_path(name).resolve()
-            module = _import_file(path, path.stat().st_mtime_ns)
+            module = import_file(typed_path(name))
             defined = inspect.getmembers(module, inspect.isclass)
             found = {kind for _, kind in defined if kind.__module__ == module.__name__}
         else:
-            found = {installed(group)[name.lower()].load()}
+            point = installed(group)[name.lower()]
+            installed_packages.update({point.module.partition(".")[0]} - {"tdgame"})
+            found = {point.load()}
     found = {kind for kind in found if inspect.isclass(kind) and issubclass(kind, bases)}
     found -= {base for kind in found for base in kind.__mro__[1:]}
     found = {kind for kind in found if issubclass(kind, Learner)} or found  # not its agent
+    if not found and Agent in bases and is_file(name):
+        from tdgame.plugins.act import class_of
+
+        if not callable(act := getattr(module, "act", None)):
+            raise InputError(
+                f"{name} must define act(observation), or a subclass of tdgame.Player."
+            )
+        return class_of(act)
     if len(found) != 1:
         named = "tdgame.Board or tdgame.Game" if Game in bases else "tdgame.Agent"
         raise InputError(f"{name} must define one subclass of {named}, not {len(found)}.")
@@ -185,28 +164,3 @@ def _loading(noun: str, name: str) -> Iterator[None]:
     except (Exception, SystemExit) as error:  # a plugin can fail in any way
         cause = blame(error) or one_line(error)
         raise InputError(f"The {noun} {name} does not load: {cause}") from error
-
-
-@cache
-def _import_file(path: Path, version: int) -> ModuleType:
-    # Numba's cache finds functions by their module's name, so it is the same in every run.
-    name = _FILE_MODULE + hashlib.sha256(bytes(path)).hexdigest()[:12]
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    sys.path.append(str(path.parent))  # like a script, it may import the files beside it
-    try:
-        with redirect_stdout(sys.stderr):  # standard output is for results
-            exec(_qualified(compile(path.read_bytes(), path, "exec"), name), vars(module))
-    finally:
-        sys.path.remove(str(path.parent))
-    return module
-
-
-def _qualified(code: CodeType, module: str) -> CodeType:
-    """Put the module's name before each function's.
-
-    Numba names its cache by file and function, so the same file, once installed under its own
-    name, would otherwise be given code that was compiled for this module.
-    """
-    inner = (_qualified(c, module) if isinstance(c, CodeType) else c for c in code.co_consts)
-    return code.replace(co_qualname=f"{module}.{code.co_qualname}", co_consts=tuple(inner))

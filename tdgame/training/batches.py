@@ -20,7 +20,7 @@ from tdgame.gym import planning
 from tdgame.gym.episodes import sample_returns
 from tdgame.gym.learner import TaskLearner
 from tdgame.gym.policy import Greedy, action_odds
-from tdgame.plugins import registry
+from tdgame.plugins.tracebacks import blame
 from tdgame.training.learners import find_learner
 from tdgame.training.loop import run_learner, snapshot
 from tdgame.training.repeats import Work, marks
@@ -80,7 +80,7 @@ def _unless_diverged(run: Work[Batch], stop: Event | None, seeds: range) -> Batc
     except DivergedError:
         return Batch(seeds, {}, np.full(len(seeds), np.nan), np.empty(0), 0.0, "")
     except Exception as error:  # its traceback would not leave a worker's process
-        if fault := registry.blame(error):
+        if fault := blame(error):
             raise fault from error
         raise
 

@@ -18,7 +18,7 @@ from tdgame.core.errors import DivergedError, InputError
 from tdgame.core.run import Budget, Run
 from tdgame.core.settings import Settings, configure, number, one_of, setting
 from tdgame.core.task import Task
-from tdgame.plugins.validation import guarded
+from tdgame.plugins.guard import guarded
 from tdgame.storage.model import Model
 
 _SLICES = 500  # in a run, at least, so that a short one has a curve too
@@ -87,7 +87,7 @@ class EpisodeLearner(protocol.Learner):
 
     @classmethod
     def load(cls, task: Task, model: Model, options: Mapping[str, Any]) -> protocol.Agent:
-        agent: protocol.Agent = guarded(cls.Agent).create(task, options)
+        agent = guarded(cls.Agent.create(task, options))
         agent.model, agent.name = model, cls.Agent.__name__
         return agent
 

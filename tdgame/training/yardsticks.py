@@ -18,7 +18,7 @@ from tdgame.core.run import MatchResult, Run
 from tdgame.core.settings import Spec
 from tdgame.core.task import Task
 from tdgame.evaluation.results import BEST_RESPONSE, Evaluation
-from tdgame.evaluation.round_robin import _is_quick as is_quick
+from tdgame.evaluation.round_robin import is_quick
 from tdgame.lookup.agents import AgentLike, has_pretrained, load
 from tdgame.plugins import registry
 from tdgame.search.state_count import is_tiny

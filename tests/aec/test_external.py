@@ -6,9 +6,10 @@ from gymnasium.spaces import Box, Discrete, MultiDiscrete
 from pettingzoo.utils.wrappers import BaseWrapper
 
 import tdgame
-from tdgame.aec.actors import chooser, play_pairs
+from tdgame.aec.actors import chooser
 from tdgame.agents.action_td.trajectory import TrajectoryRecorder
 from tdgame.core.errors import InputError
+from tdgame.evaluation.external_match import play_pairs
 from tdgame.lookup.tasks import find_task
 
 THEIRS = "classic/tictactoe-v3"

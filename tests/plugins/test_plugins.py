@@ -167,7 +167,7 @@ def test_a_rare_exception_in_the_rules_names_its_line(cli, write):
 )
 def test_a_broken_agent_gets_one_line_in_every_command(cli, write, changes):
     game, agent = write("sticks.py"), write("fours.py", *changes)
-    assert_refused(cli("tournament", game, agent, "random", "--workers", 1))
+    assert_refused(cli("evaluate", game, agent, "--against", "random"))
     assert_refused(cli("evaluate", game, agent))
     assert_refused(cli("hint", game, 21, "--agent", agent))
     assert_refused(cli("play", game, agent, "--second", input="quit\n"))
@@ -192,7 +192,7 @@ def test_a_position_that_breaks_the_rules_spoils_only_its_own_line(cli, write, c
 
 def test_an_agent_cannot_play_a_move_of_another_decision(cli, write):
     cheat = "values(self, states):", "choose(self, moves, rng):\n        return moves.first[1:]"
-    result = cli("tournament", write("sticks.py"), write("fours.py", cheat), "random")
+    result = cli("evaluate", write("sticks.py"), write("fours.py", cheat), "--against", "random")
     assert_refused(result)
     assert "choose must return a row" in result.stderr
 

@@ -1,0 +1,101 @@
+"""An agent in any language: a program that answers each line `POSITION [ROLL]` with a move."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import subprocess
+import threading
+import weakref
+from contextlib import suppress
+from pathlib import Path
+from subprocess import PIPE
+
+from tdgame.core.errors import IllegalMoveError, InputError
+from tdgame.core.game import Game
+from tdgame.core.moves import Moves
+from tdgame.core.notation import LONGEST
+from tdgame.core.settings import Settings
+from tdgame.plugins.act import SerialPlayer
+
+
+def is_program(path: Path) -> bool:
+    """Say whether a file is to be run, and not imported or read as a model."""
+    if not path.is_file() or path.suffix.lower() == ".safetensors":
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        text = file.read(2**20)
+        if path.suffix.lower() != ".py":
+            return text.startswith(b"#!") or (text[8:9] != b"{" and _is_executable(path))
+        reads_input = re.search(rb"stdin|\binput\b|open\(0", text)
+        is_module = re.search(rb"(?m)^def act\(\s*obs|^class \w+\(tdgame\.", text)
+        return bool(text.startswith(b"#!") and reads_input and not is_module)
+    return False
+
+
+def require_executable(path: Path) -> None:
+    if not _is_executable(path):
+        raise InputError(f"{path} is a program, but may not be run. Allow it: chmod +x {path}")
+
+
+class Program(SerialPlayer):
+    """Starts the program when it is first needed, and again if it stops."""
+
+    def __init__(self, game: Game, path: Path) -> None:
+        super().__init__(game, Settings())
+        require_executable(path)
+        self._path, self._lock = path.absolute(), threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def decide(self, moves: Moves, decision: int) -> int:
+        assert moves.states is not None and moves.rolls is not None
+        state, roll = moves.states[decision], int(moves.rolls[decision])
+        notation = self.game.notation
+        line = f"{notation.write_position(state)} {self.game.rolls[roll].name}".rstrip()
+        with self._lock:
+            answer = self._ask(line)
+            try:
+                return notation.read_move(state, roll, answer)
+            except InputError as error:
+                # Text that is no move may be a stray print, with the real answer still to come.
+                if not (answer.isdecimal() or isinstance(error, IllegalMoveError)):
+                    self._stop()
+                raise IllegalMoveError(str(error)[:300]) from None
+
+    def _ask(self, line: str) -> str:
+        process = self._process or self._start()
+        assert process.stdin and process.stdout
+        with suppress(OSError):  # if it has stopped, reading says so
+            process.stdin.write(line.encode() + b"\n")
+            process.stdin.flush()
+        while answer := process.stdout.readline(LONGEST):
+            if answer.strip():
+                return answer.decode("utf-8-sig", "replace").strip()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.1)
+        self._stop()
+        raise InputError(f"The program stopped with status {process.returncode} and no answer.")
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        try:
+            self._process = subprocess.Popen([self._path], stdin=PIPE, stdout=PIPE)
+        except OSError as error:
+            raise InputError(
+                f"The program does not start: {error.strerror}. A script's first line must name "
+                "its interpreter, as in #!/usr/bin/env python3, and end as lines do on Unix."
+            ) from None
+        self._kill = weakref.finalize(self, _kill, self._process)
+        return self._process
+
+    def _stop(self) -> None:
+        self._process = None
+        self._kill()
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError), process:  # which closes the pipes, and waits
+        process.kill()
+
+
+def _is_executable(path: Path) -> bool:
+    return shutil.which(path.absolute()) is not None
