@@ -334,7 +334,11 @@ def test_a_gymnasium_task_is_not_taken_for_a_game():
 
 @pytest.mark.parametrize(
     "command",
-    [("hint", THEIRS, "........."), ("solve", THEIRS), ("tournament", THEIRS, "mcts", "random")],
+    [
+        ("hint", THEIRS, "........."),
+        ("solve", THEIRS),
+        ("tournament", "classic/connect_four-v3", "mcts", "random", "--option", "screen_scaling=3"),
+    ],
 )
 def test_what_needs_the_rules_says_so(cli, command):
     result = cli(*command)
