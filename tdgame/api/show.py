@@ -16,7 +16,7 @@ from tdgame.core.task import Task
 from tdgame.lookup.agents import default_agent, from_model, load
 from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_task
-from tdgame.plots.chart import Chart, Line, as_list
+from tdgame.core.arrays import as_list
 from tdgame.plugins import registry
 from tdgame.storage import store
 from tdgame.storage.model import Model
@@ -31,13 +31,6 @@ class Description:
     file: Path | None
     maps: list[Map]  # the policy and its values, for a task that has a shape
     note: str | None = None  # why the agent could not be loaded here
-
-    def charts(self) -> list[Chart]:
-        if not (run := self.model.run) or not run.curve:
-            return []
-        episodes, steps, _, strength = zip(*run.curve, strict=True)
-        unit, x = ("episodes", episodes) if run.episodes >= len(run.curve) else ("steps", steps)
-        return [Chart("While learning", unit, run.measure, [Line("", x, strength)])]
 
     def as_json(self) -> dict[str, Any]:
         model, run = self.model, self.model.run
@@ -95,15 +88,17 @@ def show(
         if task is None and not found.model.known_by_name:
             found.note = "Its task comes from your own code. To load it too, add --task."
         elif found.model.agent not in registry.installed(registry.AGENTS):
-            found.note = f"It plays only where the agent {found.model.agent} is installed."
+            found.note = f"To play it, name its learner: {path}:learner={found.model.agent}"
         elif task is not None or found.model.task not in registry.installed(registry.GAMES):
             found.maps = _maps(from_model(found.model, task, {}))
     if plot is not None:
+        from tdgame.plots.curves import run_charts
         from tdgame.plots.panels import draw
 
-        if not (found.maps or found.charts()):
+        charts = run_charts(found.model.run)
+        if not (found.maps or charts):
             raise InputError("That model has no learning curve and no map. Leave out --plot.")
-        draw(plot, f"{found.model.agent} on {found.model.task}", found.charts(), found.maps)
+        draw(plot, f"{found.model.agent} on {found.model.task}", charts, found.maps)
     return found
 
 

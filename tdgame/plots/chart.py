@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tdgame.core.arrays import as_list as as_list
+from tdgame.core.arrays import as_list
 
 
 @dataclass

@@ -16,22 +16,20 @@ def draw_run(model: Model, file: str | os.PathLike[str]) -> None:
 
     assert model.run
     title = f"{Path(model.agent).name} learning {model.task} in {model.run.seconds:.3g} s"
-    draw(file, title, [run_chart(model.run), *_win_rate_chart(model.run)])
+    draw(file, title, run_charts(model.run))
 
 
-def run_chart(run: Run) -> Chart:
-    curve = Curve.of(run)
-    return _chart(run, curve.strength, curve.interval, curve.measure)
-
-
-def _win_rate_chart(run: Run) -> list[Chart]:
-    if not run.matches:
+def run_charts(run: Run | None) -> list[Chart]:
+    """Return the curve, and the win rate if there was an opponent. A solution has neither."""
+    if run is None or not run.curve:
         return []
-    curve, opponent = Curve.of(run), run.opponent
-    measure = f"% of games won against {opponent}"
-    chart = _chart(run, 100 * curve.win_rate, 100 * curve.win_rate_interval, measure)
-    chart.limits, chart.levels = (0, 100), {}
-    return [chart]
+    curve = Curve.of(run)
+    charts = [_chart(run, curve.strength, curve.interval, curve.measure)]
+    if run.matches:
+        measure = f"% of games won against {run.opponent}"
+        charts.append(_chart(run, 100 * curve.win_rate, 100 * curve.win_rate_interval, measure))
+        charts[-1].limits = (0, 100)
+    return charts
 
 
 def _chart(run: Run, y: Floats, band: Floats, measure: str) -> Chart:
