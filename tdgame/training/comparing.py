@@ -86,7 +86,8 @@ def _return_bounds(task: GymTask) -> Bounds:
     if (table := task.transitions) is None:
         return UNBOUNDED
     never_negative = (table.outcomes["reward"] >= 0).all() and not table.outcomes["noise"].any()
-    return 0.0 if never_negative else -math.inf, planning.expected_return(table)
+    best = planning.optimal_return(task)
+    return 0.0 if never_negative else -math.inf, math.inf if best is None else best
 
 
 def _entry(
