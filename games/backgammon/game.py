@@ -12,7 +12,7 @@ from tdgame.core.game import Outcome, Roll
 from tdgame.core.moves import Moves
 from tdgame.cube.rules import CubeGame
 
-from . import bearoff, exploring_starts, race, rules
+from . import bearoff, excluded, exploring_starts, race, rules
 from .controls import BackgammonControls
 from .cube_efficiency import cube_efficiency
 from .features import FEATURE_COUNT, KNOTS, write_features
@@ -61,6 +61,9 @@ class Backgammon(CubeGame):
 
     def correct(self, states: States, chances: Floats) -> None:
         bearoff.correct(states, chances)
+
+    def exclude_outcomes(self, states: States, chances: Floats) -> None:
+        excluded.exclude_outcomes(states, chances)
 
     def tie_breaks(self, moves: Moves) -> Floats:
         return race.tie_breaks(moves)

@@ -105,6 +105,9 @@ class Game(Task):
     def correct(self, states: States, chances: Floats) -> None:
         """Overwrite a finished network's estimates where the rules give them, as in an endgame."""
 
+    def exclude_outcomes(self, states: States, chances: Floats) -> None:
+        """Zero the chances of outcomes that can no longer happen, before any agent's are shown."""
+
     def tie_breaks(self, moves: Moves) -> Floats | None:
         """Rate the moves by good form, in thousandths of a point, to settle a network's ties.
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdgame.core import perspective
 from tdgame.core.arrays import Floats, Ints
 from tdgame.core.errors import InputError
-from tdgame.core.game import ONGOING
+from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player, Scores
 
@@ -49,7 +50,20 @@ def _score(player: Player, moves: Moves, decisions: Ints, scorer: Scorer | None)
     values, chances = scores
     if not (np.isfinite(values).all() and (chances is None or np.isfinite(chances).all())):
         raise InputError(f"{player.name} gave a move a value that is not a number.")
-    return Scores(np.asarray(values), None if chances is None else np.asarray(chances))
+    return Scores(
+        np.asarray(values), None if chances is None else _possible(player.game, moves, chances)
+    )
+
+
+def _possible(game: Game, moves: Moves, chances: Floats) -> Floats:
+    """Take out the outcomes that the rules exclude. The rules see the next player's side."""
+    chances, shifts = np.array(chances, np.float32), perspective.shifts(game, moves)
+    for shift, view in enumerate(perspective.views(game)[: game.players]):
+        rows = np.flatnonzero((shifts == shift) & (moves.outcome == ONGOING))
+        theirs = chances.take(rows, axis=0).take(view.argsort(), axis=1)
+        game.exclude_outcomes(moves.after.take(rows, axis=0), theirs)
+        chances[rows] = theirs.take(view, axis=1)
+    return chances
 
 
 def _sorted(player: Player, moves: Moves, scores: Scores) -> Ranking:

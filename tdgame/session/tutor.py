@@ -141,7 +141,9 @@ def cube_ranking(decision: Doubling, found: CubeDecisions, at: int) -> Ranking:
     )
     chances = None
     if found.chances is not None:
-        chances = np.tile(found.chances[at][:: -1 if decision.offered else 1], (2, 1))
+        chances = np.tile(found.chances[at], (2, 1)).astype(np.float32)
+        decision.game.exclude_outcomes(np.tile(decision.state, (2, 1)), chances)
+        chances = chances[:, ::-1] if decision.offered else chances
     return Ranking(np.argsort(-values, kind="stable"), values, chances)
 
 

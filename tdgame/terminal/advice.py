@@ -37,10 +37,8 @@ def hints(moves: list[RatedMove]) -> Table:
 
 
 def cube_decision(found: CubeDecision) -> str:
-    return (
-        f"For the doubler: no double {found.no_double:+z.3f}, double and take "
-        f"{found.double_take:+z.3f}, double and pass {found.double_pass:+z.3f}. Best: {found.action}."
-    )
+    doubled = f"double, take {found.double_take:+z.3f}; double, pass {found.double_pass:+z.3f}"
+    return f"For the doubler: no double {found.no_double:+z.3f}; {doubled}. Best: {found.action}."
 
 
 def verdict(judged: Verdict) -> Text:

@@ -2,9 +2,11 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import tdgame
+from tdgame.search.simulate import fair_dice, from_start, simulate
 from tdgame.terminal.lines import waiting_lines
 
 START = "4HPwATDgc/ABMA"
@@ -136,3 +138,35 @@ def test_a_closed_input_is_an_input_error(monkeypatch):
     monkeypatch.setattr(sys, "stdin", None)
     with pytest.raises(tdgame.InputError, match="closed"):
         next(waiting_lines())
+
+
+@pytest.mark.parametrize(
+    ("board", "impossible"),
+    [
+        ("aBBBBBC--------a----cccbb-", ["lose gammon", "lose backgammon"]),  # two checkers are off
+        ("-aBBBCC-----C------cccbb--", ["win backgammon", "win gammon"]),
+        ("---CCCC-C--------c-cccc---", ["win backgammon", "lose backgammon"]),  # a race
+    ],
+)
+def test_an_outcome_that_the_rules_exclude_has_no_chance(model, board, impossible):
+    for move in tdgame.hint("backgammon", f"XGID={board}:0:0:1:21:0:0:0:0:10", agent=model).moves:
+        assert [name for name, chance in move.outcomes.items() if not chance] == impossible
+        assert sum(move.outcomes.values()) == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["hypergammon-2", "nannon"])
+def test_no_game_ends_in_an_outcome_that_was_excluded(name):
+    player, rng = tdgame.load("pretrained", name), np.random.default_rng(0)
+    game, count = player.game, len(player.game.outcomes)
+    allowed = np.ones((500, count), bool)  # for the first player
+    policy = [lambda moves, *_: player.choose(moves, rng)]
+    for turn in simulate(game, from_start(game, 500), policy, fair_dice(rng)):
+        chances = np.ones((len(turn.games), count), np.float32)
+        game.exclude_outcomes(turn.states, chances)
+        side = slice(None, None, -1 if turn.number % 2 else 1)
+        allowed[turn.games] &= chances[:, side] > 0
+        ended = turn.played.outcome >= 0
+        assert allowed[turn.games[ended]][:, side][
+            range(ended.sum()), turn.played.outcome[ended]
+        ].all()
+    assert not allowed.all()
