@@ -14,6 +14,7 @@ from tdgame.core.errors import InputError
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player, Scores
 from tdgame.core.task import Task
+from tdgame.cube.exact import ExactCubePlayer
 from tdgame.solver import saved
 from tdgame.solver.limits import LARGE, surely_exceeds
 from tdgame.solver.solver import Solver, move_values, small_solver
@@ -66,6 +67,9 @@ class Perfect(Player):
         player = super().create(task, options)
         assert isinstance(player, Perfect)
         return player
+
+    def cubeful(self) -> ExactCubePlayer:
+        return ExactCubePlayer(self)
 
     def score(self, moves: Moves, rng: np.random.Generator) -> Scores:
         with _GROWING:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tdgame.api.hint import hints as hints
     from tdgame.api.play import play as play
     from tdgame.api.predict import predict as predict
+    from tdgame.api.rollout import rollout as rollout
     from tdgame.api.show import show as show
     from tdgame.api.solve import solve as solve
     from tdgame.api.tournament import tournament as tournament
@@ -54,6 +55,7 @@ _HOMES = {
     "hint": "api.hint",
     "hints": "api.hint",
     "analyse": "api.analyse",
+    "rollout": "api.rollout",
     "tournament": "api.tournament",
     "evaluate": "api.evaluate",
     "solve": "api.solve",

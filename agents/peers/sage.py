@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from tdgame.core.arrays import State, States
+from tdgame.cube.rules import OWN, THEIRS, Cube
 
-from .peer import Peer
+from .peer import CubeVerdict, Peer
 
 
 class Sage(Peer):
@@ -16,8 +17,8 @@ class Sage(Peer):
 
     module = "bgsage"
 
-    def best_play(self, state: State, high: int, low: int) -> Any:
-        their_bar, *rest = self._ranked(state, high, low)[0].board
+    def best_play(self, state: State, high: int, low: int, cube: Cube | None) -> Any:
+        their_bar, *rest = self._ranked(state, high, low, cube)[0].board
         return np.negative([*rest[::-1], -their_bar])
 
     def judge(self, after: State) -> Any:
@@ -34,15 +35,34 @@ class Sage(Peer):
             play = plays.get(tuple(board_of(-reached[::-1])))
             yield play.probs.to_list() if play else self.judge(reached)  # it lists no pass
 
-    def _ranked(self, state: State, high: int, low: int) -> Any:
-        analyser = _analyser(self.engine, self.options.depth)
-        return analyser.checker_play(board_of(state), high, low, jacoby=False).moves
+    def judge_cube(self, state: State, cube: Cube) -> CubeVerdict:
+        analyser = _analyser(self.engine, self.options.depth, cubeful=True)
+        found = analyser.cube_action(board_of(state), **_stakes(cube))
+        return CubeVerdict(found.equity_nd, found.equity_dt, found.should_double, found.should_take)
+
+    def _ranked(self, state: State, high: int, low: int, cube: Cube | None = None) -> Any:
+        analyser = _analyser(self.engine, self.options.depth, cubeful=cube is not None)
+        stakes = _stakes(cube) if cube else {"jacoby": False}
+        return analyser.checker_play(board_of(state), high, low, **stakes).moves
+
+
+def _stakes(cube: Cube) -> dict[str, Any]:
+    away, their_away = cube.away
+    return {
+        "cube_value": cube.value,
+        "cube_owner": {OWN: "player", THEIRS: "opponent"}.get(cube.owner, "centered"),
+        "away1": away,
+        "away2": their_away,
+        "is_crawford": cube.crawford,
+        "jacoby": cube.jacoby,
+        "beaver": False,
+    }
 
 
 @cache
-def _analyser(engine: Any, depth: int) -> Any:
+def _analyser(engine: Any, depth: int, *, cubeful: bool) -> Any:
     level = f"{depth + 1}ply"  # it counts the move itself
-    return engine.BgBotAnalyzer(eval_level=level, cubeful=False, parallel_threads=1)
+    return engine.BgBotAnalyzer(eval_level=level, cubeful=cubeful, parallel_threads=1)
 
 
 def board_of(state: State) -> list[int]:

@@ -23,7 +23,7 @@ from tdgame.cube.table import Cubes
 from tdgame.lookup.agents import AgentLike, default_agent, load
 from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_game
-from tdgame.plugins.registry import blame
+from tdgame.plugins.tracebacks import blame
 from tdgame.search.ranking import rank
 from tdgame.session.depth import as_adviser
 
@@ -105,6 +105,15 @@ def find_adviser(game: Game, agent: AgentLike | None) -> Player:
     return as_adviser(player) if agent is None else player
 
 
+def read_question(game: Game, line: str) -> Position:
+    """Read `POSITION [ROLL]`, and refuse a finished game."""
+    position = game.notation.read_line(line)
+    if (outcome := game.outcome(position.state)) != ONGOING:
+        result = game.outcomes[outcome].name
+        raise InputError(f"The game is over in {line} ({result}, for the side to move).")
+    return position
+
+
 class Adviser:
     def __init__(self, game: Any, agent: AgentLike | None, roll: str | int | None) -> None:
         """`roll` serves for the lines that have none."""
@@ -154,10 +163,7 @@ class Adviser:
 
     def _read(self, line: str) -> Position:
         game = self.game
-        position = game.notation.read_line(line)
-        if (outcome := game.outcome(position.state)) != ONGOING:
-            result = game.outcomes[outcome].name
-            raise InputError(f"The game is over in {line} ({result}, for the side to move).")
+        position = read_question(game, line)
         if position.roll is None and self._roll is not None:
             return position.with_roll(self._roll)
         if position.roll is None and game.has_dice and not position.cube:

@@ -1,7 +1,6 @@
 """`tdgame hint`."""
 
 import json
-import re
 from typing import Any
 
 import click
@@ -9,24 +8,16 @@ import click
 from tdgame.api.hint import Adviser, Hint, hint
 from tdgame.cli import options as shared
 from tdgame.cli.output import json_output, messages, print_json, print_table, results, table
-from tdgame.cli.positions import show_cube_decision, show_position
+from tdgame.cli.positions import PositionCommand, show_cube_decision, show_position
 from tdgame.core.game import Game
 from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_game
 from tdgame.terminal.lines import waiting_lines
 
 _SHOWN = 10  # moves, unless all are asked for
-_DASHED_POSITION = re.compile(r"-(?!-?$|h$|-[a-z]{2,}(=|$))", re.IGNORECASE)
 
 
-class _Command(click.Command):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """A space keeps a position such as -1,0,2 or -b----E-C… from being taken for an option."""
-        words = [f" {word}" if _DASHED_POSITION.match(word) else word for word in args]
-        return super().parse_args(ctx, words)
-
-
-@click.command(cls=_Command)
+@click.command(cls=PositionCommand)
 @click.argument("game")
 @click.argument("position", nargs=-1, required=True)
 @click.option("--roll", metavar="31", help="The dice, if the game has any.")

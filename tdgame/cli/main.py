@@ -19,6 +19,8 @@ COMMANDS = {
     "train": "Teach an agent a game by self-play, or a Gymnasium task.",
     "play": "Play against an agent, or watch it do a task.",
     "hint": "Rank the moves in a position.",
+    "rollout": "Play a position's moves or cube actions out.",
+    "analyse": "Grade the moves in your games and matches.",
     "tournament": "Hold a round robin, and rate the agents.",
     "evaluate": "Measure an agent, exactly where that is possible.",
     "solve": "Find perfect play for a small game or task.",
@@ -36,6 +38,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        cmd_name = {"analyze": "analyse"}.get(cmd_name, cmd_name)
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = importlib.import_module(f"tdgame.cli.{cmd_name}").command
@@ -68,7 +71,7 @@ def _explain(error: BaseException) -> None:
         sys.exit(interrupts.STATUS)
     if isinstance(error, TdgameError):
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
-    from tdgame.plugins.registry import blame
+    from tdgame.plugins.tracebacks import blame
 
     if fault := blame(error):
         _fail(str(fault), 2)

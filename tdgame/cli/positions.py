@@ -1,12 +1,24 @@
-"""How `hint` and `rollout` show a position and its cube decision."""
+"""How `hint` and `rollout` take a position, and show it and its cube decision."""
 
+import re
 from collections.abc import Mapping
+
+import click
 
 from tdgame.cli.output import print_table, results, table
 from tdgame.core.arrays import State
 from tdgame.core.game import Game
 from tdgame.cube.decision import CubeDecision
 from tdgame.cube.rules import CENTRED, OWN, Cube
+
+_DASHED_POSITION = re.compile(r"-(?!-?$|h$|-[a-z]{2,}(=|$))", re.IGNORECASE)
+
+
+class PositionCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A space keeps a position such as -1,0,2 or -b----E-C… from being taken for an option."""
+        words = [f" {word}" if _DASHED_POSITION.match(word) else word for word in args]
+        return super().parse_args(ctx, words)
 
 
 def show_position(

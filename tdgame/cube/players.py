@@ -12,6 +12,7 @@ from tdgame.core.moves import Moves
 from tdgame.core.player import Player, Scores
 from tdgame.cube.decision import CubeDecisions
 from tdgame.cube.payoffs import CubePayoffs
+from tdgame.cube.rules import Cube
 from tdgame.cube.table import Cubes
 from tdgame.search import expectimax
 from tdgame.search.evaluator import Evaluator
@@ -31,6 +32,9 @@ class CubePlayer:
     def judges(self) -> bool:
         """Whether it can `score` and `decide`."""
         return type(self).decide is not CubePlayer.decide
+
+    def check(self, cube: Cube) -> None:
+        """Raise InputError if it cannot play under this cube or score."""
 
     def score(self, moves: Moves, cubes: Cubes) -> Scores:
         """Return every move's normalised equity for its mover."""
