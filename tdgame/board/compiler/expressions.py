@@ -1,0 +1,458 @@
+"""Compiles expressions. Numbers are handled here, and containers by the library."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import operator
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from tdgame.board.source import Line, is_authors
+
+from . import library
+from .arithmetic import COMPARISONS, calculate
+from .calls import IMMUTABLE, Calls
+from .flow import Merge, position
+from .primitives import NOTHING, apart, parts
+from .scopes import Bound, Closure, Frame, Scope, Super, names_in
+from .values import INT, SEQUENCES, UNKNOWN, Static, Stream, Value, base, constant
+
+OPERATORS = {
+    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv",
+    ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift", ast.BitOr: "or_",
+    ast.BitXor: "xor", ast.BitAnd: "and_", ast.MatMult: "matmul", ast.Eq: "eq", ast.NotEq: "ne",
+    ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
+    ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert",
+}  # fmt: skip
+_NUMBERS = ("int", "float")
+
+
+class Expressions(Calls):
+    def __init__(self, owners: Mapping[int, str], fixed: Mapping[type, Mapping[str, Any]]) -> None:
+        super().__init__(owners)
+        self.fixed = fixed  # the attributes that never change, in any instance of a class
+
+    def visit(self, node: ast.expr | ast.stmt) -> Any:
+        """Compile a node with the method that is named after its class."""
+        outer, function = (self.site, self.line), self.frame.scope.function
+        self.site = self.frame.scope.key, position(node)
+        if is_authors(function.__module__):
+            self.line = Line(function.__code__.co_filename, node.lineno)
+        try:
+            method = getattr(self, f"_{type(node).__name__.lower()}", None)
+            if method is None:
+                self.fail(f"`{ast.unparse(node).split()[0]}` does not compile. Write it without")
+            return method(node)
+        finally:
+            self.site, self.line = outer
+
+    def evaluate(self, node: ast.expr) -> Value:
+        value: Value = self.visit(node)
+        return value
+
+    def truth(self, value: Value) -> str | bool:
+        if value.items is not None:
+            return bool(value.items)
+        if value.is_constant and not isinstance(value.constant, np.ndarray):
+            return bool(value.constant)
+        if isinstance(value.constant, Static):
+            return True
+        if self.forms(value) != ["int"]:
+            return self.truth(self.use(library.protocols.truth, value))
+        return self.compare("ne", value.word, 0)
+
+    def test(self, node: ast.expr) -> str | bool:
+        if isinstance(node, ast.BoolOp):
+            return self.truth(self._boolop(node, lambda part: self.boolean(self.test(part))))
+        return self.truth(self.evaluate(node))
+
+    def negation(self, condition: str | bool) -> Value:
+        if isinstance(condition, bool):
+            return constant(not condition)
+        return self.boolean(self.let(f"xor i1 {condition}, true"))
+
+    def operate(self, name: str, left: Value, right: Value, in_place: bool = False) -> Value:
+        if left.is_constant and right.is_constant:
+            is_changed = in_place and not isinstance(left.constant, IMMUTABLE)
+            if not is_changed and (result := self._fold(getattr(operator, name), left, right)):
+                return result
+        if name == "add" and all(v.items is not None or type(v.constant) is tuple for v in (left, right)):
+            return apart(self, [*parts(self, left), *parts(self, right)])
+        if name in ("eq", "ne") and (left.constant is None or right.constant is None):
+            return self._identical(left, right, name == "eq")
+
+        def known(a: Value, b: Value) -> Value:
+            if self.form(a) in _NUMBERS and self.form(b) in _NUMBERS and name != "pow":
+                return calculate(self, name, a, b)
+            protocols = library.protocols
+            function = protocols.compare if name in COMPARISONS else protocols.combine
+            return self.use(protocols.update if in_place else function, constant(name), a, b)
+
+        return self.split(left, lambda a: self.split(right, lambda b: known(a, b)))
+
+    def each(self, value: Value, body: Callable[[Value], None]) -> None:
+        """Compile a loop over anything."""
+        if isinstance(value.constant, Stream):
+            return value.constant.run(body)
+        if isinstance(numbers := value.constant, range):
+            start, step = numbers.start, numbers.step
+            return self.repeat(
+                str(len(numbers)),
+                lambda i: body(self.number(f"add nsw i64 {start}, {self.let(f'mul nsw i64 {i}, {step}')}")),
+            )
+        if isinstance(value.constant, type) and hasattr(value.constant, "__members__"):
+            value = constant(tuple(value.constant))  # type: ignore[arg-type]
+        value = self.runtime(value)
+        if {base(form) for form in self.forms(value)} & {"str", "array", "object"}:
+            if len(self.forms(value)) == 1:
+                return self.each(self.use(library.protocols.iterate, value), body)
+            value = self.use(library.protocols.indexable, value)
+        items = self.narrow(value, SEQUENCES)
+        return self.loop(
+            lambda index: self.compare("slt", index, self.whole(self.length(items))),
+            lambda index: body(self.item(items, index)),
+        )
+
+    def assign(self, target: ast.expr, value: Value) -> None:
+        if isinstance(target, ast.Name):
+            self.set(target.id, value)
+        elif isinstance(target, ast.Attribute):
+            self.set_attribute(self.evaluate(target.value), self._mangled(target.attr), value)
+        elif isinstance(target, ast.Subscript):
+            container, index = self.evaluate(target.value), self.evaluate(target.slice)
+            self.use(library.protocols.set_at, container, index, self.settled(value))
+        else:
+            assert isinstance(target, ast.Tuple | ast.List)
+            stars = [isinstance(part, ast.Starred) for part in target.elts]
+            for part, item in zip(target.elts, self.unpack(value, stars), strict=True):
+                self.assign(part.value if isinstance(part, ast.Starred) else part, item)
+
+    def unpack(self, value: Value, stars: Sequence[bool]) -> Sequence[Value]:
+        if value.items is None and type(value.constant) is not tuple:
+            value = self.use(library.protocols.indexable, value)
+        if not any(stars):
+            return [self.settled(item) for item in parts(self, value, len(stars))]
+        value, star = self.runtime(value), stars.index(True)
+        size, after = self.length(value), len(stars) - star - 1
+        self.require(self.compare("sge", self.whole(size), star + after))
+        end = self.operate("sub", size, constant(after))
+        rest = self.use(library.sequences.section, constant("list"), value, constant(star), end)
+        last = [self.let(f"add i64 {self.whole(end)}, {place}") for place in range(after)]
+        return [*(self.item(value, str(i)) for i in range(star)), rest, *(self.item(value, i) for i in last)]
+
+    def set_attribute(self, target: Value, name: str, value: Value) -> None:
+        def write(known: Value) -> Value:
+            kind = self.classes.get(self.form(known))
+            if kind is None or base(self.form(known)) != "object":
+                self.fail()
+            member = inspect.getattr_static(kind, name, None)
+            if isinstance(member, property):
+                return self.use(member.fset, known, value)
+            if kind in self.fixed and name not in self.fields(self.form(known)):
+                self.written.add(name)
+                self.fail(f"self.{name} is not part of the state. Set it to a number in __init__")
+            self.set_field(known, name, value)
+            return NOTHING
+
+        self.split(self.runtime(target), write)
+
+    def attribute(self, value: Value, name: str) -> Value:
+        if len(self.forms(value)) > 1:
+            return self.split(value, lambda known: self.attribute(known, name))
+        given, form = value.constant, self.form(value)
+        if isinstance(given, Super):
+            kind = self.classes[self.form(self.narrow(given.receiver, ["object"]))]
+            return self._member(kind.__mro__[kind.__mro__.index(given.after) + 1 :], given.receiver, name)
+        if value.is_constant and base(form) == "object" and name in getattr(given, "__dict__", ()):
+            return constant(getattr(given, name))
+        if name in getattr(kind := self.classes.get(form), "_fields", ()):
+            index = kind._fields.index(name)  # type: ignore[union-attr]
+            return constant(given[index]) if value.is_constant else self.item(value, str(index))
+        if base(form) == "object" and not value.is_constant and name in self.fields(form):
+            return self.field(value, name)
+        if kind in self.fixed and name in self.fixed[kind]:
+            return constant(self.fixed[kind][name])
+        if found := library.member(base(form), name):
+            is_property = found in library.PROPERTIES
+            return self.use(found, value) if is_property else constant(Bound(constant(found), value))
+        if value.is_constant and (form == "static" or hasattr(given, "_value_")):
+            return constant(getattr(given, name)) if hasattr(given, name) else self.fail()
+        if kind is None:
+            self.fail(f".{name} of this {base(form)} does not compile. Write it as a loop")
+        return self._member(kind.__mro__, value, name)
+
+    def _member(self, classes: Sequence[type], receiver: Value, name: str) -> Value:
+        kind = self.classes[self.form(self.narrow(receiver, ["object", "tuple"]))]
+        if name == "__class__":
+            return constant(kind)
+        member = next((vars(c)[name] for c in classes if name in vars(c)), UNKNOWN)
+        if member is UNKNOWN or isinstance(member, cached_property):
+            self.fail(f".{name} does not compile. Set it in __init__, or make it a @property")
+        if isinstance(member, property):
+            return self.use(member.fget, receiver)
+        if isinstance(member, staticmethod | classmethod):
+            return constant(member.__get__(None, kind))
+        if inspect.ismemberdescriptor(member) and receiver.is_constant:
+            return constant(getattr(receiver.constant, name))
+        is_method = isinstance(member, FunctionType) or hasattr(member, "__wrapped__")
+        return constant(Bound(constant(member), receiver) if is_method else member)
+
+    def _mangled(self, name: str) -> str:
+        path = self.frame.scope.function.__qualname__.split(".")
+        is_private = name.startswith("__") and not name.endswith("__") and len(path) > 1
+        return f"_{path[-2].lstrip('_')}{name}" if is_private else name
+
+    def _fold(self, function: Callable[..., Any], *operands: Value) -> Value | None:
+        try:
+            with np.errstate(all="raise"):
+                result = function(*(operand.constant for operand in operands))
+        except Exception:
+            self.fail()
+        return constant(result) if isinstance(result, IMMUTABLE) or type(result).__module__ == "types" else None
+
+    def _identical(self, left: Value, right: Value, expected: bool) -> Value:
+        if left.is_constant and right.is_constant:
+            return constant((left.constant is right.constant) == expected)
+        for one, other in (left, right), (right, left):
+            if other.constant is None and "none" not in self.forms(one):
+                return constant(not expected)
+        words = self.runtime(left).word, self.runtime(right).word
+        return self.boolean(self.compare("eq" if expected else "ne", *words))
+
+    def _constant(self, node: ast.Constant) -> Value:
+        return constant(node.value)
+
+    def _name(self, node: ast.Name) -> Value:
+        return self.get(node.id)
+
+    def _attribute(self, node: ast.Attribute) -> Value:
+        return self.attribute(self.evaluate(node.value), self._mangled(node.attr))
+
+    def _namedexpr(self, node: ast.NamedExpr) -> Value:
+        self.set(node.target.id, value := self.settled(self.evaluate(node.value)))
+        return value
+
+    def _binop(self, node: ast.BinOp) -> Value:
+        left = self.evaluate(node.left)
+        return self.operate(OPERATORS[type(node.op)], left, self.evaluate(node.right))
+
+    def _unaryop(self, node: ast.UnaryOp) -> Value:
+        if isinstance(node.op, ast.Not):
+            return self.negation(self.test(node.operand))
+        name, value = OPERATORS[type(node.op)], self.evaluate(node.operand)
+        folded = self._fold(getattr(operator, name), value) if value.is_constant else None
+        return folded or self.use(library.protocols.unary, constant(name), value)
+
+    def _boolop(self, node: ast.BoolOp, evaluate: Callable[[ast.expr], Value] | None = None) -> Value:
+        def rest(index: int) -> Value:
+            value = (evaluate or self.evaluate)(node.values[index])
+            if index + 1 == len(node.values):
+                return value
+            branches = [lambda: rest(index + 1), lambda: value]
+            return self.either(self.truth(value), *branches[:: 1 if isinstance(node.op, ast.And) else -1])
+
+        return rest(0)
+
+    def _ifexp(self, node: ast.IfExp) -> Value:
+        return self.either(
+            self.test(node.test), lambda: self.evaluate(node.body), lambda: self.evaluate(node.orelse)
+        )
+
+    def _compare(self, node: ast.Compare) -> Value:
+        def rest(left: Value, index: int) -> Value:
+            sign, right = node.ops[index], self.evaluate(node.comparators[index])
+            if isinstance(sign, ast.Is | ast.IsNot):
+                result = self._identical(left, right, isinstance(sign, ast.Is))
+            elif isinstance(sign, ast.In | ast.NotIn):
+                known = left.is_constant and right.is_constant
+                found = self._fold(operator.contains, right, left) if known else None
+                found = found or self.use(library.protocols.contains, right, left)
+                result = found if isinstance(sign, ast.In) else self.negation(self.truth(found))
+            else:
+                result = self.operate(OPERATORS[type(sign)], left, right)
+            if index + 1 == len(node.ops):
+                return result
+            return self.either(self.truth(result), lambda: rest(right, index + 1), lambda: result)
+
+        return rest(self.evaluate(node.left), 0)
+
+    def _slice(self, node: ast.Slice) -> Value:
+        ends = (self.evaluate(end) if end else NOTHING for end in (node.lower, node.upper, node.step))
+        return Value(items=tuple(ends), site=slice)
+
+    def _subscript(self, node: ast.Subscript) -> Value:
+        return self.subscript(self.evaluate(node.value), self.evaluate(node.slice))
+
+    def subscript(self, container: Value, index: Value) -> Value:
+        key = index.constant
+        if index.site is slice and all(end.is_constant for end in index.items or ()):
+            key = slice(*(end.constant for end in index.items or ()))
+        if container.items is not None and isinstance(key, int | slice):
+            self.require(isinstance(key, slice) or -len(container.items) <= key < len(container.items))
+            picked = container.items[key]
+            return picked if isinstance(picked, Value) else apart(self, picked)
+        is_plain = type(container.constant) in (list, tuple, dict, str, range) or isinstance(container.constant, tuple)
+        if is_plain and (index.is_constant or isinstance(key, slice)):
+            if folded := self._fold(operator.getitem, container, constant(key)):
+                return folded
+            if not isinstance(key, slice):
+                return constant(container.constant[key])
+        return self.use(library.protocols.at, container, index)
+
+    def _tuple(self, node: ast.Tuple) -> Value:
+        if any(isinstance(part, ast.Starred) for part in node.elts):
+            items = self._items(node.elts)
+            return apart(self, items) if isinstance(items, list) else self.use(tuple, items)
+        return apart(self, [self.evaluate(part) for part in node.elts])
+
+    def _list(self, node: ast.List) -> Value:
+        items = self._items(node.elts)
+        return self.filled("list", items) if isinstance(items, list) else items
+
+    def _set(self, node: ast.Set) -> Value:
+        items = self._items(node.elts)
+        return self.use(set, apart(self, items) if isinstance(items, list) else items)
+
+    def _items(self, nodes: Sequence[ast.expr]) -> list[Value] | Value:
+        """Return the items of a display, or a list of them if their number is not known."""
+        items: list[Value] = []
+        gathered = None
+        for node in nodes:
+            value = self.evaluate(node.value if isinstance(node, ast.Starred) else node)
+            if not isinstance(node, ast.Starred):
+                value = apart(self, [self.settled(value)])
+            if gathered is None and (value.items is not None or type(value.constant) is tuple):
+                items += parts(self, value)
+            else:
+                gathered = gathered or self.filled("list", items)
+                self.use(library.sequences.extend, gathered, value)
+        return gathered or items
+
+    def _dict(self, node: ast.Dict) -> Value:
+        made = self.new("dict")
+        for key, value in zip(node.keys, node.values, strict=True):
+            if key is None:
+                self.use(library.mappings.merge, made, self.evaluate(value))
+            else:
+                self.use(library.mappings.enter, made, self.evaluate(key), self.evaluate(value))
+        return made
+
+    def _generatorexp(self, node: ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp) -> Value:
+        first, outer, site = self.evaluate(node.generators[0].iter), self.frame, self.site
+        targets = Counter(name for loop in node.generators for name in names_in(loop.target))
+        made = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
+
+        def clauses(index: int, emit: Callable[[Value], None]) -> None:
+            if index == len(node.generators):
+                return emit(self.evaluate(ast.copy_location(made, node) if made is not getattr(node, "elt", None) else made))
+            loop = node.generators[index]
+
+            def body(item: Value) -> None:
+                self.assign(loop.target, item)
+                filtered(0)
+
+            def filtered(at: int) -> Value:
+                if at == len(loop.ifs):
+                    clauses(index + 1, emit)
+                    return NOTHING
+                return self.either(self.test(loop.ifs[at]), lambda: filtered(at + 1), lambda: NOTHING)
+
+            return self.each(self.evaluate(loop.iter) if index else first, body)
+
+        def run(body: Callable[[Value], None]) -> None:
+            scope = Scope(outer.scope.function, site, outer.scope, Counter(set(targets)), is_direct=True)
+            emit = self.resumed(body)
+            with self.inside(Frame(scope, outer.calls)):
+                self.site = site
+                clauses(0, emit)
+
+        return constant(Stream(run))
+
+    def _listcomp(self, node: ast.ListComp) -> Value:
+        return self.runtime(self._generatorexp(node))
+
+    def _setcomp(self, node: ast.SetComp) -> Value:
+        return self.use(set, self._generatorexp(node))
+
+    def _dictcomp(self, node: ast.DictComp) -> Value:
+        return self.use(dict, self._generatorexp(node))
+
+    def _joinedstr(self, node: ast.JoinedStr) -> Value:
+        pieces = [self.evaluate(part) for part in node.values]
+        return self.use(library.strings.join, constant(""), apart(self, pieces))
+
+    def _formattedvalue(self, node: ast.FormattedValue) -> Value:
+        if node.format_spec or node.conversion not in (-1, ord("s")):
+            self.fail("a format in an f-string does not compile. Leave it out")
+        return self.use(str, self.evaluate(node.value))
+
+    def _lambda(self, node: ast.Lambda | ast.FunctionDef) -> Value:
+        spec = node.args
+        pairs = [*zip([*spec.posonlyargs, *spec.args][::-1], spec.defaults[::-1], strict=False)]
+        pairs += [(p, d) for p, d in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if d]
+        defaults = {parameter.arg: self.evaluate(default) for parameter, default in pairs}
+        return constant(Closure(node, self.frame.scope, defaults))
+
+    def _yield(self, node: ast.Yield) -> Value:
+        assert self.frame.yields
+        self.frame.yields(self.evaluate(node.value) if node.value else NOTHING)
+        return NOTHING
+
+    def _yieldfrom(self, node: ast.YieldFrom) -> Value:
+        assert self.frame.yields
+        self.each(self.evaluate(node.value), self.frame.yields)
+        return NOTHING
+
+    def _call(self, node: ast.Call) -> Value:
+        if isinstance(node.func, ast.Attribute):  # a method depends on the form of its object
+            name, receiver = self._mangled(node.func.attr), self.evaluate(node.func.value)
+            return self.split(receiver, lambda known: self._invoke(self.attribute(known, name), node))
+        return self._invoke(self.evaluate(node.func), node)
+
+    def _invoke(self, callee: Value, node: ast.Call) -> Value:
+        if callee.constant is super:
+            scope = self.frame.scope
+            first = self.get(scope.function.__code__.co_varnames[0])
+            return constant(Super((scope.outer("__class__") or self.fail()).constant, first))
+        given: list[Value] = []
+        for place, argument in enumerate(node.args):
+            if not isinstance(argument, ast.Starred):
+                given.append(self.evaluate(argument))
+                continue
+            value = self.evaluate(argument.value)
+            if len(node.args) == 1 and (whole := library.starred(callee.constant)):
+                return self.use(whole, value)
+            if value.items is None and type(value.constant) is not tuple:
+                value = self.use(library.protocols.indexable, value)
+            others = len(given) + len(node.args) - place - 1 + len(node.keywords)
+            given += self._spread(callee, value, others)
+        named: dict[str, Value] = {}
+        for keyword in node.keywords:
+            value = self.evaluate(keyword.value)
+            if keyword.arg:
+                named[keyword.arg] = value
+            elif value.is_constant:
+                named |= {name: constant(item) for name, item in value.constant.items()}
+            else:
+                self.fail("** does not compile. Pass the arguments by name")
+        return self.call(callee, given, named)
+
+    def _spread(self, callee: Value, value: Value, others: int) -> Sequence[Value]:
+        """Take apart `*value`, into as many arguments as the function lacks."""
+        if self.length(value).is_constant:
+            return parts(self, value)
+        function = callee.constant
+        if isinstance(function, Bound):
+            function, others = function.function.constant, others + 1
+        if hasattr(function, "_fields"):
+            return parts(self, value, len(function._fields) - others)
+        closure = self.closure(function)
+        if closure.node.args.vararg or closure.defaults:
+            return parts(self, value)
+        return parts(self, value, len(closure.node.args.args) - others)

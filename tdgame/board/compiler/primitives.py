@@ -1,0 +1,428 @@
+"""The few operations in which the library is written. Each writes its own instructions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .arithmetic import calculate
+from .flow import TOP, UNUSUAL
+from .memory import Memory
+from .values import (
+    BOOL,
+    DATA,
+    INT,
+    LENGTH,
+    SEQUENCES,
+    Static,
+    Stream,
+    Value,
+    base,
+    constant,
+)
+
+NOTHING = constant(None)
+
+
+@dataclass
+class Primitive(Static):
+    write: Callable[..., Value | None]
+
+
+def primitive(write: Callable[..., Value | None]) -> Any:
+    return Primitive(write)
+
+
+def apart(m: Memory, items: Sequence[Value]) -> Value:
+    """Make a tuple whose items stay in registers until it is stored."""
+    if all(item.is_constant for item in items):
+        return constant(tuple(item.constant for item in items))
+    return Value(items=tuple(items), site=m.site)
+
+
+def parts(m: Memory, value: Value, count: int | None = None) -> Sequence[Value]:
+    """Take apart a sequence whose length is known, or must be `count`."""
+    if value.items is not None or (value.is_constant and isinstance(value.constant, tuple)):
+        found = value.items if value.items is not None else [constant(c) for c in value.constant]
+        m.require(count in (None, len(found)))
+        return found
+    value = m.narrow(value, SEQUENCES)
+    length = m.length(value)
+    if count is None:
+        m.require(length.is_constant, "the length of this sequence varies. Pass its items singly")
+        count = length.constant
+    m.require(m.compare("eq", m.whole(length), count))
+    return [m.item(value, str(index)) for index in range(count)]
+
+
+@primitive
+def fail(m: Memory, advice: Value | None = None) -> None:
+    m.fail(advice.constant if advice else UNUSUAL)
+
+
+@primitive
+def form(m: Memory, value: Value) -> Value:
+    return constant(base(m.form(value)))
+
+
+@primitive
+def full_form(m: Memory, value: Value) -> Value:
+    return constant(m.form(value))
+
+
+@primitive
+def is_flag(m: Memory, value: Value) -> Value:
+    return constant(m.form(value) == "int" and m.runtime(value).type == BOOL)
+
+
+@primitive
+def as_number(m: Memory, value: Value, flag: Value = NOTHING) -> Value:
+    if type(value.constant) is int and not flag.constant:
+        return value
+    return Value(m.whole(value), BOOL if flag.constant else INT)
+
+
+@primitive
+def same_word(m: Memory, left: Value, right: Value) -> Value:
+    if left.items is not None or right.items is not None:
+        return constant(False)
+    return m.boolean(m.compare("eq", m.runtime(left).word, m.runtime(right).word))
+
+
+@primitive
+def to_float(m: Memory, value: Value) -> Value:
+    return m.boxed(m.real(value))
+
+
+@primitive
+def to_int(m: Memory, value: Value) -> Value:
+    double = m.real(value)
+    m.require(m.let(f"fcmp olt double {double}, 1.0e18"))
+    m.require(m.let(f"fcmp ogt double {double}, -1.0e18"))
+    return m.number(f"fptosi double {double} to i64")
+
+
+@primitive
+def square_root(m: Memory, value: Value) -> Value:
+    m.require(m.let(f"fcmp oge double {(double := m.real(value))}, 0.0"))
+    return m.boxed(m.let(f"call double @llvm.sqrt.f64(double {double})"))
+
+
+@primitive
+def ones_in(m: Memory, value: Value) -> Value:
+    return m.number(f"call i64 @llvm.ctpop.i64(i64 {m.whole(value)})")
+
+
+@primitive
+def leading_zeros(m: Memory, value: Value) -> Value:
+    return m.number(f"call i64 @llvm.ctlz.i64(i64 {m.whole(value)}, i1 false)")
+
+
+@primitive
+def counting(m: Memory, times: Value) -> Value:
+    def run(body: Callable[[Value], None]) -> None:
+        m.repeat(m.whole(times), lambda index: body(Value(index, INT)))
+
+    return constant(Stream(run))
+
+
+@primitive
+def unrolled(m: Memory, items: Value) -> Value:
+    """Iterate with a copy of the loop's body for each item, so that constants stay constant."""
+
+    def run(body: Callable[[Value], None]) -> None:
+        for part in parts(m, items):
+            body(part)
+
+    return constant(Stream(run))
+
+
+@primitive
+def mapped(m: Any, function: Value, *tuples: Value) -> Value:
+    """`tuple(map(function, ...))` for tuples of a known length, with the items kept apart."""
+    rows = zip(*(parts(m, given) for given in tuples), strict=True)
+    return apart(m, [m.call(function, list(row)) for row in rows])
+
+
+@primitive
+def is_apart(m: Memory, value: Value) -> Value:
+    return constant(value.items is not None or type(value.constant) is tuple)
+
+
+@primitive
+def stored(m: Memory, value: Value) -> Value:
+    return m.runtime(value)
+
+
+@primitive
+def new(m: Memory, form: Value, length: Value | None = None) -> Value:
+    return m.new(form.constant, length)
+
+
+@primitive
+def length(m: Memory, value: Value) -> Value:
+    return m.length(value)
+
+
+@primitive
+def item(m: Memory, value: Value, index: Value) -> Value:
+    """Read an item, or a string's code point, whose index is known to be in range."""
+    return m.item(m.narrow(value, [*SEQUENCES, "str"]), m.whole(index))
+
+
+@primitive
+def set_item(m: Memory, value: Value, index: Value, given: Value) -> None:
+    m.set_item(m.changing(value), m.whole(index), given)
+
+
+@primitive
+def push(m: Memory, value: Value, given: Value) -> None:
+    m.push(m.changing(value), given)
+
+
+@primitive
+def keep(m: Memory, value: Value, first: Value, count: Value) -> None:
+    """Shorten a container to `count` items, from `first` on."""
+    value, skipped = m.changing(value), m.let(f"shl i64 {m.whole(first)}, 3")
+    m.set_header(value, LENGTH, m.whole(count))
+    for index, step in (DATA, skipped), (DATA + 1, m.let(f"sub i64 0, {m.whole(first)}")):
+        m.set_header(value, index, m.let(f"add i64 {m.whole(m.header(value, index))}, {step}"))
+
+
+@primitive
+def part(m: Memory, value: Value, index: Value) -> Value:
+    return m.part(m.runtime(value), index.constant)
+
+
+@primitive
+def set_part(m: Memory, value: Value, index: Value, given: Value) -> None:
+    m.set_part(m.changing(value), index.constant, given)
+
+
+@primitive
+def writable(m: Memory, value: Value) -> Value:
+    return m.changing(value)
+
+
+@primitive
+def checked_index(m: Memory, index: Value, count: Value) -> Value:
+    """Count a negative index from the end, and give up on one that is out of range."""
+    at, size = m.whole(index), m.whole(count)
+    wrapped = m.let(f"add i64 {at}, {size}")
+    at = m.let(f"select i1 {m.compare('slt', at, 0)}, i64 {wrapped}, i64 {at}")
+    m.require(m.compare("ult", at, size))
+    return Value(at, INT)
+
+
+@primitive
+def bounds(m: Memory, given: Value) -> Value:
+    """Return the start, stop and step of a slice."""
+    return apart(m, given.items or ())
+
+
+@primitive
+def new_object(m: Memory, kind: Value, names: Value | None = None) -> Value:
+    m.widen(m.fact(("fields", m.class_form(kind.constant))), names.constant if names else ())
+    return m.new_object(kind.constant)
+
+
+@primitive
+def class_of(m: Memory, value: Value) -> Value:
+    return constant(m.classes.get(m.form(value)))
+
+
+@primitive
+def field_names(m: Memory, value: Value) -> Value:
+    return constant(tuple(m.fields(m.form(value))))
+
+
+@primitive
+def set_field(m: Memory, value: Value, name: Value, given: Value) -> None:
+    m.set_field(value, name.constant, given)
+
+
+@primitive
+def arena_top(m: Memory) -> Value:
+    return Value(m.load(m.context(TOP), "context"), INT)
+
+
+@primitive
+def free_from(m: Memory, top: Value) -> None:
+    m.store(top.word, m.context(TOP), "context")
+    m.do('call void asm sideeffect "", "~{memory}"()')  # the same bytes may now change region
+
+
+# An array's strides and offsets count elements.
+
+
+def _dtype(m: Memory, array: Value) -> np.dtype[Any]:
+    m.require(base(m.form(array)) == "array")
+    return np.dtype(m.form(array).split(":")[2])
+
+
+def _element(dtype: np.dtype[Any]) -> str:
+    return {"f4": "float", "f8": "double"}.get(dtype.str[1:], f"i{8 * dtype.itemsize}")
+
+
+def _axes(m: Memory, array: Value, places: Callable[[int], int]) -> Value:
+    _dtype(m, array)
+    dimensions = int(m.form(array).split(":")[1])
+    return apart(m, [m.header(array, places(axis)) for axis in range(dimensions)])
+
+
+def array_header(shape: Sequence[Value], strides: Sequence[Value], data: Any, capacity: Value) -> Any:
+    axes = [number for pair in zip(shape, strides, strict=True) for number in pair]
+    return [axes[0], data, capacity, *axes[1:]]
+
+
+@primitive
+def shape_of(m: Memory, array: Value) -> Value:
+    return _axes(m, array, lambda axis: 2 + 2 * axis if axis else LENGTH)
+
+
+@primitive
+def strides_of(m: Memory, array: Value) -> Value:
+    return _axes(m, array, lambda axis: 3 + 2 * axis)
+
+
+@primitive
+def dtype_of(m: Memory, array: Value) -> Value:
+    return constant(_dtype(m, array))
+
+
+@primitive
+def new_array(m: Memory, shape: Value, dtype: Value) -> Value:
+    m.require(dtype.is_constant, "give the array's dtype as a constant")
+    lengths, strides, kind = parts(m, shape), [constant(1)], np.dtype(dtype.constant)
+    m.require(kind.kind in "biuf" and kind != np.float16, "use an array of whole numbers")
+    for size in reversed(lengths):
+        m.require(m.compare("ult", m.whole(size), 1 << 16))
+        known = size.is_constant and strides[0].is_constant
+        product = constant(size.constant * strides[0].constant) if known else None
+        strides.insert(0, product or calculate(m, "mul", m.narrow(size, ["int"]), strides[0]))
+    m.require(m.compare("ult", m.whole(strides[0]), 1 << 32))
+    size_in_bytes = m.let(f"mul i64 {m.whole(strides[0])}, {kind.itemsize}")
+    words = m.let(f"lshr i64 {m.let(f'add i64 {size_in_bytes}, 7')}, 3")
+    header = array_header(lengths, strides[1:], None, constant(0))
+    return m.create(f"array:{len(lengths)}:{kind}", header, words)
+
+
+@primitive
+def view(m: Memory, array: Value, offset: Value, shape: Value, strides: Value) -> Value:
+    array, lengths = m.runtime(array), parts(m, shape)
+    start = m.offset(m.data(array), m.whole(offset), _element(_dtype(m, array)))
+    data, capacity = m.number(f"ptrtoint ptr {start} to i64"), m.header(array, DATA + 1)
+    header = array_header(lengths, parts(m, strides), data, capacity)
+    form = f"array:{len(lengths)}:{_dtype(m, array)}"
+    # A view of a constant is one too, so that writing to it is noticed.
+    origins = sorted({(kind.is_constant, kind.owner or "") for kind in array.type})
+    made = m.create(form, header, site=(m.site, origins[0]))
+    kinds = frozenset(m.kind(form, (m.site, origin)) for origin in origins)
+    for is_constant, owner in origins:
+        kind = m.kind(form, (m.site, (is_constant, owner)))
+        kind.is_constant, kind.owner = is_constant, owner or None
+        kind.facts = next(iter(made.type)).facts
+    return Value(made.word, kinds)
+
+
+@primitive
+def offsets(m: Memory, shape: Value, *strides: Value) -> Value:
+    """Walk arrays of one shape together, and yield the offset in each."""
+    lengths, steps = parts(m, shape), [parts(m, each) for each in strides]
+
+    def walk(body: Callable[[Value], None], axis: int, starts: list[str]) -> None:
+        if axis == len(lengths):
+            return body(apart(m, [Value(start, INT) for start in starts]))
+
+        def inside(index: str) -> None:
+            moved = (m.let(f"mul nsw i64 {index}, {m.whole(step[axis])}") for step in steps)
+            pairs = zip(starts, moved, strict=True)
+            walk(body, axis + 1, [m.let(f"add nsw i64 {a}, {b}") for a, b in pairs])
+
+        m.repeat(m.whole(lengths[axis]), inside)
+
+    return constant(Stream(lambda body: walk(body, 0, ["0"] * len(steps))))
+
+
+@primitive
+def offset_of(m: Memory, indices: Value, strides: Value) -> Value:
+    total = "0"
+    for index, stride in zip(parts(m, indices), parts(m, strides), strict=False):
+        step = m.let(f"mul nsw i64 {m.whole(index)}, {m.whole(stride)}")
+        total = m.let(f"add nsw i64 {total}, {step}")
+    return Value(total, INT)
+
+
+@primitive
+def element(m: Memory, array: Value, offset: Value, as_dtype: Value | None = None) -> Value:
+    """Read an element, or the number of another type that begins there."""
+    array = m.runtime(array)
+    pointer = m.offset(m.data(array), m.whole(offset), _element(_dtype(m, array)))
+    dtype = np.dtype(as_dtype.constant) if as_dtype else _dtype(m, array)
+    word = m.load(pointer, "number", name := _element(dtype))
+    if dtype.kind == "f":
+        return m.boxed(m.let(f"fpext float {word} to double") if name == "float" else word)
+    if name != "i64":
+        word = m.let(f"{'sext' if dtype.kind == 'i' else 'zext'} {name} {word} to i64")
+    elif dtype.kind == "u":
+        m.require(m.compare("sge", word, 0))
+    return Value(word, BOOL if dtype.kind == "b" else INT)
+
+
+@primitive
+def put(m: Memory, array: Value, offset: Value, given: Value, as_dtype: Value | None = None) -> None:
+    """Write an element of a writable array. A number that it cannot hold is cut short."""
+    pointer = m.offset(m.data(array), m.whole(offset), _element(_dtype(m, array)))
+    dtype = np.dtype(as_dtype.constant) if as_dtype else _dtype(m, array)
+    name = _element(dtype)
+    if dtype.kind == "f":
+        word = m.real(given)
+        word = m.let(f"fptrunc double {word} to float") if name == "float" else word
+    else:
+        word = m.whole(given) if name == "i64" else m.let(f"trunc i64 {m.whole(given)} to {name}")
+    m.store(word, pointer, "number", name)
+
+
+@primitive
+def fingerprint(m: Memory, cells: Value, size: Value) -> Value:
+    """Hash a contiguous int8 array, eight cells at a time."""
+    width, total, data = min(8, size.constant), "0", m.data(cells)
+    for at in [*range(0, size.constant - width, width), size.constant - width]:
+        word = m.load(m.offset(data, at, "i8"), "number", f"i{8 * width}")
+        word = word if width == 8 else m.let(f"zext i{8 * width} {word} to i64")
+        total = m.let(f"add i64 {total}, {m.let(f'mul i64 {word}, {2654435761 * (2 * at + 1) ** 2}')}")
+    return Value(total, INT)
+
+
+@primitive
+def evaluated(m: Memory, function: Value, *arguments: Value) -> Value:
+    """Call a Python function while compiling."""
+    m.require(all(given.is_constant for given in arguments), "give this argument as a constant")
+    return constant(function.constant(*(given.constant for given in arguments)))
+
+
+@primitive
+def is_constant(m: Memory, value: Value) -> Value:
+    return constant(value.is_constant)
+
+
+@primitive
+def is_slice(m: Memory, value: Value) -> Value:
+    return constant(value.site is slice)
+
+
+@primitive
+def apply(m: Any, name: Value, left: Value, right: Value) -> Value:
+    """Apply the operator that the `operator` module calls `name`."""
+    result: Value = m.operate(name.constant, left, right)
+    return result
+
+
+@primitive
+def attribute(m: Any, value: Value, name: Value) -> Value:
+    m.require(name.is_constant, "the attribute is chosen while playing. Keep such things in a list")
+    result: Value = m.attribute(value, name.constant)
+    return result
