@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import linecache
 import logging
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
+import numba
 import numpy as np
 
 from tdgame.board import entries
@@ -18,6 +21,8 @@ from tdgame.board.sample import Sample
 from tdgame.board.setup import Setup, containers
 from tdgame.board.source import Line
 
+T = TypeVar("T")
+_CONFIG: Any = numba.config
 _STATE, _REALS = Parameter(np.int8, 1), Parameter(np.float64, 1)
 SIGNATURES = {
     "moves": (_STATE, Parameter(), Parameter(np.int8, 2), Parameter(np.bool_, 1)),
@@ -26,35 +31,74 @@ SIGNATURES = {
     "weigh": (_STATE, _REALS),
 }
 _METHODS = {"moves": "moves", "outcome": "result", "score": "result", "weigh": "odds"}
+_MOST_GIVEN_UP = 0.25  # calls for each turn. Beyond that, trying compiled code first gains little.
+_ALL_IN_PYTHON = "Meanwhile the rules run in Python, which is much slower."
+_SOME_IN_PYTHON = "Meanwhile Python plays the positions that reach this line, more slowly."
+_DIFFERS = (
+    "compiled, this gives another result. Do not rely on the order of a set, on one iterator "
+    "being read twice, or on NumPy's small types wrapping round"
+)
 
 
 class Fallback:
     """Runs in Python the calls that compiled rules give up, and says so once."""
 
-    def __init__(self) -> None:
-        self.error: BaseException | None = None  # the last that Python raised
-        self.reasons: list[Reason] = []  # of the calls that Python finished, while on trial
-        self.is_on_trial = True
+    def __init__(self, identity: str) -> None:
         self.notice: str | None = None
+        self._identity = identity
+        self._interrupt: BaseException | None = None
+        self._on_trial: list[Reason] | None = None  # the reasons so far
 
-    def link(self, program: Program, name: str, identity: str, python: Callable[..., Any]) -> Any:
-        def fall_back(reason: Reason, arguments: list[Any]) -> int:
-            try:
-                answer = int(python(*arguments))
-            except BaseException as error:  # nothing can be raised through compiled code
-                self.error = error
-                return native.BROKEN
-            if self.is_on_trial:
-                self.reasons.append(reason)
-            else:
-                self.tell(reason, "Python plays the positions that reach it, more slowly")
-            return answer
+    def link(self, programs: Mapping[str, Program], python: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the compiled functions. NUMBA_DISABLE_JIT asks for none."""
+        return {
+            name: native.link(
+                program, SIGNATURES[name], self._identity, partial(self._run, python[name])
+            )
+            for name, program in programs.items()
+            if not _CONFIG.DISABLE_JIT
+        }
 
-        return native.link(program, SIGNATURES[name], identity, fall_back)
+    def try_out(self, turns: Sequence[T], misplayed: Callable[[T], Line | None]) -> bool:
+        """Say whether compiled rules play these turns rightly, and mostly by themselves."""
+        reasons = self._on_trial = list[Reason]()
+        try:
+            for turn in turns:
+                if line := misplayed(turn):
+                    self._tell(Reason(line, _DIFFERS), _ALL_IN_PYTHON)
+                    return False
+                if len(reasons) > _MOST_GIVEN_UP * len(turns):
+                    self._tell(Counter(reasons).most_common(1)[0][0], _ALL_IN_PYTHON)
+                    return False
+        finally:
+            self._on_trial = None
+        if reasons:
+            self._tell(reasons[0], _SOME_IN_PYTHON)
+        return True
 
-    def tell(self, reason: Reason, consequence: str) -> None:
+    def raise_interrupt(self) -> None:
+        """Pass on a Ctrl-C that arrived while compiled code was waiting for Python."""
+        interrupt, self._interrupt = self._interrupt, None
+        if interrupt:
+            raise interrupt
+
+    def _run(self, python: Callable[..., int], reason: Reason, arguments: list[Any]) -> int:
+        try:
+            answer = int(python(*arguments))
+        except Exception:  # whoever called will repeat this in Python, where it can be raised
+            return native.BROKEN
+        except BaseException as interrupt:
+            self._interrupt = interrupt
+            return native.BROKEN
+        if self._on_trial is None:
+            self._tell(reason, _SOME_IN_PYTHON)
+        else:
+            self._on_trial.append(reason)
+        return answer
+
+    def _tell(self, reason: Reason, consequence: str) -> None:
         if self.notice is None:
-            self.notice = f"{reason.line}: {reason.advice}. Until then {consequence}."
+            self.notice = f"{reason.line}: {reason.advice}. {consequence}"
             logging.getLogger("tdgame").warning("%s", self.notice)
 
 
@@ -82,4 +126,7 @@ def _programs(setup: Setup, layout: Layout) -> Iterator[tuple[str, Program]]:
     for name, method in _METHODS.items():
         if name != "weigh" or setup.has_odds:
             line, function = Line.of(getattr(setup.kind, method)), getattr(entries, name)
-            yield name, translate(function, [plan], SIGNATURES[name], line, owners, {setup.kind: fixed})
+            yield (
+                name,
+                translate(function, [plan], SIGNATURES[name], line, owners, {setup.kind: fixed}),
+            )

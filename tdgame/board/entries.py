@@ -77,7 +77,13 @@ class Shape:
         for key, value in example.items() if isinstance(example, dict) else enumerate(example):
             parts.append((key, cells, cls.of(field, value)))
             cells += parts[-1][2].cells
-        form = "dict" if isinstance(example, dict) else "list" if isinstance(example, list) else "tuple"
+        form = (
+            "dict"
+            if isinstance(example, dict)
+            else "list"
+            if isinstance(example, list)
+            else "tuple"
+        )
         is_regular = form != "dict" and len({part.outline for _, _, part in parts}) == 1
         return cls(field, example, form, cells, tuple(parts), is_regular)
 

@@ -12,7 +12,10 @@ COMPARISONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle", "gt": "sgt", "g
 _TOO_LARGE = "a number here needs more than 63 bits. Split it, or use a list"
 
 DECLARATIONS = [
-    *(f"declare {{i64, i1}} @llvm.{name}.with.overflow.i64(i64, i64)" for name in _CHECKED.values()),
+    *(
+        f"declare {{i64, i1}} @llvm.{name}.with.overflow.i64(i64, i64)"
+        for name in _CHECKED.values()
+    ),
     "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)",
     "declare i64 @llvm.ctpop.i64(i64)",
     "declare i64 @llvm.ctlz.i64(i64, i1)",

@@ -34,6 +34,7 @@ from .scopes import (
     names_in,
     parameters,
     stores_in,
+    surely_set,
 )
 from .values import FAILED, UNKNOWN, Static, Stream, Value, base, constant
 
@@ -87,7 +88,7 @@ class Calls(Memory):
             self.fail(f"{name} is global. Keep what changes in attributes that __init__ sets")
         found = scope.names.get(name)
         if scope.stores[name] == 1 and not isinstance(found, Variable):
-            is_fixed = value.is_constant and not self.frame.loops
+            is_fixed = value.is_constant and name in scope.certain
             if scope.is_direct or is_fixed or self._is_function(value):
                 scope.names[name] = value
                 return
@@ -107,10 +108,14 @@ class Calls(Memory):
         if isinstance(function, Bound):
             return self.call(function.function, [function.receiver, *given], named)
         if isinstance(function, MethodType):
-            return self.call(constant(function.__func__), [constant(function.__self__), *given], named)
+            return self.call(
+                constant(function.__func__), [constant(function.__self__), *given], named
+            )
         if isinstance(function, partial):
             named = {key: constant(value) for key, value in function.keywords.items()} | named
-            return self.call(constant(function.func), [*map(constant, function.args), *given], named)
+            return self.call(
+                constant(function.func), [*map(constant, function.args), *given], named
+            )
         if isinstance(function, Primitive):
             return function.write(self, *given) or NOTHING
         if function is UNKNOWN or not (callable(function) or isinstance(function, Closure)):
@@ -126,7 +131,12 @@ class Calls(Memory):
         node = closure.node
         if is_generator(node):
             arguments = {name: self.settled(value) for name, value in arguments.items()}
-        if is_generator(node) or isinstance(node, ast.Lambda) or node.args.vararg or node.args.kwarg:
+        if (
+            is_generator(node)
+            or isinstance(node, ast.Lambda)
+            or node.args.vararg
+            or node.args.kwarg
+        ):
             return self._inline(closure, arguments)
         if any(self._is_function(value) or value.site is slice for value in arguments.values()):
             return self._inline(closure, arguments)
@@ -165,7 +175,9 @@ class Calls(Memory):
         variable = scope.names[name] = Variable(self.slot(2), (scope.key, name))
         return variable
 
-    def _folded(self, function: Any, given: Sequence[Value], named: dict[str, Value]) -> Value | None:
+    def _folded(
+        self, function: Any, given: Sequence[Value], named: dict[str, Value]
+    ) -> Value | None:
         if isinstance(function, Closure) or not (function in _PURE or function in _PURE_ITERATORS):
             return None
         if not all(value.is_constant for value in [*given, *named.values()]) or "key" in named:
@@ -189,7 +201,9 @@ class Calls(Memory):
             except TypeError:
                 self.fail()
             bound.apply_defaults()
-            fields = {n: v if isinstance(v, Value) else constant(v) for n, v in bound.arguments.items()}
+            fields = {
+                n: v if isinstance(v, Value) else constant(v) for n, v in bound.arguments.items()
+            }
             if issubclass(kind, tuple):
                 return self.filled(self.class_form(kind), list(fields.values()))
             made = self.new_object(kind)
@@ -227,9 +241,18 @@ class Calls(Memory):
             if getattr(parameter.annotation, "id", "") == "Known" and len(self.forms(value)) > 1:
                 rest = unsplit[place + 1 :]
                 return self.split(
-                    value, partial(lambda n, r, v: self._call_library(closure, arguments | {n: v}, r), name, rest)
+                    value,
+                    partial(
+                        lambda n, r, v: self._call_library(closure, arguments | {n: v}, r),
+                        name,
+                        rest,
+                    ),
                 )
-        if closure.scope.function in library.SHARED and closure.scope.parent is None and not closure.scope.key:
+        if (
+            closure.scope.function in library.SHARED
+            and closure.scope.parent is None
+            and not closure.scope.key
+        ):
             arguments = {name: self.runtime(value) for name, value in arguments.items()}
             key = closure.node, *(value.type for value in arguments.values())
             return self._outline(closure, arguments, key)
@@ -268,13 +291,17 @@ class Calls(Memory):
     ) -> Value:
         node, outer = closure.node, closure.scope
         is_direct = self._is_library(closure) or isinstance(node, ast.Lambda)
-        scope = Scope(outer.function, key, outer, stores_in(node), is_direct=is_direct)
+        scope = Scope(outer.function, key, outer, stores_in(node), {}, surely_set(node), is_direct)
         returns = Merge(self)
         with self.inside(Frame(scope, calls, returns, yields)):
             with self.path():
                 for name, value in arguments.items():
                     self.site = key, name
-                    if node.args.vararg and name == node.args.vararg.arg and scope.stores[name] == 1:
+                    if (
+                        node.args.vararg
+                        and name == node.args.vararg.arg
+                        and scope.stores[name] == 1
+                    ):
                         scope.names[name] = value
                     else:
                         self.set(name, value)
@@ -292,7 +319,10 @@ class Calls(Memory):
         values = {name: self.runtime(value) for name, value in arguments.items()}
         for name, value in values.items():
             self.widen(self.fact((key, "argument", name)), value.type)
-        shared = ["ptr noalias %context", *(f"ptr {slot}" for slot in self._captured(closure, set()))]
+        shared = [
+            "ptr noalias %context",
+            *(f"ptr {slot}" for slot in self._captured(closure, set())),
+        ]
         if instance not in self._compiled:
             self._compiled[instance] = self.name("@")
             self._define_function(closure, list(values), key, instance, shared)
@@ -313,7 +343,10 @@ class Calls(Memory):
     ) -> None:
         words = {name: self.name() for name in names}
         listed = ", ".join([*shared, *(f"i64 {word}" for word in words.values())])
-        outer, self.function = self.function, Function(f"define internal i64 {self._compiled[instance]}({listed})")
+        outer, self.function = (
+            self.function,
+            Function(f"define internal i64 {self._compiled[instance]}({listed})"),
+        )
         self._open.append(instance)
         with self.inside(self.frame), self.path():
             if not self._is_library(closure):

@@ -48,7 +48,10 @@ class Code:
     def slot(self, words: int = 1) -> str:
         """Make room on the stack, filled with zeros."""
         name, room = self.name(), f"[{words} x i64]"
-        self.function.slots += [f"{name} = alloca {room}", f"store {room} zeroinitializer, ptr {name}"]
+        self.function.slots += [
+            f"{name} = alloca {room}",
+            f"store {room} zeroinitializer, ptr {name}",
+        ]
         return name
 
     def offset(self, pointer: str, index: str | int, element: str = "i64") -> str:

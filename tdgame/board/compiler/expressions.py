@@ -45,9 +45,10 @@ class Expressions(Calls):
         if is_authors(function.__module__):
             self.line = Line(function.__code__.co_filename, node.lineno)
         try:
-            method = getattr(self, f"_{type(node).__name__.lower()}", None)
+            method = getattr(self, f"visit_{type(node).__name__}", None)
             if method is None:
                 self.fail(f"`{ast.unparse(node).split()[0]}` does not compile. Write it without")
+            self.last_line = self.line
             return method(node)
         finally:
             self.site, self.line = outer
@@ -69,7 +70,7 @@ class Expressions(Calls):
 
     def test(self, node: ast.expr) -> str | bool:
         if isinstance(node, ast.BoolOp):
-            return self.truth(self._boolop(node, lambda part: self.boolean(self.test(part))))
+            return self.truth(self.visit_BoolOp(node, lambda part: self.boolean(self.test(part))))
         return self.truth(self.evaluate(node))
 
     def negation(self, condition: str | bool) -> Value:
@@ -82,7 +83,9 @@ class Expressions(Calls):
             is_changed = in_place and not isinstance(left.constant, IMMUTABLE)
             if not is_changed and (result := self._fold(getattr(operator, name), left, right)):
                 return result
-        if name == "add" and all(v.items is not None or type(v.constant) is tuple for v in (left, right)):
+        if name == "add" and all(
+            v.items is not None or type(v.constant) is tuple for v in (left, right)
+        ):
             return apart(self, [*parts(self, left), *parts(self, right)])
         if name in ("eq", "ne") and (left.constant is None or right.constant is None):
             return self._identical(left, right, name == "eq")
@@ -104,7 +107,9 @@ class Expressions(Calls):
             start, step = numbers.start, numbers.step
             return self.repeat(
                 str(len(numbers)),
-                lambda i: body(self.number(f"add nsw i64 {start}, {self.let(f'mul nsw i64 {i}, {step}')}")),
+                lambda i: body(
+                    self.number(f"add nsw i64 {start}, {self.let(f'mul nsw i64 {i}, {step}')}")
+                ),
             )
         if isinstance(value.constant, type) and hasattr(value.constant, "__members__"):
             value = constant(tuple(value.constant))  # type: ignore[arg-type]
@@ -144,7 +149,11 @@ class Expressions(Calls):
         end = self.operate("sub", size, constant(after))
         rest = self.use(library.sequences.section, constant("list"), value, constant(star), end)
         last = [self.let(f"add i64 {self.whole(end)}, {place}") for place in range(after)]
-        return [*(self.item(value, str(i)) for i in range(star)), rest, *(self.item(value, i) for i in last)]
+        return [
+            *(self.item(value, str(i)) for i in range(star)),
+            rest,
+            *(self.item(value, i) for i in last),
+        ]
 
     def set_attribute(self, target: Value, name: str, value: Value) -> None:
         def write(known: Value) -> Value:
@@ -168,7 +177,9 @@ class Expressions(Calls):
         given, form = value.constant, self.form(value)
         if isinstance(given, Super):
             kind = self.classes[self.form(self.narrow(given.receiver, ["object"]))]
-            return self._member(kind.__mro__[kind.__mro__.index(given.after) + 1 :], given.receiver, name)
+            return self._member(
+                kind.__mro__[kind.__mro__.index(given.after) + 1 :], given.receiver, name
+            )
         if value.is_constant and base(form) == "object" and name in getattr(given, "__dict__", ()):
             return constant(getattr(given, name))
         if name in getattr(kind := self.classes.get(form), "_fields", ()):
@@ -180,7 +191,9 @@ class Expressions(Calls):
             return constant(self.fixed[kind][name])
         if found := library.member(base(form), name):
             is_property = found in library.PROPERTIES
-            return self.use(found, value) if is_property else constant(Bound(constant(found), value))
+            return (
+                self.use(found, value) if is_property else constant(Bound(constant(found), value))
+            )
         if value.is_constant and (form == "static" or hasattr(given, "_value_")):
             return constant(getattr(given, name)) if hasattr(given, name) else self.fail()
         if kind is None:
@@ -214,57 +227,68 @@ class Expressions(Calls):
                 result = function(*(operand.constant for operand in operands))
         except Exception:
             self.fail()
-        return constant(result) if isinstance(result, IMMUTABLE) or type(result).__module__ == "types" else None
+        return (
+            constant(result)
+            if isinstance(result, IMMUTABLE) or type(result).__module__ == "types"
+            else None
+        )
 
     def _identical(self, left: Value, right: Value, expected: bool) -> Value:
         if left.is_constant and right.is_constant:
             return constant((left.constant is right.constant) == expected)
         for one, other in (left, right), (right, left):
-            if other.constant is None and "none" not in self.forms(one):
+            is_unique = other.items is not None or self._is_function(other)
+            if is_unique or (other.constant is None and "none" not in self.forms(one)):
                 return constant(not expected)
         words = self.runtime(left).word, self.runtime(right).word
         return self.boolean(self.compare("eq" if expected else "ne", *words))
 
-    def _constant(self, node: ast.Constant) -> Value:
+    def visit_Constant(self, node: ast.Constant) -> Value:
         return constant(node.value)
 
-    def _name(self, node: ast.Name) -> Value:
+    def visit_Name(self, node: ast.Name) -> Value:
         return self.get(node.id)
 
-    def _attribute(self, node: ast.Attribute) -> Value:
+    def visit_Attribute(self, node: ast.Attribute) -> Value:
         return self.attribute(self.evaluate(node.value), self._mangled(node.attr))
 
-    def _namedexpr(self, node: ast.NamedExpr) -> Value:
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> Value:
         self.set(node.target.id, value := self.settled(self.evaluate(node.value)))
         return value
 
-    def _binop(self, node: ast.BinOp) -> Value:
+    def visit_BinOp(self, node: ast.BinOp) -> Value:
         left = self.evaluate(node.left)
         return self.operate(OPERATORS[type(node.op)], left, self.evaluate(node.right))
 
-    def _unaryop(self, node: ast.UnaryOp) -> Value:
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> Value:
         if isinstance(node.op, ast.Not):
             return self.negation(self.test(node.operand))
         name, value = OPERATORS[type(node.op)], self.evaluate(node.operand)
         folded = self._fold(getattr(operator, name), value) if value.is_constant else None
         return folded or self.use(library.protocols.unary, constant(name), value)
 
-    def _boolop(self, node: ast.BoolOp, evaluate: Callable[[ast.expr], Value] | None = None) -> Value:
+    def visit_BoolOp(
+        self, node: ast.BoolOp, evaluate: Callable[[ast.expr], Value] | None = None
+    ) -> Value:
         def rest(index: int) -> Value:
             value = (evaluate or self.evaluate)(node.values[index])
             if index + 1 == len(node.values):
                 return value
             branches = [lambda: rest(index + 1), lambda: value]
-            return self.either(self.truth(value), *branches[:: 1 if isinstance(node.op, ast.And) else -1])
+            return self.either(
+                self.truth(value), *branches[:: 1 if isinstance(node.op, ast.And) else -1]
+            )
 
         return rest(0)
 
-    def _ifexp(self, node: ast.IfExp) -> Value:
+    def visit_IfExp(self, node: ast.IfExp) -> Value:
         return self.either(
-            self.test(node.test), lambda: self.evaluate(node.body), lambda: self.evaluate(node.orelse)
+            self.test(node.test),
+            lambda: self.evaluate(node.body),
+            lambda: self.evaluate(node.orelse),
         )
 
-    def _compare(self, node: ast.Compare) -> Value:
+    def visit_Compare(self, node: ast.Compare) -> Value:
         def rest(left: Value, index: int) -> Value:
             sign, right = node.ops[index], self.evaluate(node.comparators[index])
             if isinstance(sign, ast.Is | ast.IsNot):
@@ -282,11 +306,13 @@ class Expressions(Calls):
 
         return rest(self.evaluate(node.left), 0)
 
-    def _slice(self, node: ast.Slice) -> Value:
-        ends = (self.evaluate(end) if end else NOTHING for end in (node.lower, node.upper, node.step))
+    def visit_Slice(self, node: ast.Slice) -> Value:
+        ends = (
+            self.evaluate(end) if end else NOTHING for end in (node.lower, node.upper, node.step)
+        )
         return Value(items=tuple(ends), site=slice)
 
-    def _subscript(self, node: ast.Subscript) -> Value:
+    def visit_Subscript(self, node: ast.Subscript) -> Value:
         return self.subscript(self.evaluate(node.value), self.evaluate(node.slice))
 
     def subscript(self, container: Value, index: Value) -> Value:
@@ -294,10 +320,14 @@ class Expressions(Calls):
         if index.site is slice and all(end.is_constant for end in index.items or ()):
             key = slice(*(end.constant for end in index.items or ()))
         if container.items is not None and isinstance(key, int | slice):
-            self.require(isinstance(key, slice) or -len(container.items) <= key < len(container.items))
+            self.require(
+                isinstance(key, slice) or -len(container.items) <= key < len(container.items)
+            )
             picked = container.items[key]
             return picked if isinstance(picked, Value) else apart(self, picked)
-        is_plain = type(container.constant) in (list, tuple, dict, str, range) or isinstance(container.constant, tuple)
+        is_plain = type(container.constant) in (list, tuple, dict, str, range) or isinstance(
+            container.constant, tuple
+        )
         if is_plain and (index.is_constant or isinstance(key, slice)):
             if folded := self._fold(operator.getitem, container, constant(key)):
                 return folded
@@ -305,17 +335,17 @@ class Expressions(Calls):
                 return constant(container.constant[key])
         return self.use(library.protocols.at, container, index)
 
-    def _tuple(self, node: ast.Tuple) -> Value:
+    def visit_Tuple(self, node: ast.Tuple) -> Value:
         if any(isinstance(part, ast.Starred) for part in node.elts):
             items = self._items(node.elts)
             return apart(self, items) if isinstance(items, list) else self.use(tuple, items)
         return apart(self, [self.evaluate(part) for part in node.elts])
 
-    def _list(self, node: ast.List) -> Value:
+    def visit_List(self, node: ast.List) -> Value:
         items = self._items(node.elts)
         return self.filled("list", items) if isinstance(items, list) else items
 
-    def _set(self, node: ast.Set) -> Value:
+    def visit_Set(self, node: ast.Set) -> Value:
         items = self._items(node.elts)
         return self.use(set, apart(self, items) if isinstance(items, list) else items)
 
@@ -334,7 +364,7 @@ class Expressions(Calls):
                 self.use(library.sequences.extend, gathered, value)
         return gathered or items
 
-    def _dict(self, node: ast.Dict) -> Value:
+    def visit_Dict(self, node: ast.Dict) -> Value:
         made = self.new("dict")
         for key, value in zip(node.keys, node.values, strict=True):
             if key is None:
@@ -343,14 +373,22 @@ class Expressions(Calls):
                 self.use(library.mappings.enter, made, self.evaluate(key), self.evaluate(value))
         return made
 
-    def _generatorexp(self, node: ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp) -> Value:
+    def visit_GeneratorExp(
+        self, node: ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
+    ) -> Value:
         first, outer, site = self.evaluate(node.generators[0].iter), self.frame, self.site
         targets = Counter(name for loop in node.generators for name in names_in(loop.target))
         made = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
 
         def clauses(index: int, emit: Callable[[Value], None]) -> None:
             if index == len(node.generators):
-                return emit(self.evaluate(ast.copy_location(made, node) if made is not getattr(node, "elt", None) else made))
+                return emit(
+                    self.evaluate(
+                        ast.copy_location(made, node)
+                        if made is not getattr(node, "elt", None)
+                        else made
+                    )
+                )
             loop = node.generators[index]
 
             def body(item: Value) -> None:
@@ -361,12 +399,16 @@ class Expressions(Calls):
                 if at == len(loop.ifs):
                     clauses(index + 1, emit)
                     return NOTHING
-                return self.either(self.test(loop.ifs[at]), lambda: filtered(at + 1), lambda: NOTHING)
+                return self.either(
+                    self.test(loop.ifs[at]), lambda: filtered(at + 1), lambda: NOTHING
+                )
 
             return self.each(self.evaluate(loop.iter) if index else first, body)
 
         def run(body: Callable[[Value], None]) -> None:
-            scope = Scope(outer.scope.function, site, outer.scope, Counter(set(targets)), is_direct=True)
+            scope = Scope(
+                outer.scope.function, site, outer.scope, Counter(set(targets)), is_direct=True
+            )
             emit = self.resumed(body)
             with self.inside(Frame(scope, outer.calls)):
                 self.site = site
@@ -374,45 +416,47 @@ class Expressions(Calls):
 
         return constant(Stream(run))
 
-    def _listcomp(self, node: ast.ListComp) -> Value:
-        return self.runtime(self._generatorexp(node))
+    def visit_ListComp(self, node: ast.ListComp) -> Value:
+        return self.runtime(self.visit_GeneratorExp(node))
 
-    def _setcomp(self, node: ast.SetComp) -> Value:
-        return self.use(set, self._generatorexp(node))
+    def visit_SetComp(self, node: ast.SetComp) -> Value:
+        return self.use(set, self.visit_GeneratorExp(node))
 
-    def _dictcomp(self, node: ast.DictComp) -> Value:
-        return self.use(dict, self._generatorexp(node))
+    def visit_DictComp(self, node: ast.DictComp) -> Value:
+        return self.use(dict, self.visit_GeneratorExp(node))
 
-    def _joinedstr(self, node: ast.JoinedStr) -> Value:
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> Value:
         pieces = [self.evaluate(part) for part in node.values]
         return self.use(library.strings.join, constant(""), apart(self, pieces))
 
-    def _formattedvalue(self, node: ast.FormattedValue) -> Value:
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> Value:
         if node.format_spec or node.conversion not in (-1, ord("s")):
             self.fail("a format in an f-string does not compile. Leave it out")
         return self.use(str, self.evaluate(node.value))
 
-    def _lambda(self, node: ast.Lambda | ast.FunctionDef) -> Value:
+    def visit_Lambda(self, node: ast.Lambda | ast.FunctionDef) -> Value:
         spec = node.args
         pairs = [*zip([*spec.posonlyargs, *spec.args][::-1], spec.defaults[::-1], strict=False)]
         pairs += [(p, d) for p, d in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if d]
         defaults = {parameter.arg: self.evaluate(default) for parameter, default in pairs}
         return constant(Closure(node, self.frame.scope, defaults))
 
-    def _yield(self, node: ast.Yield) -> Value:
+    def visit_Yield(self, node: ast.Yield) -> Value:
         assert self.frame.yields
         self.frame.yields(self.evaluate(node.value) if node.value else NOTHING)
         return NOTHING
 
-    def _yieldfrom(self, node: ast.YieldFrom) -> Value:
+    def visit_YieldFrom(self, node: ast.YieldFrom) -> Value:
         assert self.frame.yields
         self.each(self.evaluate(node.value), self.frame.yields)
         return NOTHING
 
-    def _call(self, node: ast.Call) -> Value:
+    def visit_Call(self, node: ast.Call) -> Value:
         if isinstance(node.func, ast.Attribute):  # a method depends on the form of its object
             name, receiver = self._mangled(node.func.attr), self.evaluate(node.func.value)
-            return self.split(receiver, lambda known: self._invoke(self.attribute(known, name), node))
+            return self.split(
+                receiver, lambda known: self._invoke(self.attribute(known, name), node)
+            )
         return self._invoke(self.evaluate(node.func), node)
 
     def _invoke(self, callee: Value, node: ast.Call) -> Value:

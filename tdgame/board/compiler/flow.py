@@ -39,6 +39,7 @@ class Reason(NamedTuple):
 
 class Flow(Code, ABC):
     line: Line  # the author's, also while a library function is compiled
+    last_line: Line  # that compiling reached
     site: tuple[Any, ...]  # the place in the code, through every call that was inlined
 
     def __init__(self) -> None:
@@ -108,7 +109,9 @@ class Flow(Code, ABC):
             return constant(condition)
         return Value(self.let(f"zext i1 {condition} to i64"), BOOL)
 
-    def either(self, condition: str | bool, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:
+    def either(
+        self, condition: str | bool, yes: Callable[[], Value], no: Callable[[], Value]
+    ) -> Value:
         if isinstance(condition, bool):
             return yes() if condition else no()
         merge, labels = Merge(self), (self.name(), self.name())
@@ -182,13 +185,17 @@ class Flow(Code, ABC):
             reason = self.context(REASON)
             earlier = self.load(reason, "context")
             is_first = self.compare("eq", earlier, 0)
-            self.store(self.let(f"select i1 {is_first}, i64 {number}, i64 {earlier}"), reason, "context")
+            self.store(
+                self.let(f"select i1 {is_first}, i64 {number}, i64 {earlier}"), reason, "context"
+            )
             self.do(f"ret i64 {FAILED}")
         self.definitions.append(str(self.function))
 
     def _exit(self, advice: str) -> str:
         number = self.reasons.setdefault(Reason(self.line, advice), len(self.reasons) + 1)
-        return self.function.exits.get(number) or self.function.exits.setdefault(number, self.name())
+        return self.function.exits.get(number) or self.function.exits.setdefault(
+            number, self.name()
+        )
 
 
 class Merge:
@@ -221,4 +228,6 @@ class Merge:
 
 
 def position(node: ast.AST) -> tuple[Any, ...]:
-    return type(node), *(getattr(node, name, 0) for name in ("lineno", "col_offset", "end_col_offset"))
+    return type(node), *(
+        getattr(node, name, 0) for name in ("lineno", "col_offset", "end_col_offset")
+    )

@@ -313,7 +313,9 @@ class Memory(Flow):
 
     def _global(self, words: Sequence[Any], form: str | None = None) -> str:
         name, listed = self.name("@"), ", ".join(f"i64 {word}" for word in words)
-        self.definitions.append(f"{name} = private constant [{len(words)} x i64] [{listed}], align 8")
+        self.definitions.append(
+            f"{name} = private constant [{len(words)} x i64] [{listed}], align 8"
+        )
         tag = self.tag(form) if form else 0
         return f"ptrtoint (ptr getelementptr (i8, ptr {name}, i64 {tag}) to i64)"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import hashlib
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,7 +17,7 @@ from numba.extending import intrinsic
 from tdgame.jit.compiler import compiled
 
 from .flow import Reason
-from .program import ENTRY, FALLBACK, Parameter, Program
+from .program import ENTRY, FALLBACK, GIVES_UP, Parameter, Program
 
 BROKEN = -2  # what a function returns if Python raised an error too
 _WORD = ir.IntType(64)
@@ -33,9 +34,9 @@ def link(
     digest = hashlib.sha256((identity + program.text).encode()).hexdigest()
     key, name = int(digest[:15], 16), f"{ENTRY}_{digest[:24]}"
     _fallbacks[key] = lambda words, reason: fallback(
-        program.reasons[reason - 1], _arguments(words, parameters)
+        program.reasons[reason], _arguments(words, parameters)
     )
-    run = _intrinsic(program.text.replace(f"@{ENTRY}(", f"@{name}("), name, key)
+    run = _intrinsic(program.text, name, key)
 
     def one(a: Any) -> Any:
         return run((a,))
@@ -56,7 +57,9 @@ def _intrinsic(text: str, name: str, key: int) -> Any:
             return None
 
         def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-            context.active_code_library.add_llvm_module(llvm.parse_assembly(text))
+            module = _parsed(text)
+            module.get_function(ENTRY).name = name
+            context.active_code_library.add_llvm_module(module)
             words = []
             for kind, value in zip(arguments, cgutils.unpack_tuple(builder, given[0]), strict=True):
                 if isinstance(kind, types.Array):
@@ -73,6 +76,17 @@ def _intrinsic(text: str, name: str, key: int) -> Any:
         return types.int64(arguments), generate
 
     return intrinsic(typer)
+
+
+def _parsed(text: str) -> Any:
+    """LLVM would crash on a faulty program, so one is replaced by a program that gives up."""
+    try:
+        module = llvm.parse_assembly(text)
+        module.verify()
+    except RuntimeError:
+        logging.getLogger("tdgame").debug("Compiling failed.", exc_info=True)
+        return llvm.parse_assembly(GIVES_UP)
+    return module
 
 
 def _arguments(words: Any, parameters: Sequence[Parameter]) -> list[Any]:

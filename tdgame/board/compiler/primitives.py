@@ -273,7 +273,9 @@ def _axes(m: Memory, array: Value, places: Callable[[int], int]) -> Value:
     return apart(m, [m.header(array, places(axis)) for axis in range(dimensions)])
 
 
-def array_header(shape: Sequence[Value], strides: Sequence[Value], data: Any, capacity: Value) -> Any:
+def array_header(
+    shape: Sequence[Value], strides: Sequence[Value], data: Any, capacity: Value
+) -> Any:
     axes = [number for pair in zip(shape, strides, strict=True) for number in pair]
     return [axes[0], data, capacity, *axes[1:]]
 
@@ -373,7 +375,9 @@ def element(m: Memory, array: Value, offset: Value, as_dtype: Value | None = Non
 
 
 @primitive
-def put(m: Memory, array: Value, offset: Value, given: Value, as_dtype: Value | None = None) -> None:
+def put(
+    m: Memory, array: Value, offset: Value, given: Value, as_dtype: Value | None = None
+) -> None:
     """Write an element of a writable array. A number that it cannot hold is cut short."""
     pointer = m.offset(m.data(array), m.whole(offset), _element(_dtype(m, array)))
     dtype = np.dtype(as_dtype.constant) if as_dtype else _dtype(m, array)
@@ -393,7 +397,9 @@ def fingerprint(m: Memory, cells: Value, size: Value) -> Value:
     for at in [*range(0, size.constant - width, width), size.constant - width]:
         word = m.load(m.offset(data, at, "i8"), "number", f"i{8 * width}")
         word = word if width == 8 else m.let(f"zext i{8 * width} {word} to i64")
-        total = m.let(f"add i64 {total}, {m.let(f'mul i64 {word}, {2654435761 * (2 * at + 1) ** 2}')}")
+        total = m.let(
+            f"add i64 {total}, {m.let(f'mul i64 {word}, {2654435761 * (2 * at + 1) ** 2}')}"
+        )
     return Value(total, INT)
 
 

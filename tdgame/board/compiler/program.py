@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -19,6 +20,9 @@ from .values import FAILED, INT, Value, constant
 
 ENTRY, FALLBACK = "tdgame_entry", "tdgame_fallback"
 _ARENA = 1 << 19  # bytes of the stack, for the containers of one call
+_MOST_PASSES = 60
+_MAIN = "define internal i64 @main(ptr noalias %context, ptr %given)"
+UNFORESEEN = "this does not compile. Write it with plain loops, numbers and lists"
 
 
 class Parameter(NamedTuple):
@@ -30,7 +34,7 @@ class Parameter(NamedTuple):
 
 class Program(NamedTuple):
     text: str  # defines ENTRY(arguments, key), which calls FALLBACK(arguments, key, reason)
-    reasons: list[Reason]
+    reasons: list[Reason]  # by number; 0 is for a program that could not be compiled
     written: set[str]  # the attributes that the code changes, though they were given as fixed
     is_partial: bool  # whether some of the code could not be compiled, and may change others
 
@@ -45,18 +49,34 @@ def translate(
 ) -> Program:
     """Compile `function(*constants, *parameters)`, which returns an int."""
     compiler = Statements(owners or {}, fixed or {})
-    while True:
-        compiler.start_module()
-        compiler.function = Function("define internal i64 @main(ptr noalias %context, ptr %given)")
-        compiler.frame, compiler.site, compiler.line = Frame(Scope(translate, ()), ()), ("main",), line
-        with compiler.path():
-            arguments = [*map(constant, constants), *_arguments(compiler, parameters)]
-            compiler.do(f"ret i64 {compiler.whole(compiler.use(function, *arguments))}")
-            raise Ended
-        compiler.finish_function()
-        if not compiler.is_stale:
-            text = "\n".join([*DECLARATIONS, *compiler.definitions, _ENTRY, *metadata()])
-            return Program(text, list(compiler.reasons), compiler.written, compiler.is_partial)
+    compiler.last_line = line
+    try:
+        for _ in range(_MOST_PASSES):
+            _compile_pass(compiler, function, constants, parameters, line)
+            if not compiler.is_stale:
+                text = "\n".join([*DECLARATIONS, *compiler.definitions, _ENTRY, *metadata()])
+                reasons = [Reason(line, UNFORESEEN), *compiler.reasons]
+                return Program(text, reasons, compiler.written, compiler.is_partial)
+    except Exception:  # Python is too large a language to foresee, and can always run the code
+        logging.getLogger("tdgame").debug("Compiling failed.", exc_info=True)
+    return Program(GIVES_UP, [Reason(compiler.last_line, UNFORESEEN)], set(), True)
+
+
+def _compile_pass(
+    m: Statements,
+    function: Any,
+    constants: Sequence[Any],
+    parameters: Sequence[Parameter],
+    line: Line,
+) -> None:
+    m.start_module()
+    m.function = Function(_MAIN)
+    m.frame, m.site, m.line = Frame(Scope(function, ()), ()), ("main",), line
+    with m.path():
+        arguments = [*map(constant, constants), *_arguments(m, parameters)]
+        m.do(f"ret i64 {m.whole(m.use(function, *arguments))}")
+        raise Ended
+    m.finish_function()
 
 
 def _arguments(m: Statements, parameters: Sequence[Parameter]) -> list[Value]:
@@ -93,3 +113,4 @@ python:
 %answer = call i64 @{FALLBACK}(ptr %given, i64 %key, i64 %reason)
 ret i64 %answer
 }}"""
+GIVES_UP = f"{_MAIN} {{\nret i64 {FAILED}\n}}{_ENTRY}"

@@ -31,6 +31,7 @@ class Scope:
     parent: Scope | None = None
     stores: Counter[str] = field(default_factory=Counter)  # how often each local name is set
     names: dict[str, Value | Variable] = field(default_factory=dict)
+    certain: frozenset[str] = frozenset()  # the names that every call sets
     is_direct: bool = False  # a name that is set once needs no variable
 
     def owner(self, name: str) -> Scope | None:
@@ -128,6 +129,16 @@ def stores_in(node: Definition) -> Counter[str]:
         for name in part.names if isinstance(part, ast.Nonlocal | ast.Global) else ():
             del stores[name]
     return stores
+
+
+@cache
+def surely_set(node: Definition) -> frozenset[str]:
+    """Name the parameters, and what is assigned outside any loop or branch."""
+    body = node.body if isinstance(node.body, list) else []
+    targets = [target for line in body if isinstance(line, ast.Assign) for target in line.targets]
+    stored = (part for target in targets for part in ast.walk(target) if isinstance(part, ast.Name))
+    names = {part.id for part in stored if isinstance(part.ctx, ast.Store)}
+    return frozenset(names.union(parameter.arg for parameter in parameters(node)))
 
 
 @cache

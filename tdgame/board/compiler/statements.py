@@ -21,27 +21,29 @@ class Statements(Expressions):
         for statement in statements:
             self.visit(statement)
 
-    def _branch(self, condition: str | bool, yes: Callable[[], object], no: Callable[[], object]) -> None:
+    def _branch(
+        self, condition: str | bool, yes: Callable[[], object], no: Callable[[], object]
+    ) -> None:
         self.either(condition, lambda: (yes(), NOTHING)[1], lambda: (no(), NOTHING)[1])
 
-    def _expr(self, node: ast.Expr) -> None:
+    def visit_Expr(self, node: ast.Expr) -> None:
         self.evaluate(node.value)
 
-    def _pass(self, node: ast.stmt) -> None:
+    def visit_Pass(self, node: ast.stmt) -> None:
         pass
 
-    _nonlocal = _global = _pass
+    visit_Nonlocal = visit_Global = visit_Pass
 
-    def _assign(self, node: ast.Assign) -> None:
+    def visit_Assign(self, node: ast.Assign) -> None:
         value = self.evaluate(node.value)
         for target in node.targets:
             self.assign(target, value := self.runtime(value) if len(node.targets) > 1 else value)
 
-    def _annassign(self, node: ast.AnnAssign) -> None:
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
         if node.value:
             self.assign(node.target, self.evaluate(node.value))
 
-    def _augassign(self, node: ast.AugAssign) -> None:
+    def visit_AugAssign(self, node: ast.AugAssign) -> None:
         def updated(old: Value) -> Value:
             return self.operate(OPERATORS[type(node.op)], old, self.evaluate(node.value), True)
 
@@ -56,7 +58,7 @@ class Statements(Expressions):
             value = updated(self.subscript(container, index))
             self.use(library.protocols.set_at, container, index, value)
 
-    def _delete(self, node: ast.Delete) -> None:
+    def visit_Delete(self, node: ast.Delete) -> None:
         for target in node.targets:
             if isinstance(target, ast.Subscript):
                 container, index = self.evaluate(target.value), self.evaluate(target.slice)
@@ -64,14 +66,16 @@ class Statements(Expressions):
             elif not isinstance(target, ast.Name):
                 self.fail()
 
-    def _return(self, node: ast.Return) -> NoReturn:
+    def visit_Return(self, node: ast.Return) -> NoReturn:
         assert self.frame.returns
         self.frame.returns.add(self.evaluate(node.value) if node.value else NOTHING)
 
-    def _if(self, node: ast.If) -> None:
-        self._branch(self.test(node.test), lambda: self.block(node.body), lambda: self.block(node.orelse))
+    def visit_If(self, node: ast.If) -> None:
+        self._branch(
+            self.test(node.test), lambda: self.block(node.body), lambda: self.block(node.orelse)
+        )
 
-    def _for(self, node: ast.For) -> None:
+    def visit_For(self, node: ast.For) -> None:
         done = self.name()
 
         def body(item: Value) -> None:
@@ -82,7 +86,7 @@ class Statements(Expressions):
             self.block(node.orelse)
         self.place(done)
 
-    def _while(self, node: ast.While) -> None:
+    def visit_While(self, node: ast.While) -> None:
         rounds, top, finished, done = self.slot(), self.name(), self.name(), self.name()
         self.store(0, rounds)
         self.arrive(top)
@@ -105,35 +109,35 @@ class Statements(Expressions):
         loops.pop()
         self.place(again)
 
-    def _continue(self, node: ast.Continue) -> NoReturn:
+    def visit_Continue(self, node: ast.Continue) -> NoReturn:
         self.jump(self.frame.loops[-1][0])
 
-    def _break(self, node: ast.Break) -> NoReturn:
+    def visit_Break(self, node: ast.Break) -> NoReturn:
         self.jump(self.frame.loops[-1][1])
 
-    def _assert(self, node: ast.Assert) -> None:
+    def visit_Assert(self, node: ast.Assert) -> None:
         self.require(self.test(node.test))
 
-    def _raise(self, node: ast.Raise) -> NoReturn:
+    def visit_Raise(self, node: ast.Raise) -> NoReturn:
         self.fail(RAISED)
 
-    def _try(self, node: ast.Try) -> None:
+    def visit_Try(self, node: ast.Try) -> None:
         """An exception gives up the call, so the handlers run in Python."""
         if node.finalbody:
             self.fail("`finally` does not compile. Put its lines after the others")
         self.block([*node.body, *node.orelse])
 
-    def _functiondef(self, node: ast.FunctionDef) -> None:
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> None:
         if node.decorator_list:
             self.fail("a decorator on a nested function does not compile. Leave it out")
-        self.set(node.name, self._lambda(node))
+        self.set(node.name, self.visit_Lambda(node))
 
-    def _import(self, node: ast.Import) -> None:
+    def visit_Import(self, node: ast.Import) -> None:
         for alias in node.names:
             name = alias.name if alias.asname else alias.name.partition(".")[0]
             self.set(alias.asname or name, self._module(name))
 
-    def _importfrom(self, node: ast.ImportFrom) -> None:
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
         for alias in node.names:
             found = self.attribute(self._module(node.module or ""), alias.name)
             self.set(alias.asname or alias.name, found)
@@ -144,7 +148,7 @@ class Statements(Expressions):
         except (ImportError, ValueError):
             self.fail("this import does not compile. Move it to the top of the file")
 
-    def _match(self, node: ast.Match) -> None:
+    def visit_Match(self, node: ast.Match) -> None:
         subject, done = self.settled(self.evaluate(node.subject)), self.name()
         with self.path(done):
             for case in node.cases:
@@ -184,7 +188,9 @@ class Statements(Expressions):
                 self.fail("* in a pattern does not compile. Test the length with if")
             fits = self.use(library.protocols.has_length, subject, constant(count))
             self._unless(self.truth(fits), otherwise)
-            for part, item in zip(pattern.patterns, self.unpack(subject, [False] * count), strict=True):
+            for part, item in zip(
+                pattern.patterns, self.unpack(subject, [False] * count), strict=True
+            ):
                 self._pattern(part, item, otherwise)
         elif isinstance(pattern, ast.MatchClass) and not (pattern.patterns or pattern.kwd_attrs):
             fits = self.use(isinstance, subject, self.evaluate(pattern.cls))

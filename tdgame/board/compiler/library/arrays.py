@@ -275,6 +275,8 @@ def reshape(array: Any, *given: Any) -> Any:
     if _product(shape) != size_of(whole):
         fail()
     is_packed = True
-    for stride, packed in unrolled(mapped(lambda a, b: (a, b), strides_of(whole), packed_strides(shape_of(whole)))):
+    for stride, packed in unrolled(
+        mapped(lambda a, b: (a, b), strides_of(whole), packed_strides(shape_of(whole)))
+    ):
         is_packed = is_packed and stride == packed
     return view(whole if is_packed else to_array(whole), 0, shape, packed_strides(shape))

@@ -134,8 +134,10 @@ def _extreme(is_better: Any, values: Any, key: Any, default: Any) -> Any:
     is_first = True
     for each in values[0] if len(values) == 1 else unrolled(values):
         rank = each if key is None else key(each)
-        if is_first or is_better(rank, record):  # type: ignore[has-type,used-before-def]  # noqa: F821
-            best, record = each, rank  # noqa: F841
+        if is_first:
+            best, record = each, rank
+        elif is_better(rank, record):  # noqa: SIM114
+            best, record = each, rank
         is_first = False
     if is_first:
         return fail() if default is MISSING else default

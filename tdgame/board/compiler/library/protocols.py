@@ -138,7 +138,9 @@ def compare(name: Any, left: Any, right: Any) -> Any:
         return _are_equal(left, right) == (name == "eq")
     if form(left) == form(right) == "set":
         small, large = (left, right) if name in ("lt", "le") else (right, left)
-        return mappings.is_subset(small, large) and (name in ("le", "ge") or len(small) < len(large))
+        return mappings.is_subset(small, large) and (
+            name in ("le", "ge") or len(small) < len(large)
+        )
     if form(left) == form(right) and form(left) in _ORDERED:
         return apply(name, _order(left, right), 0)
     return fail()
