@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from tdgame.adapters.adapter import adapter_for
 from tdgame.core.agent import Agent
+from tdgame.core.arrays import as_list
 from tdgame.core.errors import InputError
 from tdgame.core.paths import typed_path
 from tdgame.core.task import Task
 from tdgame.lookup.agents import default_agent, from_model, load
 from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_task
-from tdgame.core.arrays import as_list
 from tdgame.plugins import registry
 from tdgame.storage import store
 from tdgame.storage.model import Model

@@ -68,9 +68,11 @@ def difference(game: BoardGame, state: State, roll: int) -> str | None:
     for row in rows:
         after = np.frombuffer(bytearray(row), np.int8)
         scores = python.result(after)
-        if game.outcome(after) != (ONGOING if scores is None else outcome_of(scores, after[0])):
+        if game.outcome(after) != (
+            ONGOING if scores is None else outcome_of(scores, int(after[0]))
+        ):
             return "result"
-        if scores is not None and not np.allclose(game.scores(after[np.newaxis])[0], scores):
+        if scores and game.players == 1 and not np.isclose(game.scores(after[None]), scores):
             return "result"
     if (odds := game.odds_at(state[np.newaxis])) is not None:
         python.weigh(state, expected := np.zeros(len(game.rolls)))
@@ -78,10 +80,25 @@ def difference(game: BoardGame, state: State, roll: int) -> str | None:
     return None
 
 
+def make_room(game: BoardGame, state: State) -> bool:
+    """Play in Python a position that failed, to raise its error, or find it has more moves."""
+    game.fallback.raise_interrupt()
+    python, most = game.interpreter, 0
+    if python.result(state) is None:
+        for roll in np.flatnonzero(game.setup.odds(python.board(state))):
+            choices = python.choices(state, int(roll))
+            most = max(most, len(choices))
+            for choice in choices:
+                python.result(choice.after)
+    is_short_of_room = most > game.max_moves
+    game.max_moves = 2 * most if is_short_of_room else game.max_moves
+    return is_short_of_room
+
+
 def _afterstates(moves: Any, game: BoardGame, state: State, roll: int) -> dict[bytes, bool]:
     after = np.empty((game.max_moves, len(state)), np.int8)
     again = np.zeros(game.max_moves, bool)
     count = moves(state, roll, after, again)
-    if not 1 <= count <= game.max_moves and game.recover(state, roll):
+    if not 1 <= count <= game.max_moves and make_room(game, state):
         return _afterstates(moves, game, state, roll)
     return {after[row].tobytes(): bool(again[row]) for row in range(count)}

@@ -86,6 +86,8 @@ class Fallback:
         try:
             answer = int(python(*arguments))
         except Exception:  # whoever called will repeat this in Python, where it can be raised
+            if len(arguments) == 2:  # the scores or the odds
+                arguments[1][:] = np.nan
             return native.BROKEN
         except BaseException as interrupt:
             self._interrupt = interrupt

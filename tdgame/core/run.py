@@ -50,7 +50,9 @@ def read_duration(text: str | float) -> float:
         seconds = sum(float(n) * _SECONDS_IN[u] for (n, _), u in zip(parts, units, strict=True))
         if 0 < seconds <= _LONGEST:
             return seconds
-    raise InputError(f"{text!r} is not a time above zero and up to 365 days. Try 90s, 10m or 1h30m.")
+    raise InputError(
+        f"{text!r} is not a time above zero and up to 365 days. Try 90s, 10m or 1h30m."
+    )
 
 
 class Point(NamedTuple):

@@ -36,7 +36,7 @@ from .scopes import (
     stores_in,
     surely_set,
 )
-from .values import FAILED, UNKNOWN, Static, Stream, Value, base, constant
+from .values import FAILED, UNKNOWN, Static, Stream, Value, constant
 
 IMMUTABLE = (int, float, str, tuple, frozenset, range, type(None), np.generic, np.dtype, type)
 _PURE = {abs, bool, chr, divmod, float, frozenset, int, len, max, min, ord, range, str, sum, tuple}

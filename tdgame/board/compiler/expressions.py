@@ -8,7 +8,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,10 @@ from tdgame.board.source import Line, is_authors
 from . import library
 from .arithmetic import COMPARISONS, calculate
 from .calls import IMMUTABLE, Calls
-from .flow import Merge, position
+from .flow import position
 from .primitives import NOTHING, apart, parts
 from .scopes import Bound, Closure, Frame, Scope, Super, names_in
-from .values import INT, SEQUENCES, UNKNOWN, Static, Stream, Value, base, constant
+from .values import SEQUENCES, UNKNOWN, Static, Stream, Value, base, constant
 
 OPERATORS = {
     ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv",
@@ -176,14 +176,13 @@ class Expressions(Calls):
             return self.split(value, lambda known: self.attribute(known, name))
         given, form = value.constant, self.form(value)
         if isinstance(given, Super):
-            kind = self.classes[self.form(self.narrow(given.receiver, ["object"]))]
-            return self._member(
-                kind.__mro__[kind.__mro__.index(given.after) + 1 :], given.receiver, name
-            )
+            order = self.classes[self.form(self.narrow(given.receiver, ["object"]))].__mro__
+            return self._member(order[order.index(given.after) + 1 :], given.receiver, name)
         if value.is_constant and base(form) == "object" and name in getattr(given, "__dict__", ()):
             return constant(getattr(given, name))
-        if name in getattr(kind := self.classes.get(form), "_fields", ()):
-            index = kind._fields.index(name)  # type: ignore[union-attr]
+        kind: Any = self.classes.get(form)
+        if name in getattr(kind, "_fields", ()):
+            index = kind._fields.index(name)
             return constant(given[index]) if value.is_constant else self.item(value, str(index))
         if base(form) == "object" and not value.is_constant and name in self.fields(form):
             return self.field(value, name)

@@ -20,7 +20,7 @@ from .flow import Reason
 from .program import ENTRY, FALLBACK, GIVES_UP, Parameter, Program
 
 BROKEN = -2  # what a function returns if Python raised an error too
-_WORD = ir.IntType(64)
+_WORD, _LONG = ir.IntType(64), ctypes.c_int64
 _fallbacks: dict[int, Callable[[Any, int], int]] = {}
 
 
@@ -101,9 +101,7 @@ def _arguments(words: Any, parameters: Sequence[Parameter]) -> list[Any]:
     return arguments
 
 
-@ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.POINTER(ctypes.c_int64), ctypes.c_int64, ctypes.c_int64)
-def _fall_back(words: Any, key: int, reason: int) -> int:
-    return _fallbacks[key](words, reason)
-
-
-llvm.add_symbol(FALLBACK, ctypes.cast(_fall_back, ctypes.c_void_p).value)
+_CALLBACK = ctypes.CFUNCTYPE(_LONG, ctypes.POINTER(_LONG), _LONG, _LONG)(
+    lambda words, key, reason: _fallbacks[key](words, reason)
+)
+llvm.add_symbol(FALLBACK, ctypes.cast(_CALLBACK, ctypes.c_void_p).value)

@@ -97,7 +97,7 @@ def _definitions(text: str) -> dict[tuple[int, str], list[Definition]]:
     found: dict[tuple[int, str], list[Definition]] = {}
     for node in ast.walk(ast.parse(text)):
         if isinstance(node, ast.FunctionDef):
-            first = min(part.lineno for part in [node, *node.decorator_list])
+            first = (node.decorator_list[0] if node.decorator_list else node).lineno
             found.setdefault((first, node.name), []).append(node)
         elif isinstance(node, ast.Lambda):
             found.setdefault((node.lineno, "<lambda>"), []).append(node)

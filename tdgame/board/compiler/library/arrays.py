@@ -83,7 +83,7 @@ def to_array(values: Known, dtype: Any = None) -> Any:
     return made
 
 
-def _copy_nested(target: Any, values: Known) -> None:
+def _copy_nested(target: Any, values: Known) -> Any:
     if form(values) == "array":
         return fill(target, values) if shape_of(values) == shape_of(target) else fail()
     if length(values) != length(target):

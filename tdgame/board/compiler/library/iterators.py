@@ -36,7 +36,7 @@ def numbered(items: Any, start: Any = 0) -> Any:
     number = start
     for each in items:
         yield number, each
-        number += 1  # noqa: SIM113
+        number += 1
 
 
 @replaces(reversed)
@@ -135,10 +135,9 @@ def _extreme(is_better: Any, values: Any, key: Any, default: Any) -> Any:
     for each in values[0] if len(values) == 1 else unrolled(values):
         rank = each if key is None else key(each)
         if is_first:
+            best, record, is_first = each, rank, False
+        elif is_better(rank, record):
             best, record = each, rank
-        elif is_better(rank, record):  # noqa: SIM114
-            best, record = each, rank
-        is_first = False
     if is_first:
         return fail() if default is MISSING else default
     return best

@@ -125,7 +125,7 @@ def contains(container: Known, value: Any) -> Any:
         return (container == value).any()
     if _has(container, "__contains__"):
         return container.__contains__(value)
-    for each in unrolled(container) if is_apart(container) and len(container) < 9 else container:  # noqa: SIM110
+    for each in unrolled(container) if is_apart(container) and len(container) < 9 else container:
         if each == value:
             return True
     return False
@@ -170,7 +170,7 @@ def _have_equal_parts(left: Any, right: Any) -> Any:
 
 @shared
 def _have_equal_fields(left: Any, right: Any) -> Any:
-    for name in unrolled(field_names(left)):  # noqa: SIM110
+    for name in unrolled(field_names(left)):
         if attribute(left, name) != attribute(right, name):
             return False
     return True
