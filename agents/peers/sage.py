@@ -22,7 +22,8 @@ class Sage(Peer):
         return np.negative([*rest[::-1], -their_bar])
 
     def judge(self, after: State) -> Any:
-        analyser, board = _analyser(self.engine, self.options.depth), board_of(-after[::-1])
+        analyser = _analyser(self.engine, self.options.depth, cubeful=False)
+        board = board_of(-after[::-1])
         if not self.options.depth:
             return analyser.post_move_analytics(board, jacoby=False).probs.to_list()
         # The public call searches with a cube, even for a cubeless analyser.
