@@ -61,7 +61,7 @@ def _items(group: str, describe: Callable[[str], Item]) -> list[Item]:
 
 
 def _game(name: str) -> Item:
-    game = registry.find_game(name, vetted=False)
+    game = registry.find_game(name, validated=False)
     return Item(name, _first_line(game), options=dict(game.defaults))
 
 

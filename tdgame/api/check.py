@@ -1,131 +1,37 @@
-"""Tests a game's rules, and explains what they get wrong."""
-
-from __future__ import annotations
+"""Tests a game's rules, or an agent."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import numpy as np
-
-from tdgame.core.game import Game
+from tdgame.core.errors import InputError
 from tdgame.core.settings import checked, whole
-from tdgame.jit.index import StateIndex
+from tdgame.lookup.agents import AgentLike
+from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_game
 from tdgame.plugins import registry
-from tdgame.plugins.inspection import Fault, Finish, Inspector, Turn, explained
-
-_TURNS_A_GAME = 25  # long games are fewer, so that a check takes seconds
+from tdgame.plugins.check import Report, check_game
 
 
-@dataclass
-class Report:
-    game: str
-    faults: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # facts for the author to compare with the rules
-    games: int = 0
-    turns: int = 0
+def check(
+    game: Any,
+    agent: AgentLike | None = None,
+    *,
+    games: int = 200,
+    move_time: str | float | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> Report:
+    """Play up to `games` random games, and report the first fault of each kind.
 
-    @property
-    def ok(self) -> bool:
-        return not self.faults
-
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"ok": self.ok}
-
-
-def check(game: Any, *, games: int = 200, options: Mapping[str, Any] | None = None) -> Report:
-    """Play up to `games` random games, and report the first fault of each kind."""
+    With an agent, test that instead: as a tournament would run it, against `random`.
+    """
     games = checked("games", games, whole(1, 10**6))
+    if agent is not None:
+        from tdgame.evaluation.check import check_agent
+
+        return check_agent(find_task_for(game, options, agent), agent, games, move_time)
+    if move_time is not None:
+        raise InputError("--move-time is for an agent. Name one: tdgame check GAME AGENT")
     name = game.strip().lower() if isinstance(game, str) else ""
     if registry.is_file(name) or name in registry.installed(registry.GAMES):
-        found = registry.find_game(game, options, vetted=False)
-    else:
-        found = find_game(game, "check", options)
-    report, looks = Report(found.name), [_distinct_moves, _symmetries, _positions, _move_names]
-
-    def look(turn: Turn) -> None:
-        for test in looks.copy():
-            try:
-                test(inspector, turn)
-            except Fault as fault:
-                report.faults.append(str(fault))
-                looks.remove(test)
-
-    try:
-        inspector = Inspector(found)
-        finishes = inspector.play(games, games * _TURNS_A_GAME, look)
-    except Fault as fault:
-        report.faults.insert(0, str(fault))
-        return report
-    report.games, report.turns = len(finishes), sum(finish.turns for finish in finishes)
-    if all(finish.points is None for finish in finishes):
-        report.faults.append(
-            f"No game ends within max_turns, which is {found.max_turns:,}. "
-            "Does outcome see the end, and does moves make progress?"
-        )
-    else:
-        report.notes = _notes(found, finishes)
-    return report
-
-
-def _distinct_moves(inspector: Inspector, turn: Turn) -> None:
-    if len({after.tobytes() for after in turn.after}) < len(turn.after):
-        where = inspector.where(turn.state, turn.roll)
-        raise Fault(f"moves lists an afterstate twice {where}. A move is known by its afterstate.")
-
-
-def _symmetries(inspector: Inspector, turn: Turn) -> None:
-    index = StateIndex(len(turn.state), inspector.game.symmetries)
-
-    def choices(turn: Turn) -> set[tuple[int, bool, int]]:
-        outcomes = map(inspector.outcome, turn.after)
-        return set(zip(index.add(turn.after).tolist(), turn.again.tolist(), outcomes, strict=True))
-
-    expected = choices(turn) if len(inspector.game.symmetries) else None
-    for order in inspector.game.symmetries:
-        if expected != choices(inspector.moves(turn.state[list(order)], turn.roll)):
-            raise Fault(
-                f"The symmetry {list(map(int, order))} changes the moves or their outcomes "
-                f"{inspector.where(turn.state, turn.roll)}. List just the true symmetries."
-            )
-
-
-def _positions(inspector: Inspector, turn: Turn) -> None:
-    where = inspector.where(turn.state)
-    with explained(f"The notation {where}"):
-        notation = inspector.game.notation
-        text = notation.write_position(turn.state)
-        if text.split() != [text]:
-            raise Fault(f"write_position gives {text!r}. A position is one word, without spaces.")
-        if not np.array_equal(notation.read_position(text).state, turn.state):
-            raise Fault(f"read_position({text!r}) does not give back the state {where}.")
-        if sum(turn.state.tobytes()) % 7 < 1 or np.array_equal(turn.state, inspector.game.start):
-            notation.draw(turn.state, True)  # slow, so only now and then
-            notation.draw(turn.after[0], False)
-
-
-def _move_names(inspector: Inspector, turn: Turn) -> None:
-    where, notation = inspector.where(turn.state, turn.roll), inspector.game.notation
-    with explained(f"The notation of a move {where}"):
-        after = turn.after[sum(turn.state.tobytes()) % len(turn.after)]
-        text = notation.write_move(turn.state, turn.roll, after)
-        if not np.array_equal(turn.after[notation.read_move(turn.state, turn.roll, text)], after):
-            raise Fault(f"read_move takes {text!r} for another move {where}. Is the name unique?")
-
-
-def _notes(game: Game, finishes: list[Finish]) -> list[str]:
-    points = [finish.points for finish in finishes if finish.points is not None]
-    won, lost = sum(p > 0 for p in points), sum(p < 0 for p in points)
-    by_last = sum(finish.last_mover_won for finish in finishes)
-    notes = [
-        f"The first mover won {won}, drew {len(points) - won - lost} and lost {lost}.",
-        f"The winner made the last move in {by_last} of {won + lost}.",
-    ]
-    if won + lost and not by_last:
-        notes[-1] += " If that is wrong: outcome speaks for the player on roll, not the last mover."
-    if cut_off := len(finishes) - len(points):
-        notes.append(f"{cut_off} reached max_turns, which is {game.max_turns:,}.")
-    if not game.rules.compiled:
-        notes.append("The rules run as plain Python. @tdgame.kernel on both would be much faster.")
-    return notes
+        return check_game(registry.find_game(game, options, validated=False), games)
+    return check_game(find_game(game, "check", options), games)

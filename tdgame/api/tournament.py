@@ -9,7 +9,6 @@ from typing import Any
 
 from tdgame.core.errors import InputError
 from tdgame.core.paths import check_distinct, typed_path
-from tdgame.core.run import read_duration
 from tdgame.evaluation.record import RecordFile
 from tdgame.evaluation.referee import Discipline
 from tdgame.evaluation.round_robin import RoundRobin
@@ -50,7 +49,7 @@ def tournament(
 
         check_file(plot)
     check_distinct(record=record, plot=plot)
-    discipline = Discipline() if move_time is None else Discipline(read_duration(move_time))
+    discipline = Discipline.of(move_time)
     event = RoundRobin(task, agents, games, seed, workers, cluster, discipline)
     with nullcontext() if record is None else closing(RecordFile(typed_path(record))) as file:
         result = hold(event, file, on_progress or (lambda done, total: None))

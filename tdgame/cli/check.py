@@ -12,24 +12,32 @@ from tdgame.cli.output import print_json, results
 
 @click.command()
 @click.argument("game")
+@click.argument("agent", required=False)
+@click.option("--agent", "named", hidden=True)
 @click.option("--games", metavar="N", default="200", help="At most this many.  [default: 200]")
+@click.option("--move-time", metavar="T", help="The agent's limit for a move.  [default: 10s]")
 @shared.environment
 @shared.as_json
-def command(game: str, games: Any, options: Any, as_json: bool) -> None:
-    """Play random games, and explain what the rules get wrong. Exits with 1 if anything.
+def command(
+    game: str, agent: str | None, named: str | None, as_json: bool, **arguments: Any
+) -> None:
+    """Find the faults in a game's rules, or in an agent. Exits with 1 if there are any.
 
     \b
     tdgame check ./pig.py
+    tdgame check connect-four ./entry.py --move-time 1s
     """
-    report = check(game, games=games, options=options)
+    report = check(game, agent or named, **arguments)
+    tested = report.agent or report.game
     if as_json:
         print_json(report.as_json())
     elif report.ok:
-        played = f"{report.games:,} random games ({report.turns:,} turns)"
-        results.print(f"{report.game} passes: no fault in {played}.", style="bold")
+        kind = f"games of {report.game}" if report.agent else "random games"
+        played = f"{report.games:,} {kind} ({report.turns:,} turns)"
+        results.print(f"{tested} passes: no fault in {played}.", style="bold")
         results.print(*report.notes, sep="\n")
     else:
-        results.print(f"{report.game} does not pass.", style="bold")
+        results.print(f"{tested} does not pass.", style="bold")
         results.print(*(f"- {fault}" for fault in report.faults), sep="\n")
     if not report.ok:
         sys.exit(1)

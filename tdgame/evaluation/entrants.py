@@ -20,7 +20,9 @@ class Entrant:
     by_name: bool
 
     @classmethod
-    def of(cls, agent: AgentLike, named: Task, played: Task, processes: int = 0) -> Entrant:
+    def of(
+        cls, agent: AgentLike, named: Task, played: Task, processes: int, quiet: bool
+    ) -> Entrant:
         """The two tasks differ if the game is played on its twin's rules.
 
         With `processes`, somebody else's agent runs in up to that many processes of its own.
@@ -28,7 +30,7 @@ class Entrant:
         if processes and is_third_party(agent):
             from tdgame.evaluation.isolation import Isolated
 
-            return cls(Isolated(played, str(agent).strip(), processes), False)
+            return cls(Isolated(played, str(agent).strip(), processes, quiet), False)
         by_name = isinstance(agent, str | os.PathLike)
         if named is not played and str(agent).strip().lower().partition(":")[0] == "trained":
             agent = load(agent, named)

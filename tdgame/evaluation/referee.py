@@ -14,6 +14,7 @@ from tdgame.core.agent import Agent
 from tdgame.core.arrays import Ints
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
+from tdgame.core.run import read_duration
 from tdgame.evaluation.timed import FORFEIT, Fault, Request, Timed, TimedAgent
 from tdgame.plugins.act import ActAgent, SerialPlayer
 
@@ -25,6 +26,11 @@ class Discipline(NamedTuple):
     """How a tournament treats faults. In a match without one, an agent's fault is an error."""
 
     move_time: float = math.inf
+    quiet: bool = True  # whether what entries print is dropped
+
+    @classmethod
+    def of(cls, move_time: str | float | None) -> Discipline:
+        return cls() if move_time is None else cls(read_duration(move_time))
 
 
 class ForfeitError(Exception):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import secrets
 import time
 from collections.abc import Generator, Iterator, Sequence
+from functools import partial
 from itertools import combinations, pairwise
 from operator import methodcaller
 from typing import Any, NamedTuple
@@ -79,7 +80,8 @@ class RoundRobin:
         self.seed = checked("seed", secrets.randbits(32) if seed is None else seed, whole(0, 2**63))
         self.workers, self.cluster = count_workers(workers, cluster), cluster
         processes = -(-2 * self.workers // len(agents)) if discipline else 0
-        self._entrants = [Entrant.of(agent, task, self.task, processes) for agent in agents]
+        quiet = discipline is None or discipline.quiet
+        self._entrants = [Entrant.of(agent, task, self.task, processes, quiet) for agent in agents]
         self.agents = [entrant.agent for entrant in self._entrants]
         self._isolated = [agent for agent in self.agents if isinstance(agent, Timed)]
         self.pairings = list(combinations(range(len(agents)), 2))
@@ -138,6 +140,9 @@ class RoundRobin:
             # In the order of a league's rounds, the jobs that run together have no entry in common.
             pairings = sorted(pairings, key=lambda pairing: sum(pairing) % len(self.agents))
         openings = Openings(self.task, pairs, self.seed)
+        job = partial(
+            _Job, task=self.task, record=record, on_twin=self._on_twin, discipline=self._discipline
+        )
         unvarying = [needs_openings(agent) for agent in self.agents]
         for a, b in pairings:
             book = openings.of(a, b) if unvarying[a] and unvarying[b] else np.empty((pairs, 0), int)
@@ -146,8 +151,7 @@ class RoundRobin:
             step = min(size, _SERIAL_JOB) if is_serial else size
             for at in range(0, pairs, step):
                 seed, lines = (self.seed, a, b, 1 + at), book[at : at + step]
-                shared = self.task, record, self._on_twin, self._discipline
-                yield _Job((a, b), *entrants, lines, seed, *shared)
+                yield job((a, b), entrants[0], entrants[1], lines, seed)
 
 
 def is_quick(agent: Agent) -> bool:

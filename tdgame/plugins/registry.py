@@ -33,7 +33,9 @@ def is_file(name: str) -> bool:
     return name.strip().lower().endswith(".py")
 
 
-def find_game(name: str, options: Mapping[str, Any] | None = None, *, vetted: bool = True) -> Game:
+def find_game(
+    name: str, options: Mapping[str, Any] | None = None, *, validated: bool = True
+) -> Game:
     """Find a game. A plugin must first pass a brief check, before compiled code trusts it."""
     source = name.strip() if is_file(name) else name.strip().lower()
     kind = _find(name.strip(), GAMES, "game", (Board, Game))
@@ -45,10 +47,10 @@ def find_game(name: str, options: Mapping[str, Any] | None = None, *, vetted: bo
         game.remake = partial(find_game, source, chosen.arguments)
         if chosen.are_json:
             _games[key] = game
-    if vetted and _is_plugin(kind.__module__):
-        from tdgame.plugins.validation import vet_game
+    if validated and _is_plugin(kind.__module__):
+        from tdgame.plugins.validation import validate_game
 
-        vet_game(game)
+        validate_game(game)
     return game
 
 
@@ -61,9 +63,9 @@ def adopt_game(game: Game) -> Game:
     chosen = Options.of_call(kind, game.remake.args, game.remake.keywords)
     game.identify(game.name, game.name if is_installed else None, chosen)
     if not kind.__module__.startswith("tdgame."):
-        from tdgame.plugins.validation import vet_game
+        from tdgame.plugins.validation import validate_game
 
-        vet_game(game)
+        validate_game(game)
     return game
 
 
@@ -151,6 +153,8 @@ def _find(name: str, group: str, noun: str, bases: tuple[type, ...]) -> Any:
                 f"{name} must define act(observation), or a subclass of tdgame.Player."
             )
         return class_of(act)
+    if not found and is_file(name) and hasattr(module, "act"):
+        raise InputError(f"{name} is an agent. Name the game first: tdgame check GAME {name}")
     if len(found) != 1:
         named = "tdgame.Board or tdgame.Game" if Game in bases else "tdgame.Agent"
         raise InputError(f"{name} must define one subclass of {named}, not {len(found)}.")
