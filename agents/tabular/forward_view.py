@@ -101,6 +101,11 @@ def lambda_window(gamma: float, lam: float, active: int, *, watkins: bool = Fals
     return _window(n, 1 + n // 32, lam, watkins, active)
 
 
+def episode_window(lam: float, active: int) -> Window:
+    """Wait for the end of the episode, as the offline λ-return algorithm does (section 12.1)."""
+    return _window(LONGEST_RETURN, LONGEST_RETURN // 32, lam, False, active)
+
+
 def _window(n: int, batch: int, lam: float, watkins: bool, active: int) -> Window:
     slots = 1 << (n + batch).bit_length()
     steps, features = np.zeros(slots, _STEP), np.zeros((slots, active), np.int64)

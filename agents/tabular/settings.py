@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from tdgame.core.errors import InputError
 from tdgame.core.settings import Settings, number, one_of, setting, whole
 from tdgame.gym.tiles import read_tiles, read_tilings
 
@@ -71,6 +72,27 @@ class NStep(OneStep):
 @dataclass(frozen=True)
 class Lambda(OneStep):
     lambda_: float = setting(0.5, number(0, 1), "from one step (0) to the whole episode (1)")
+
+
+@dataclass(frozen=True)
+class OnPolicyLambda(Lambda):
+    traces: str = setting(
+        "none",
+        one_of("none", "accumulating", "replacing", "dutch"),
+        "accumulating, replacing or dutch eligibility traces; with none, it learns λ-returns",
+    )
+    updates: str = setting(
+        "online", one_of("online", "offline"), "offline learns the λ-returns after each episode"
+    )
+
+    def __post_init__(self) -> None:
+        if self.traces != "none" and self.updates == "offline":
+            raise InputError("Eligibility traces update online. Leave out updates=offline.")
+
+
+@dataclass(frozen=True)
+class Dyna(OneStep):
+    planning: int = setting(5, whole(0, 10_000), "updates from the model after each real step")
 
 
 @dataclass(frozen=True)

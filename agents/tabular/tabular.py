@@ -34,13 +34,14 @@ _LONGEST_SLICE = 0.3  # seconds
 _ENDLESS = 1_000_000  # steps, after which an episode is taken never to end
 _TILES = (0, 32, 8, 8, 8, 5, 4, 3, 3)  # along each axis, by the number of axes
 _ONLY_FOR = {"lambda": "q-lambda or sarsa-lambda", "n": "n-step-q or n-step-sarsa"}
+_ONLY_FOR |= {"traces": "sarsa-lambda", "planning": "dyna-q"}
 _NEVER = sys.maxsize
 
 
 class Tabular(TaskLearner):
     Options: ClassVar[type[Settings]] = OneStep
     name: ClassVar[str]
-    method: staticmethod[..., None]  # a Method
+    method: Any  # a Method, which a subclass names with staticmethod
     tables: ClassVar[int] = 1
     for_tables: ClassVar[Mapping[str, Any]] = MappingProxyType({})
     for_tiles: ClassVar[Mapping[str, Any]] = MappingProxyType(
@@ -89,7 +90,13 @@ class Tabular(TaskLearner):
                 raise InputError(f"{task.name} never terminates, so it needs a gamma below 1.")
             if budget and budget.unit == "episodes" and not task.limit:
                 raise InputError(f"{task.name} never ends an episode. Train it by --steps.")
-        return settings, budget or Budget(30_000_000 if table else 500_000, "steps")
+        steps = 30_000_000 // cls.updates_a_step(settings)
+        return settings, budget or Budget(steps if table else min(steps, 500_000), "steps")
+
+    @classmethod
+    def updates_a_step(cls, settings: Any) -> int:
+        """Say how much work a step is, so that default budgets take about the same time."""
+        return 1
 
     @classmethod
     def load(cls, task: Task, model: Model, options: Mapping[str, Any]) -> Agent:
@@ -99,11 +106,17 @@ class Tabular(TaskLearner):
         """Return what the method keeps from step to step, as it is at the start of a run."""
         return None
 
-    def make_room(self) -> int:
-        """Enlarge what grows with experience, and return how many steps will surely fit."""
+    @property
+    def most_rows(self) -> int:
+        """How many features there can come to be. Zeros that are never touched cost no memory."""
+        grows = isinstance(self.features, StatesMet)
+        return MAX_WEIGHTS // self.task.actions if grows else self.features.size
+
+    def _make_room(self) -> int:
+        """Enlarge a table of the states met, and return how many steps will surely fit."""
         if not isinstance(self.features, StatesMet):
             return _NEVER
-        agent, used, most = self._agent, self.features.size, MAX_WEIGHTS // self.task.actions
+        agent, used, most = self._agent, self.features.size, self.most_rows
         if used + 2 > most:
             raise InputError(
                 f"{self.task.name} has shown {used:,} different states, which fill the "
@@ -134,11 +147,11 @@ class Tabular(TaskLearner):
         # What is learned does not depend on the slices, so they may follow the clock.
         seconds = min(_LONGEST_SLICE, part if unit == "seconds" else math.inf)
         stride = 1 + int(run.steps / run.seconds * seconds) if run.seconds else _FIRST_SLICE
-        stride = min(stride, self._back_end.stride, math.ceil(part) if unit == "steps" else _NEVER)
+        stride = min(stride, self._stride, math.ceil(part) if unit == "steps" else _NEVER)
         self._learn_until(min(run.steps + stride, last), episodes)
         if now["episode_steps"] and isinstance(self._back_end, Compiled):
             # Between episodes a model holds all that there is, so a run can resume exactly.
-            stride = max(stride, min(self.task.limit or 0, self._back_end.stride))
+            stride = max(stride, min(self.task.limit or 0, self._stride))
             self._learn_until(min(run.steps + stride, last), run.episodes + 1)
 
     def advance(self, marks: Ints, *, record: bool = False) -> Progress:
@@ -152,10 +165,10 @@ class Tabular(TaskLearner):
         last, episodes = (goal, _NEVER) if run.budget.unit == "steps" else (_NEVER, goal)
         now["marked"], now["keeps_td_errors"] = 0, record
         while run.steps < last and run.episodes < episodes:
-            if self.stop and self.stop.is_set():
+            if self.stop.is_set():
                 raise KeyboardInterrupt
             now["logged"] = 0
-            self._learn_until(min(run.steps + self._back_end.stride, last), episodes)
+            self._learn_until(min(run.steps + self._stride, last), episodes)
             pieces.append(log[: now["logged"]].copy())
         return Progress(totals, pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
 
@@ -252,6 +265,7 @@ class Tabular(TaskLearner):
             self._back_end = Compiled(self.method, self.task.transitions, odds)
         self._back_end.compile(self._agent, self._recorder)
         self.route = self._back_end.name
+        self._stride = min(self._back_end.stride, Compiled.stride // self.updates_a_step(settings))
         counts = self.run.episodes, self.run.steps  # a resumed run has some already
         self.restart(self.run.seed)
         self.run.episodes, self.run.steps = counts
@@ -259,7 +273,7 @@ class Tabular(TaskLearner):
     def _learn_until(self, steps: int, episodes: int) -> None:
         run, now = self.run, self._now
         while now["steps"] < steps and now["episodes"] < episodes:
-            until = min(steps, int(now["steps"]) + self.make_room())
+            until = min(steps, int(now["steps"]) + self._make_room())
             self._back_end.run(self._agent, self._recorder, until, episodes)
         run.episodes, run.steps = int(now["episodes"]), int(now["steps"])
         if not math.isfinite(now["reward"]):

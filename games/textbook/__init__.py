@@ -7,6 +7,7 @@ _TASKS = {
     "RandomWalk19": ("random_walk", {"states": 19, "left_reward": -1}),
     "WindyGridworld": ("windy_gridworld", {}),
     "MaximizationBias": ("maximization_bias", {}),
+    "DynaMaze": ("dyna_maze", {}),
     "Conditioning": ("conditioning", {}),
 }
 

@@ -4,6 +4,8 @@ from tdgame.core.settings import checked, number, whole
 from tdgame.gym.table_env import Grid, Outcomes, TableEnv
 
 _WIND = (0, 0, 0, 1, 1, 1, 2, 2, 1, 0)  # how far each column blows upwards
+_STEPS = (-1, 0), (0, 1), (1, 0), (0, -1)  # up, right, down and left
+_MAZE = (".......#G", "..#....#.", "S.#....#.", "..#......", ".....#...", ".........")
 
 
 def random_walk(
@@ -33,10 +35,24 @@ def windy_gridworld(render_mode: str | None = None) -> TableEnv:
         after = row * width + min(max(column + right, 0), width - 1)
         return [(1, after, -1, after == goal)]
 
-    steps = ((-1, 0), (0, 1), (1, 0), (0, -1))
-    table = [[go(state, *step) for step in steps] for state in range(height * width)]
+    table = [[go(state, *step) for step in _STEPS] for state in range(height * width)]
     rows = ["." * width] * 3 + ["S......G.."] + ["." * width] * 3
     return TableEnv(table, start, grid=Grid(rows, "↑→↓←"), render_mode=render_mode)
+
+
+def dyna_maze(render_mode: str | None = None) -> TableEnv:
+    """Example 8.1. Find a way round the walls; only the goal pays."""
+    height, width, cells = len(_MAZE), len(_MAZE[0]), "".join(_MAZE)
+
+    def go(state: int, down: int, right: int) -> Outcomes:
+        row, column = divmod(state, width)
+        after = min(max(row + down, 0), height - 1) * width + min(max(column + right, 0), width - 1)
+        at_goal = cells[after] == "G"
+        return [(1, state if cells[after] == "#" else after, float(at_goal), at_goal)]
+
+    table = [[go(state, *step) for step in _STEPS] for state in range(len(cells))]
+    grid = Grid(_MAZE, "↑→↓←")
+    return TableEnv(table, cells.index("S"), grid=grid, gamma=0.95, render_mode=render_mode)
 
 
 def maximization_bias(arms: int = 10, render_mode: str | None = None) -> TableEnv:

@@ -28,6 +28,7 @@ METHODS = {
     "td0": "sarsa",
     "n-step": "n-step-sarsa",
     "td-lambda": "sarsa-lambda",
+    "true-online-td": "true-online-sarsa",
 }
 _RECORDED = 1_000_000  # steps, by default, when each is kept: 32 MB
 # A fixed policy's values stand still, so the step size can fall with the visits. A rare state then
@@ -55,8 +56,9 @@ def predict(
 ) -> Prediction:
     """Estimate a policy's state values ("v") or action values ("q"), averaged over `runs`.
 
-    `settings` are the method's: `alpha`, `gamma`, `n`, `lambda_`, `initial`. With `epsilon`, the
-    policy takes a random action that often. `record=True` keeps every step and its TD error.
+    `settings` are the method's: `alpha`, `gamma`, `n`, `lambda_`, `traces`, `initial`. With
+    `epsilon`, the policy takes a random action that often. `record=True` keeps every step and its
+    TD error.
     """
     task = find_task_for(task, options, policy)
     if not isinstance(task, GymTask):
@@ -75,7 +77,7 @@ def predict(
 
     kind: Any = find_learner(METHODS[method], task)
     given |= {key.rstrip("_"): value for key, value in settings.items() if value is not None}
-    chosen, planned = kind.plan(task, _with_defaults(given, task, method), asked, 1)
+    chosen, planned = kind.plan(task, _with_defaults(given, task, method, kind), asked, 1)
     in_all = min(planned.amount, _RECORDED) if record else planned.amount
     budget = asked or Budget(max(1, in_all // len(repeats.seeds)), planned.unit)
     evaluation = PolicyEvaluation(task, actor, kind, chosen, budget, by_action, record)
@@ -117,12 +119,13 @@ def predict(
     return result
 
 
-def _with_defaults(given: dict[str, Any], task: GymTask, method: str) -> dict[str, Any]:
-    for key, owner in ("lambda", "td-lambda"), ("n", "n-step"):
-        if key in given and method != owner:
+def _with_defaults(given: dict[str, Any], task: GymTask, method: str, kind: Any) -> dict[str, Any]:
+    for key, owner in ("lambda", "td-lambda"), ("traces", "td-lambda"), ("n", "n-step"):
+        if key in given and key not in kind.Options().as_dict():
             raise InputError(f"{method} has no {key}. Leave it out, or use --method {owner}.")
     quoted = getattr(task.env.unwrapped, "gamma", None) if task.transitions else None
     usual: dict[str, Any] = {"gamma": quoted or 0.99}
-    if not tiled_axes(task, given):
+    # Accumulating traces keep the learner's own α, which is small enough for them.
+    if not tiled_axes(task, given) and str(given.get("traces")).lower() != "accumulating":
         usual["alpha"] = _ALPHA_FOR_MEANS if method == "monte-carlo" else _ALPHA_FOR_TD
     return usual | given

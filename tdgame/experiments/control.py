@@ -14,6 +14,7 @@ from tdgame.plots.comparison import curves_chart
 from tdgame.training.comparison import Comparison, Entry
 
 _BOOK: dict[str, Any] = {"alpha": 0.5, "epsilon": 0.1, "gamma": 1}
+_SHORT = 30  # steps: about twice the shortest path through the maze
 
 
 def windy_gridworld(**repeats: Any) -> Finding:
@@ -79,6 +80,44 @@ def maximization_bias(**repeats: Any) -> Finding:
         figures,
         [Chart("How often it goes left from A", "episodes", "% left", lines, (0, 100), best)],
     )
+
+
+def dyna_maze(**repeats: Any) -> Finding:
+    given: dict[str, Any] = _BOOK | {"alpha": 0.1, "gamma": 0.95, "episodes": 50, **repeats}
+    amounts = 0, 5, 50
+    found = compare("tdgame/DynaMaze-v0", [f"dyna-q:planning={n}" for n in amounts], **given)
+    lines, figures = [], {}
+    for amount, entry in zip(amounts, found.learners, strict=True):
+        lengths, name = np.asarray(entry.lengths), f"{amount} planning steps"
+        mean = lengths.mean(axis=0, dtype=np.float64)
+        # The first episode is a random walk whatever the planning, so the book leaves it out.
+        lines.append(Line(name, found.x[1:], mean[1:], margin(lengths[:, 1:])))
+        figures[name] = {
+            f"episodes of over {_SHORT} steps": float((lengths > _SHORT).sum(axis=1).mean()),
+            "steps in episodes 2 to 50": float(mean[1:].sum()),
+            "steps an episode at the end": float(mean[-10:].mean()),
+        }
+    none, some, much = (row[f"episodes of over {_SHORT} steps"] for row in figures.values())
+    chart = Chart("After the first episode", "episodes", "steps an episode", lines, (0, 800))
+    chart.levels = {"the shortest path, 14 steps": 14.0}
+    return Finding(
+        "Dyna-Q in a maze (Example 8.1)",
+        f"Without planning, which is Q-learning, a run has {none:.1f} episodes of more than "
+        f"{_SHORT} steps. With 5 planning steps it has {some:.1f}, and with 50 it has {much:.1f}.",
+        figures,
+        [chart],
+        [_after_two_episodes(found, amount, given) for amount in (0, 50)],
+    )
+
+
+def _after_two_episodes(found: Comparison, planning: int, given: dict[str, Any]) -> Map:
+    settings = {key: given[key] for key in _BOOK}
+    agent: Any = train(
+        found.task, "dyna-q", planning=planning, episodes=2, seed=found.seed, **settings
+    )
+    (chart,) = maps(agent.task, agent.values)
+    chart.title = f"One run after two episodes, {planning} planning steps"
+    return chart
 
 
 def _median(entry: Entry) -> float:

@@ -14,9 +14,11 @@ EXPERIMENTS: dict[str, tuple[Callable[..., Finding], int]] = {
     "random-walk": (walks.random_walk, 100),
     "n-step": (walks.n_step, 100),
     "lambda": (walks.lambda_return, 100),
+    "true-online-td": (walks.true_online_td, 100),
     "windy-gridworld": (control.windy_gridworld, 100),
     "cliff": (control.cliff, 500),
     "maximization-bias": (control.maximization_bias, 10_000),
+    "dyna-maze": (control.dyna_maze, 30),
     "dopamine": (dopamine.dopamine, 200),
 }
 

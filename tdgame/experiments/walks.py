@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tdgame.api.predict import predict
+from tdgame.core.errors import DivergedError
 from tdgame.evaluation.statistics import margin
 from tdgame.experiments.finding import Finding
 from tdgame.lookup.tasks import find_task
@@ -13,6 +14,10 @@ from tdgame.plots.chart import Chart, Line
 
 # Close together at the low end, where the long returns do best.
 _ALPHAS = (0.005, 0.01, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
+_LAMBDAS = (0, 0.4, 0.8, 0.9, 0.95, 0.975, 0.99, 1)
+_OFFLINE = "td-lambda:updates=offline"
+_UNLEARNED = 0.3**0.5  # the error of the 19-state walk's initial values
+_AGAINST_ALPHA = "Error against the step size"
 _RMS = "RMS error, averaged over the states"
 
 
@@ -54,34 +59,82 @@ def random_walk(**repeats: Any) -> Finding:
 
 def n_step(**repeats: Any) -> Finding:
     title = "n-step TD on the 19-state random walk (Figure 7.2)"
-    return _sweep(title, "n-step", "n", "n", [2**k for k in range(10)], repeats)
+    lengths = [2**k for k in range(10)]
+    return _middling(title, _sweep(_AGAINST_ALPHA, "n-step", "n", lengths, repeats))
 
 
 def lambda_return(**repeats: Any) -> Finding:
-    title = "TD(λ) on the 19-state random walk (Figure 12.3)"
-    lambdas = (0, 0.4, 0.8, 0.9, 0.95, 0.975, 0.99, 1)
-    return _sweep(title, "td-lambda", "lambda", "λ", lambdas, repeats)
+    title = "The offline λ-return algorithm on the 19-state random walk (Figure 12.3)"
+    return _middling(title, _sweep(_AGAINST_ALPHA, _OFFLINE, "lambda", _LAMBDAS, repeats))
+
+
+def true_online_td(**repeats: Any) -> Finding:
+    methods = {
+        "TD(λ) with accumulating traces": "td-lambda:traces=accumulating",
+        "The offline λ-return algorithm": _OFFLINE,
+        "True online TD(λ)": "true-online-td",
+    }
+    charts = [_sweep(name, method, "lambda", _LAMBDAS, repeats) for name, method in methods.items()]
+    figures = {}
+    for chart in charts:
+        errors = np.array([line.y for line in chart.lines])
+        row, column = np.unravel_index(np.nanargmin(errors), errors.shape)
+        figures[chart.title] = {
+            "best λ": _LAMBDAS[row],
+            "best α": _ALPHAS[column],
+            "error": errors[row, column],
+            "% of settings that do harm": 100 * np.mean(~(errors < _UNLEARNED)),
+        }
+    traces, offline, online = figures.values()
+    harm = [row["% of settings that do harm"] for row in (online, traces)]
+    return Finding(
+        "True online TD(λ) on the 19-state random walk (Figures 12.6 and 12.8)",
+        f"At its best settings true online TD(λ) has an error of {online['error']:.3f}, against "
+        f"{offline['error']:.3f} for the offline λ-return algorithm and {traces['error']:.3f} for "
+        f"accumulating traces. It does worse than not learning at all at {harm[0]:.0f}% of the "
+        f"settings tried, and accumulating traces do so at {harm[1]:.0f}%.",
+        figures,
+        charts,
+    )
 
 
 def _sweep(
-    title: str, method: str, key: str, letter: str, values: Sequence[float], repeats: dict[str, Any]
-) -> Finding:
-    task, lines, figures = find_task("tdgame/RandomWalk19-v0"), [], {}
+    title: str, method: str, key: str, values: Sequence[float], repeats: dict[str, Any]
+) -> Chart:
+    """Draw the error against α, with a line for each value of one setting."""
+    task, lines = find_task("tdgame/RandomWalk19-v0"), []
+
+    def errors(value: float, alpha: float) -> Any:
+        """Return each run's mean over its first 10 episodes, or NaN if any run diverges."""
+        try:
+            found = predict(
+                task, method=method, alpha=alpha, episodes=10, **{key: value}, **repeats
+            )
+        except DivergedError:
+            return np.full(repeats["runs"], np.nan)
+        return np.asarray(found.errors)[:, 1:].mean(axis=1)
+
     for value in values:
-        given = {"method": method, key: value, "episodes": 10, **repeats}
-        errors: Any = [predict(task, alpha=alpha, **given).errors for alpha in _ALPHAS]
-        by_run = np.array(errors)[:, :, 1:].mean(axis=2).T
-        name, means = f"{letter} = {value}", by_run.mean(axis=0)
-        lines.append(Line(name, _ALPHAS, means, margin(by_run)))
-        figures[name] = {"best α": _ALPHAS[means.argmin()], "error": means.min()}
+        by_run = np.array([errors(value, alpha) for alpha in _ALPHAS]).T
+        name = f"{'λ' if key == 'lambda' else key} = {value}"
+        lines.append(Line(name, _ALPHAS, by_run.mean(axis=0), margin(by_run)))
+    axis = f"{_RMS}\nand the first 10 episodes"
+    return Chart(title, "α", axis, lines, (0.24, 0.56), ordered=True)
+
+
+def _middling(title: str, chart: Chart) -> Finding:
+    """Say whether the best line lies between the extremes."""
+    figures = {
+        line.label: {"best α": _ALPHAS[np.nanargmin(line.y)], "error": np.nanmin(line.y)}
+        for line in chart.lines
+    }
     best, (shortest, *_, longest) = min(figures, key=lambda name: figures[name]["error"]), figures
     verdict = "An extreme" if best in (shortest, longest) else "A return of middling length"
-    axis = f"{_RMS}\nand the first 10 episodes"
     return Finding(
         title,
         f"{verdict} does best: {best} has an error of {figures[best]['error']:.3f}, against "
         f"{figures[shortest]['error']:.3f} for {shortest} and {figures[longest]['error']:.3f} "
         f"for {longest}.",
         figures,
-        [Chart("Error against the step size", "α", axis, lines, (0.24, 0.56), ordered=True)],
+        [chart],
     )

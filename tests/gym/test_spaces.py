@@ -154,7 +154,9 @@ def test_a_flat_mask_covers_each_part_or_each_action_unless_it_could_be_either()
         allowed([2, 3], flags(1, 1))
 
 
-@pytest.mark.parametrize("learner", ["sarsa", "expected-sarsa", "double-q", "q-lambda"])
+@pytest.mark.parametrize(
+    "learner", ["sarsa", "expected-sarsa", "double-q", "q-lambda", "true-online-sarsa", "dyna-q"]
+)
 def test_learners_bootstrap_from_allowed_actions_only(learner):
     given = {"steps": 2000, "gamma": 1, "alpha": 0.5, "seed": 0}
     assert tdgame.train(Lock(masks="info"), learner, **given).value(0) == pytest.approx(-4, abs=0.1)

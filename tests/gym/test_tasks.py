@@ -19,7 +19,7 @@ from tdgame.gym.tiles import Tiles
 
 TEXTBOOK = [name for name in gymnasium.registry if name.startswith("tdgame/")]
 LEARNERS = "q-learning sarsa expected-sarsa double-q n-step-q n-step-sarsa q-lambda".split()  # noqa: SIM905
-LEARNERS += ["sarsa-lambda", "monte-carlo"]
+LEARNERS += ["sarsa-lambda", "monte-carlo", "true-online-sarsa", "dyna-q"]
 
 
 class OneState(gymnasium.Env):
