@@ -55,9 +55,8 @@ class ExternalGame(Task):
         """`module` registers the id, if PettingZoo itself does not."""
         if module:
             import_module(module)
-        chosen = check_options(name, {k: v for k, v in options.items() if k != "render_mode"})
-        shown = {"render_mode": options["render_mode"]} if options.get("render_mode") else {}
-        game = cls(make(name, {**chosen.arguments, **shown}), name)
+        chosen = check_options(name, options)
+        game = cls(make(name, chosen.arguments), name)
         game.identify(name, f"{module}:{name}" if module else name, chosen)
         return game
 
@@ -147,7 +146,8 @@ def check_options(name: str, given: Mapping[str, Any]) -> Options:
         raise Options().refused(name, one_line(error)) from error
     # By PettingZoo's convention, `env(**kwargs)` wraps the `raw_env` that stands beside it.
     inner = getattr(sys.modules.get(creator.__module__), "raw_env", None)
-    return Options.check(name, given, *filter(None, [creator, inner]), presets=spec.kwargs)
+    presets = {"render_mode": None, **spec.kwargs}
+    return Options.check(name, given, *filter(None, [creator, inner]), presets=presets)
 
 
 def _check_spaces(env: Any) -> None:

@@ -28,9 +28,10 @@ class Task:
     players = 1
 
     def identify(self, name: str, source: str | None, options: Options) -> None:
-        """Record what the task was made from."""
+        """Record what the task was made from. How it is rendered does not make it another task."""
         self.name, self.source = name, source if options.are_json else None
-        self.options, self.defaults = options.as_json(), options.defaults_as_json()
+        self.options = {k: v for k, v in options.as_json().items() if k != "render_mode"}
+        self.defaults = options.defaults_as_json()
 
     @property
     def argument(self) -> str:

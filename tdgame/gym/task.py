@@ -71,8 +71,7 @@ class GymTask(Task):
             return table_fingerprint(self.transitions)
         if (source := self.source) is None:
             return {}  # stepping the user's own object would show in its wrappers
-        options = {**self.options, **({"render_mode": None} if self.env.render_mode else {})}
-        return stepped_fingerprint(self.env, lambda: random_steps(self.find(source, options)))
+        return stepped_fingerprint(self.env, lambda: random_steps(self.find(source, self.options)))
 
     @property
     def horizon(self) -> int:

@@ -74,3 +74,9 @@ def test_a_printed_command_gives_the_same_task():
     _, _, name, *words = shlex.split(task.command("play"))
     options = {k: read_value(v) for k, _, v in (word.partition("=") for word in words[1::2])}
     assert find_task(name, options).options == {"desc": ["SF", "HG"], "success_rate": 0.5}
+
+
+@pytest.mark.parametrize("name", ["FrozenLake-v1", "classic/tictactoe-v3"])
+def test_rendering_does_not_make_another_task(name):
+    task = find_task(name, {"render_mode": "rgb_array"})
+    assert (task.env.render_mode, task.options) == ("rgb_array", {})
