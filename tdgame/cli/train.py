@@ -11,6 +11,7 @@ from tdgame.cli.output import messages, print_json, results
 from tdgame.cli.progress import training_progress
 from tdgame.cli.wording import describe_evaluation, describe_missed_reward, nouns
 from tdgame.core.agent import Agent
+from tdgame.core.settings import Spec
 from tdgame.training.loop import Interrupted
 from tdgame.training.stopping import interrupt_on_signals
 
@@ -77,10 +78,14 @@ def command(task: str, as_json: bool, **arguments: Any) -> None:
 def _next_step(agent: Agent, arguments: dict[str, Any]) -> str:
     assert agent.model
     task, file, out = agent.task, str(agent.file), arguments["out"]
+    learner = agent.model.learner and Spec.parse(arguments["agent"]).name
     if not agent.model.is_finished:
         kept = ["--out", str(out), "--force"] if arguments["force"] and out else []
+        kept += ["--agent", learner] if learner else []
         return f"Finish it:  {task.command('train', '--resume', file, *kept)}"
     named = [file] if out or arguments["resume"] else []
+    if learner:
+        named = [f"{file}:learner={learner}" if named else learner]
     return f"{nouns(task).verb} it:  {task.command('play', *named)}"
 
 

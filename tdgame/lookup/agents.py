@@ -52,7 +52,9 @@ def is_third_party(agent: AgentLike) -> bool:
     """Say whether this names somebody else's code: a file, or an installed plugin."""
     if not isinstance(agent, str | os.PathLike):
         return False
-    name = _spec(os.fspath(agent).strip()).name
+    name, settings = _spec(os.fspath(agent).strip())
+    if "learner" in settings:
+        return True
     if point := registry.installed(registry.AGENTS).get(name.lower()):
         return not point.module.startswith("tdgame.")
     if name.lower() != "trained" and is_program(path := typed_path(name)):
@@ -64,14 +66,14 @@ def is_third_party(agent: AgentLike) -> bool:
 def default_agent(task: Task, *, advice: bool = False) -> str:
     """Name the agent for when none is given. Advice prefers `pretrained` to `trained`.
 
-    An unfinished run is chosen only if there is nothing else.
+    An unfinished run, or a model that needs its learner named, is chosen only as a last resort.
     """
     if advice and has_pretrained(task):
         return "pretrained"
     models = store.trained_models(task)
-    finished = next((path for path, model in models if model.is_finished), None)
+    finished = next((p for p, model in models if model.is_finished and _is_installed(model)), None)
     other = finished.stem if finished else "pretrained" if has_pretrained(task) else None
-    if other is None or (models and models[0][1].is_finished):
+    if other is None or (models and models[0][0] == finished):
         return "trained"  # if there is none, loading it says how to make one
     if models:
         _LOG.info("Using %s, since trained is %s.", other, describe_file(*models[0]))
@@ -83,6 +85,7 @@ def describe_file(path: Path, model: Model) -> str:
     assert model.run
     run = model.run
     state = "" if run.finished else f", unfinished at {run.fraction:.0%}"
+    state += "" if _is_installed(model) else f", by {Path(model.agent).name}"
     return f"{path.name} ({run.episodes:,} episodes in {run.seconds:,.1f} s{state})"
 
 
@@ -103,10 +106,16 @@ def from_model(model: Model, task: Task | None, options: Mapping[str, Any]) -> A
 
 
 def maker_of(model: Model, task: Task) -> type[Agent] | type[Learner]:
-    if model.agent not in registry.installed(registry.AGENTS):
+    if model.learner is None and not _is_installed(model):
         raise InputError(f"This model was made by {model.agent!r}. Install that agent to use it.")
-    kind = registry.find_agent(model.agent)
+    named = model.learner or model.agent
+    kind: type[Agent] | type[Learner]
+    kind = named if isinstance(named, type) else registry.find_agent(os.fspath(named))
     return kind.for_task(task) if issubclass(kind, Learner) else kind
+
+
+def _is_installed(model: Model) -> bool:
+    return model.agent in registry.installed(registry.AGENTS)
 
 
 def _spec(typed: str) -> Spec:
@@ -157,10 +166,7 @@ def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
         return agent
     kind = registry.find_agent(name)
     if issubclass(kind, Learner):
-        raise InputError(
-            f"{name} is a learner. Run `{task.command('train', '--agent', name)}`, "
-            "then use the agent `trained`."
-        )
+        return _latest_by(name, task, options)
     try:
         return kind.create(task, options)
     except InputError:
@@ -169,7 +175,28 @@ def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
     return kind.create(twin, options)
 
 
+def _latest_by(learner: str, task: Task, options: Mapping[str, Any]) -> Agent:
+    """A learner's file stands for the latest model that it made."""
+    is_file = registry.is_file(learner)
+    for path, header in _trained_models(task) if is_file else ():
+        if header.agent == str(typed_path(learner).resolve()):
+            _LOG.info("%s plays %s.", learner, describe_file(path, header))
+            return _from_file(path, task, {**options, "learner": learner})
+    then = "" if is_file else ", then use the agent `trained`"
+    raise InputError(
+        f"{learner} is a learner. Run `{task.command('train', '--agent', learner)}`{then}."
+    )
+
+
 def _from_file(path: Path, task: Task | None, options: Mapping[str, Any]) -> Agent:
-    agent = from_model(Model.read(path), task, options)
+    model, options = Model.read(path), dict(options)
+    if not _is_installed(model):
+        model.learner = options.pop("learner", None)
+        if model.learner is None:
+            raise InputError(
+                f"This model was made by {model.agent}, which is not installed. If you trust that "
+                f"code, name it: {path}:learner={model.agent}"
+            )
+    agent = from_model(model, task, options)
     agent.file = path
     return agent

@@ -37,7 +37,7 @@ def run_comparison(
     kinds = [variant.choice.kind for variant in variants]
     agents = batches.untrained_agents(task, variants, budget)
     yardstick = opponent or default_yardstick(task, kinds, agents)
-    yardstick.sparseness = 1  # here the curves are the result
+    yardstick.sparseness, yardstick.is_brief = 1, False  # here the curves are the result
     works = [batches.work(task, variant, budget, yardstick) for variant in variants]
     compiled = isinstance(task, GymTask) and task.transitions is not None
     compiled = compiled and all(batches.can_restart(v, budget, yardstick) for v in variants)

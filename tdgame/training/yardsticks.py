@@ -43,6 +43,7 @@ class Yardstick(ABC):
     gaps = (0.0002, 0.05)  # between points, as shares of the run; they double from the smallest
     spacing = 0  # the games of learning that it takes to be worth another point
     sparseness = 10  # that, as a multiple of the games in a measurement
+    is_brief = False  # whether a short run gets short matches, so as not to wait for them
 
     def begin(self, learner: Learner) -> None:
         """Get ready for a run. Points of another measure leave its curve."""
@@ -90,6 +91,8 @@ class _Sampled(Yardstick):
         games = min(max(_USUAL_GAMES, run.episodes // 300), _MOST_GAMES)
         if not is_compiled:
             games = min(_FEWEST_GAMES + run.episodes // 500, _USUAL_GAMES) * (1 + 2 * run.finished)
+        if self.is_brief:
+            games = min(games, max(_FEWEST_GAMES, run.episodes // 40))
         if not (is_quick(agent) and (opponent is None or is_quick(opponent))):
             # An agent may take any time over a move, and only the clock can tell.
             seconds = _LONGEST * (1 + 2 * run.finished)
@@ -119,11 +122,11 @@ class Opponent(_Sampled):
 
     _agent: Agent
 
-    def __init__(self, task: Task, against: AgentLike) -> None:
+    def __init__(self, task: Task, against: AgentLike, *, is_brief: bool = False) -> None:
         if task.players == 1:
             raise InputError(f"{task.name} has one player. Leave out --against.")
         agent = load(against, task)
-        self.name = agent.name
+        self.name, self.is_brief = agent.name, is_brief
         if agent.file and agent.name.partition(":")[0].strip().lower() == "trained":
             # That name will soon mean the model that this run makes.
             self.name = agent.file.stem + agent.name[len("trained") :]
@@ -188,11 +191,12 @@ def default_yardstick(
         is_reported = all(kind.recent_return is not Learner.recent_return for kind in kinds)
         return OnlineReturn() if task.kind == "gymnasium" and is_reported else Score(task)
     if not isinstance(task, Game):
-        return Opponent(task, "random")  # without openings, two copies would replay one game
+        # Without openings, two copies of the agent would replay one game.
+        return Opponent(task, "random", is_brief=True)
     is_solvable = task.players == 2 and task.rules.compiled and is_tiny(task)
     if is_solvable and all(_exact_value(agent) is not None for agent in agents):
         return BestResponse(task)
-    return Opponent(task, "pretrained") if has_pretrained(task) else Ladder()
+    return Opponent(task, "pretrained", is_brief=True) if has_pretrained(task) else Ladder()
 
 
 def earlier_opponent(task: Task, measure: str) -> Opponent | None:
@@ -204,7 +208,7 @@ def earlier_opponent(task: Task, measure: str) -> Opponent | None:
         spec = Spec.parse(name)
         is_known = spec.name.lower() in registry.installed(registry.AGENTS) or find_saved(spec.name)
         if is_known and not registry.is_file(spec.name) and "learner" not in spec.settings:
-            return Opponent(task, name)
+            return Opponent(task, name, is_brief=True)
     return None
 
 
