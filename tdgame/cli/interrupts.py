@@ -36,6 +36,7 @@ def _exit(*ignored: Any) -> None:
 
 def _unraisable(problem: Any) -> None:
     """An interrupt inside a destructor or a callback from C cannot reach the command."""
-    if is_interrupt(problem.exc_value):
-        _exit()
-    sys.__unraisablehook__(problem)
+    if not is_interrupt(problem.exc_value):
+        sys.__unraisablehook__(problem)
+    elif signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        _exit()  # any other handler is a run's, which has noted the request and will save
