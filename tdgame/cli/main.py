@@ -24,6 +24,7 @@ COMMANDS = {
     "tournament": "Hold a round robin, and rate the agents.",
     "evaluate": "Measure an agent, exactly where that is possible.",
     "solve": "Find perfect play for a small game or task.",
+    "balance": "Measure whether a game is fair, and how much is luck.",
     "predict": "Estimate the values of a fixed policy.",
     "compare": "Compare learners or settings over many seeds.",
     "experiment": "Run one of the textbook's experiments.",
