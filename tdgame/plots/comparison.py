@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tdgame.core.arrays import Floats
-from tdgame.evaluation.statistics import margin
+from tdgame.evaluation.statistics import Estimate, margin
 from tdgame.plots.chart import Chart, Line
 from tdgame.training.comparison import Comparison, Entry
 
@@ -62,7 +62,10 @@ def sweep_chart(found: Comparison) -> Chart:
         groups.setdefault((entry.learner, _label(found, entry, key)), []).append(entry)
     lines, order = [], np.argsort(x)
     for (_, label), entries in groups.items():
-        scores = [entry.final if is_game else entry.learning for entry in entries]
+        scores = [
+            Estimate.of(entry.finals if is_game else entry.whole_runs, found.band_bounds(entry))
+            for entry in entries
+        ]
         rows = np.array([[score.mean, *(score.interval or [np.nan] * 2)] for score in scores])
         # A learner that lacks the setting has one score, and so a level line.
         y, low, high = np.broadcast_to(rows, (len(x), 3))[order].T

@@ -101,12 +101,15 @@ class Comparison:
 
     def band(self, entry: Entry, curves: Floats | None = None) -> tuple[Floats, Floats] | None:
         """Return the edges of the 95% band around an entry's mean curve, or a smoothed one."""
+        return interval(entry.curves if curves is None else curves, self.band_bounds(entry))
+
+    def band_bounds(self, entry: Entry) -> Bounds:
+        """Where a bound is unknown, only what some run reached is sure to be possible."""
         low, high = entry.bounds
-        if self.task.players == 1 and not entry.diverged:
-            # Where no bound is known, only what some run has reached is sure to be possible.
-            low = low if np.isfinite(low) else self._reached[0]
-            high = high if np.isfinite(high) else self._reached[1]
-        return interval(entry.curves if curves is None else curves, (low, high))
+        if self.task.kind == "game" and self.task.players > 1:
+            return low, high
+        least, most = self._reached
+        return low if np.isfinite(low) else least, high if np.isfinite(high) else most
 
     @cached_property
     def _reached(self) -> Bounds:
