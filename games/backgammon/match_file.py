@@ -156,11 +156,14 @@ def _write_game(game: GameTranscript) -> list[str]:
         words = {DOUBLE: f" Doubles => {cube}", TAKE: " Takes", PASS: " Drops"}
         move = "" if entry.move == "pass" else entry.move
         cells.append(words[entry.cube] if entry.cube else f"{entry.roll}: {move}")
+    result = f" Wins {game.points:g} point{'s' * (game.points != 1)}"
+    # GNU Backgammon misreads a pass on the left unless the result stands beside it.
+    is_beside = game.winner == 1 and len(cells) % 2 == 1
+    cells += [result] * is_beside
     rows = [
         f"{at // 2 + 1:3}) {cells[at]:<{_WIDTH}} {''.join(cells[at + 1 : at + 2])}".rstrip()
         for at in range(0, len(cells), 2)
     ]
-    if game.winner is not None:
-        indent = " " * (6 + game.winner * (_WIDTH + 1))
-        rows.append(f"{indent}Wins {game.points:g} point{'s' * (game.points != 1)}")
+    if game.winner is not None and not is_beside:
+        rows.append(" " * (5 + game.winner * (_WIDTH + 1)) + result)
     return [heading, *rows]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING, Game, Outcome
@@ -33,8 +33,16 @@ def replay(game: Game, transcript: Transcript) -> list[PlayedGame]:
             written.names = written.names[0], f"{written.names[1]} (2)"
         record = PlayedGame(number, _cube(transcript, number - 1), names=written.names)
         _Replay(game, record).run(written)
+        if _shows_jacoby(record, written):
+            return replay(game, replace(transcript, jacoby=True))
         games.append(record)
     return games
+
+
+def _shows_jacoby(record: PlayedGame, written: GameTranscript) -> bool:
+    """GNU Backgammon's files do not name the rule, but then a gammon on the board scores 1."""
+    unturned = record.cube == Cube() and not any(entry.cube for entry in written.entries)
+    return bool(unturned and record.outcome and abs(record.outcome.points) > written.points == 1)
 
 
 def _cube(transcript: Transcript, index: int) -> Cube | None:
