@@ -202,7 +202,9 @@ def _probe(address: str) -> None:
         cause = "something else is on that port"
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", None) or error).lower()
-    raise InputError(f"No Ray cluster answers at {address}: {cause}. Start one: ray start --head")
+    raise InputError(
+        f"No Ray cluster answers at {address}: {cause}. To start one, see docs/cluster.md."
+    )
 
 
 def _first_line(error: Exception) -> str:
