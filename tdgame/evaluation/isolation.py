@@ -21,7 +21,7 @@ import cloudpickle
 import numpy as np
 
 from tdgame.core.arrays import Ints
-from tdgame.core.errors import InputError, TdgameError
+from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.moves import Moves
 from tdgame.core.paths import typed_path
@@ -65,6 +65,7 @@ class Isolated(Player, Timed):
         """With `quiet`, what it prints is dropped. Otherwise that goes to standard error."""
         super().__init__(cast(Game, task), Settings())
         self.name, self._quiet, self._key = name, quiet, secrets.token_hex()
+        self.holds_gil = not isinstance(task, Game)  # stepping an environment does
         self.fault: Fault | None = None  # once it is set, every game is forfeited
         self.takes_batches = False
         self._grace, self._start_up = _MOST_GRACE, 0.0
@@ -232,12 +233,17 @@ def _seed(seed: int) -> None:
 
 
 def _pickled(task: Task) -> bytes:
+    if not (isinstance(task, Game) or task.can_be_sent()):
+        # The environment stays here. A function needs only its observations.
+        description = Task()
+        description.name, description.kind, description.players = task.name, task.kind, task.players
+        return pickle.dumps(description)
     try:
         return bytes(cloudpickle.dumps(task))  # which can also send a class from the user's script
-    except (TdgameError, pickle.PicklingError, TypeError) as error:
+    except (pickle.PicklingError, TypeError) as error:
         raise InputError(
-            f"{task.name} cannot be sent to an entry's process. Name the game by its file or its "
-            "id, or pass the agents as objects."
+            f"{task.name} cannot be sent to an entry's process. Name the game by its file, "
+            "or pass the agents as objects."
         ) from error
 
 

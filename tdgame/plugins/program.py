@@ -7,16 +7,22 @@ import shutil
 import subprocess
 import threading
 import weakref
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE
 
+import numpy as np
+
+from tdgame.core.arrays import State
 from tdgame.core.errors import IllegalMoveError, InputError
 from tdgame.core.game import Game
 from tdgame.core.moves import Moves
 from tdgame.core.notation import LONGEST
 from tdgame.core.settings import Settings
 from tdgame.plugins.act import SerialPlayer
+
+_PIPE_BYTES = 4000  # so many can be written to any pipe without waiting for its reader
 
 
 def is_program(path: Path) -> bool:
@@ -33,6 +39,10 @@ def is_program(path: Path) -> bool:
     return False
 
 
+def line_of(game: Game, state: State, roll: int) -> str:
+    return f"{game.notation.write_position(state)} {game.rolls[roll].name}".rstrip()
+
+
 def require_executable(path: Path) -> None:
     if not _is_executable(path):
         raise InputError(f"{path} is a program, but may not be run. Allow it: chmod +x {path}")
@@ -46,28 +56,46 @@ class Program(SerialPlayer):
         require_executable(path)
         self._path, self._lock = path.absolute(), threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
+        self._batch: Moves | None = None
+        self._sent: deque[int] = deque()  # the decisions of that batch whose answers are to come
 
     def decide(self, moves: Moves, decision: int) -> int:
         assert moves.states is not None and moves.rolls is not None
         state, roll = moves.states[decision], int(moves.rolls[decision])
-        notation = self.game.notation
-        line = f"{notation.write_position(state)} {self.game.rolls[roll].name}".rstrip()
         with self._lock:
-            answer = self._ask(line)
+            if self._sent and (self._batch is not moves or self._sent[0] != decision):
+                self._stop()  # it is answering what nobody wants any more
+            if not self._sent:
+                self._send(moves, decision)
+            answer = self._receive()
             try:
-                return notation.read_move(state, roll, answer)
+                return self.game.notation.read_move(state, roll, answer)
             except InputError as error:
                 # Text that is no move may be a stray print, with the real answer still to come.
                 if not (answer.isdecimal() or isinstance(error, IllegalMoveError)):
                     self._stop()
                 raise IllegalMoveError(str(error)[:300]) from None
 
-    def _ask(self, line: str) -> str:
-        process = self._process or self._start()
-        assert process.stdin and process.stdout
+    def _send(self, moves: Moves, first: int) -> None:
+        """Send the next few decisions too. Taking turns line by line would be twice as slow."""
+        assert moves.states is not None and moves.rolls is not None
+        most = _PIPE_BYTES if self._process else 0
+        process, text, self._batch = self._process or self._start(), "", moves
+        for decision in (first + np.flatnonzero(np.diff(moves.first[first:]) > 1)).tolist():
+            line = line_of(self.game, moves.states[decision], moves.rolls[decision]) + "\n"
+            if text and len(text) + len(line) > most:
+                break
+            text += line
+            self._sent.append(decision)
+        assert process.stdin
         with suppress(OSError):  # if it has stopped, reading says so
-            process.stdin.write(line.encode() + b"\n")
+            process.stdin.write(text.encode())
             process.stdin.flush()
+
+    def _receive(self) -> str:
+        process = self._process
+        assert process and process.stdout
+        self._sent.popleft()
         while answer := process.stdout.readline(LONGEST):
             if answer.strip():
                 return answer.decode("utf-8-sig", "replace").strip()
@@ -89,6 +117,7 @@ class Program(SerialPlayer):
 
     def _stop(self) -> None:
         self._process = None
+        self._sent.clear()
         self._kill()
 
 
