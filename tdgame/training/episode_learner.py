@@ -23,6 +23,7 @@ from tdgame.storage.model import Model
 
 _SLICES = 500  # in a run, at least, so that a short one has a curve too
 _LONGEST_SLICE = 0.3  # seconds
+_LONG_EPISODE = 1000  # steps
 _ENDED = object()
 
 
@@ -71,9 +72,9 @@ class EpisodeLearner(protocol.Learner):
         self.model.tensors.update(self.initial_tensors())
         self.agent = self.load(task, self.model, {})  # it sees every update at once
         self._steps: Iterator[float | None] | None = None  # the rest of the present episode
-        self._rewards: list[float] = []  # of that episode
-        self._returns: list[float] = []  # of those that ended since the last report
-        self._reported = 0  # steps of an episode that may never end
+        self._length, self._return = 0, 0.0  # of that episode, so far
+        self._returns = 0.0  # the sum over the episodes that have ended
+        self._reported = run.episodes, 0.0, 0, 0.0  # the episodes and those three, last time
 
     @classmethod
     def plan(
@@ -98,7 +99,12 @@ class EpisodeLearner(protocol.Learner):
         deadline = perf_counter() + min(part if unit == "seconds" else np.inf, _LONGEST_SLICE)
         while True:
             self._step()
-            if getattr(run, unit) >= goal or perf_counter() > deadline:
+            if run.finished or self.stop.is_set():
+                return
+            # Measuring may use the environment, so a slice ends with an episode if it can.
+            is_endless = self._length > _LONG_EPISODE and self.task.kind != "pettingzoo"
+            is_due = getattr(run, unit) >= goal or perf_counter() > deadline
+            if is_due and (is_endless or not self._length):
                 return
 
     def _step(self) -> None:
@@ -109,25 +115,26 @@ class EpisodeLearner(protocol.Learner):
             self.tensors()  # if they have diverged, that is the cause to report
             raise
         if reward is not _ENDED:
-            self._rewards.append(float(reward or 0))
+            self._length, self._return = self._length + 1, self._return + float(reward or 0)
             self.run.steps += 1
             return
-        if not self._rewards:
+        if not self._length:
             raise InputError(f"An episode of {type(self).__name__} ended without yielding a step.")
-        self._returns.append(sum(self._rewards))
-        self._steps, self._rewards = None, []
+        self._returns += self._return
+        self._steps, self._length, self._return = None, 0, 0.0
         self.run.episodes += 1
 
     def recent_return(self) -> float | None:
-        run = self.run
+        run, (episodes, returns, length, reward) = self.run, self._reported
+        self._reported = run.episodes, self._returns, self._length, self._return
         if not run.episodes:  # so far, a continuing task
-            run.measure, latest = "reward a step", self._rewards[self._reported :]
-            self._reported = len(self._rewards)
-        else:
-            latest, self._returns = self._returns, []
-            if run.measure != "return":
-                run.measure, run.curve = "return", []
-        return float(np.mean(latest)) if latest else None
+            run.measure = "reward a step"
+            return (self._return - reward) / (self._length - length)
+        if run.episodes == episodes:
+            return None
+        if run.measure != "return":
+            run.measure, run.curve = "return", []
+        return (self._returns - returns) / (run.episodes - episodes)
 
     def tensors(self) -> Tensors:
         tensors = {name: np.array(tensor) for name, tensor in self.model.tensors.items()}

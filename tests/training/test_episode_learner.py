@@ -57,8 +57,17 @@ def test_budgets_are_met_exactly_and_the_last_callback_comes_at_the_end():
     assert tdgame.train("FrozenLake-v1", Counter, episodes=4, length=2).model.run.steps == 8
 
 
+def test_a_slice_ends_between_episodes():
+    def note(learner):
+        seen.append(learner.run.steps % 3)
+
+    seen = []
+    tdgame.train("FrozenLake-v1", Counter, steps=30, on_progress=note)
+    assert seen == [0] * 11
+
+
 def test_an_episode_that_never_ends_is_measured_by_the_step():
-    curve = tdgame.train("FrozenLake-v1", Counter, steps=50, length=10**9).curve
+    curve = tdgame.train("FrozenLake-v1", Counter, steps=5000, length=10**9).curve
     assert (curve.measure, set(curve.strength)) == ("reward a step", {1})
 
 
