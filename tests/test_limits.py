@@ -27,6 +27,7 @@ ASK = {
         lambda n: tdgame.evaluate("Taxi-v4", "random", games=n)
     ),
     "`--games` of `check`": lambda n: tdgame.check("tictactoe", games=n),
+    "`--games` of `balance`": lambda n: tdgame.balance("tictactoe", games=n),
     "Agents in a tournament": lambda n: tdgame.tournament("tictactoe", ["random"] * n),
     "`--runs`": lambda n: tdgame.compare("Taxi-v4", runs=n),
     "Combinations in a sweep": lambda n: tdgame.compare("Taxi-v4", sweep={"initial": range(n)}),

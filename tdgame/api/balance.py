@@ -3,10 +3,8 @@
 import os
 import secrets
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
-from tdgame.api.train import train
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.options import option_name, read_value
@@ -14,11 +12,9 @@ from tdgame.core.run import read_duration
 from tdgame.core.settings import checked, whole
 from tdgame.core.sweep import SweepLike, combinations, read_sweep
 from tdgame.evaluation.balance import Balance, measure
-from tdgame.lookup.agents import load
 from tdgame.lookup.tasks import find_game
 from tdgame.parallel.pool import count_workers
-
-_RUNS = 4  # players trained for each variant, so that the intervals can allow for their habits
+from tdgame.training.best_players import RUNS, best_players
 
 
 def balance(
@@ -40,9 +36,9 @@ def balance(
     """
     variants = _variants(game, sweep, options or {})
     seconds, workers = read_duration(time), count_workers(workers)
-    games = None if games is None else checked("games", games, whole(2, 10**7))
+    games = None if games is None else checked("games", games, whole(2, 10**6))
     seed = checked(
-        "seed", secrets.randbelow(10**6) if seed is None else seed, whole(0, 2**63 - _RUNS)
+        "seed", secrets.randbelow(10**6) if seed is None else seed, whole(0, 2**63 - RUNS)
     )
     if plot is not None:
         from tdgame.plots.figure import check_file
@@ -52,23 +48,11 @@ def balance(
 
     def report(share: float) -> None:
         if on_progress:
-            on_progress((len(result.variants) + share) / len(variants))
-
-    def trained(variant: Game, number: int) -> Any:
-        return train(
-            variant,
-            time=seconds / _RUNS,
-            seed=seed + number,
-            workers=workers,
-            on_progress=lambda learner: report((number + learner.run.fraction) / (_RUNS + 1)),
-        )
+            on_progress((len(result.variants) + 0.8 * share) / len(variants))
 
     for variant, chosen in variants:
-        perfect: list[Any] = []
-        with suppress(InputError):  # it is too large, or has no perfect player
-            perfect.append(load("perfect", variant))
-        players = perfect or [trained(variant, number) for number in range(_RUNS)]
-        result.variants.append(measure(players, chosen, bool(perfect), games, seed))
+        players, solved = best_players(variant, seconds, seed, workers, report)
+        result.variants.append(measure(players, chosen, solved, games, seed))
         report(0)
     if plot is not None:
         from tdgame.plots.balance import draw_balance

@@ -91,8 +91,8 @@ def _summary(found: Balance, labels: list[str]) -> Table:
 
 def _table(first: str, variants: list[Variant], *more: str) -> Table:
     seats = _most_seats(variants)
-    results_ = [*(f"seat {n + 1}" for n in range(seats)), "draws"] if seats > 1 else ["score"]
-    rows = table(first, *results_, "length", *more)
+    outcomes = [*(f"seat {n + 1}" for n in range(seats)), "draws"] if seats > 1 else ["score"]
+    rows = table(first, *outcomes, "length", *more)
     rows.collapse_padding = True
     return rows
 
@@ -114,7 +114,10 @@ def _percent(found: Estimate) -> str:
     low, high = found.interval or (0, 1)
     if low == high:
         return f"{100 * found.mean:.4g}%"
-    return f"{found.mean:.1%} ±{100 * max(high - found.mean, found.mean - low):.1f}"
+    below, above = found.mean - low, high - found.mean
+    if abs(above - below) > 0.02:
+        return f"{found.mean:.0%} ({100 * low:.0f}–{100 * high:.0f})"
+    return f"{found.mean:.1%} ±{100 * max(below, above):.1f}"
 
 
 def _number(found: Estimate) -> str:
