@@ -23,13 +23,13 @@ class Gnubg(Peer):
         mover, next_on_roll = self.engine.board_from_position_key(key)
         return np.subtract((0, *next_on_roll), (*mover[::-1], 0))
 
-    def judge(self, after: State) -> Any:
+    def evaluate(self, after: State) -> Any:
         lose, *theirs, gammon, backgammon = self.engine.probabilities(
             board_of(after), self.options.depth
         )
         return 1 - lose, gammon, backgammon, *theirs
 
-    def judge_cube(self, state: State, cube: Cube) -> CubeVerdict:
+    def evaluate_cube(self, state: State, cube: Cube) -> CubeVerdict:
         """This package has no cube logic for money, so it is asked at the start of a long match."""
         asked = cube if cube.length else Cube(1 + (cube.owner != CENTRED), cube.owner, MAX_LENGTH)
         position = self.engine.key_of_board(board_of(state))

@@ -67,19 +67,19 @@ class Peer(Player):
         """Return the bars and points after the engine's choice, as the opponent sees them."""
 
     @abstractmethod
-    def judge(self, after: State) -> Any:
+    def evaluate(self, after: State) -> Any:
         """Return the mover's chances to win, win a gammon, win a backgammon, and lose those two."""
 
     @abstractmethod
-    def judge_cube(self, state: State, cube: Cube) -> CubeVerdict:
+    def evaluate_cube(self, state: State, cube: Cube) -> CubeVerdict:
         """Return the engine's own cube decision, for a player who may double."""
 
     def cubeful(self) -> CubePlayer:
         return _PeerWithCube(self)
 
-    def judge_plays(self, state: State, high: int, low: int, after: States) -> Iterable[Any]:
-        """Judge each of a roll's plays as the engine does when it chooses among them."""
-        return map(self.judge, after)
+    def evaluate_plays(self, state: State, high: int, low: int, after: States) -> Iterable[Any]:
+        """Evaluate each of a roll's plays as the engine does when it chooses among them."""
+        return map(self.evaluate, after)
 
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
         if moves.states is None or moves.rolls is None:
@@ -103,12 +103,12 @@ class Peer(Player):
         for i, (start, end) in enumerate(pairwise(moves.first)):
             rows = start + np.flatnonzero(moves.outcome[start:end] == ONGOING)
             after = moves.after[rows]
-            judged = (
-                map(self.judge, after)
+            evaluated = (
+                map(self.evaluate, after)
                 if moves.states is None or moves.rolls is None
-                else self.judge_plays(moves.states[i], *self._dice(moves.rolls[i]), after)
+                else self.evaluate_plays(moves.states[i], *self._dice(moves.rolls[i]), after)
             )
-            for row, estimates in zip(rows, judged, strict=True):
+            for row, estimates in zip(rows, evaluated, strict=True):
                 chances[row] = _by_outcome(*estimates)
         return Scores(chances @ self.game.points, chances)
 
@@ -153,7 +153,7 @@ class _PeerWithCube(CubePlayer):
         verdicts = np.zeros((len(states), len(CubeVerdict._fields)))
         for i, cube in enumerate(cubes.each()):
             if cube.may_double:
-                verdicts[i] = self.player.judge_cube(states[i], cube)
+                verdicts[i] = self.player.evaluate_cube(states[i], cube)
             else:
                 verdicts[i, 0] = (
                     self.roll_values(states[[i]], cubes.take(slice(i, i + 1)))[0] @ self.game.odds

@@ -21,7 +21,7 @@ class Sage(Peer):
         their_bar, *rest = self._ranked(state, high, low, cube)[0].board
         return np.negative([*rest[::-1], -their_bar])
 
-    def judge(self, after: State) -> Any:
+    def evaluate(self, after: State) -> Any:
         analyser = _analyser(self.engine, self.options.depth, cubeful=False)
         board = board_of(-after[::-1])
         if not self.options.depth:
@@ -29,14 +29,14 @@ class Sage(Peer):
         # The public call searches with a cube, even for a cubeless analyser.
         return analyser._analyzer._strategy_nply.evaluate_board(board, board)["probs"]
 
-    def judge_plays(self, state: State, high: int, low: int, after: States) -> Iterator[Any]:
+    def evaluate_plays(self, state: State, high: int, low: int, after: States) -> Iterator[Any]:
         """It values a play differently when it knows the position that the play left."""
         plays = {tuple(play.board): play for play in self._ranked(state, high, low)}
         for reached in after:
             play = plays.get(tuple(board_of(-reached[::-1])))
-            yield play.probs.to_list() if play else self.judge(reached)  # it lists no pass
+            yield play.probs.to_list() if play else self.evaluate(reached)  # it lists no pass
 
-    def judge_cube(self, state: State, cube: Cube) -> CubeVerdict:
+    def evaluate_cube(self, state: State, cube: Cube) -> CubeVerdict:
         analyser = _analyser(self.engine, self.options.depth, cubeful=True)
         found = analyser.cube_action(board_of(state), **_stakes(cube))
         return CubeVerdict(found.equity_nd, found.equity_dt, found.should_double, found.should_take)
