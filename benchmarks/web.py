@@ -45,7 +45,7 @@ def time_answers(address, game):
 
 
 def print_latencies(games):
-    command = [sys.execusession, "-m", "tdgame", "play", games[0], "--web", "--no-browser"]
+    command = [sys.executable, "-m", "tdgame", "play", games[0], "--web", "--no-browser"]
     began = perf_counter()
     with subprocess.Popen([*command, "--port=0", "--seed=0"], stdout=subprocess.PIPE) as server:
         try:

@@ -1,6 +1,7 @@
 """The manual's table of limits is what the code enforces."""
 
 import re
+import tempfile
 from pathlib import Path
 
 import gymnasium
@@ -16,6 +17,12 @@ def box(dimensions):
     env = gymnasium.make("CartPole-v1")
     space = gymnasium.spaces.Box(0, 1, (dimensions,))
     return gymnasium.wrappers.TransformObservation(env, lambda seen: space.sample(), space)
+
+
+def analyse_bytes(count):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "games.txt").write_bytes(b" " * count)
+        raise tdgame.analyse("tictactoe", folder)[0]
 
 
 # Each asks for so many, and must be refused with a message that names the limit.
@@ -44,6 +51,7 @@ ASK = {
     "Weights of a single-agent learner": lambda n: tdgame.train("CartPole-v1", tiles=1000),
     "`n` of an n-step return": lambda n: tdgame.train("Taxi-v4", "n-step-q", n=n),
     "Characters in a line of input": lambda n: tdgame.hint("tictactoe", "." * n),
+    "Bytes in a file for `analyse`": analyse_bytes,
 }
 
 

@@ -42,7 +42,7 @@ def _read_lines(path: Path) -> list[str]:
     except OSError as error:
         raise InputError(f"{error.strerror}.") from None
     if len(content) > MAX_BYTES:
-        raise InputError(f"It is larger than {MAX_BYTES >> 20} MiB. Divide it into several files.")
+        raise InputError(f"It has over {MAX_BYTES:,} bytes. Divide it into several files.")
     try:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError:
