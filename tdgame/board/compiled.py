@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import linecache
 import logging
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -34,7 +36,7 @@ _METHODS = {"moves": "moves", "outcome": "result", "score": "result", "weigh": "
 _MOST_GIVEN_UP = 0.25  # calls for each turn. Beyond that, trying compiled code first gains little.
 _ALL_IN_PYTHON = "Meanwhile the rules run in Python, which is much slower."
 _SOME_IN_PYTHON = "Meanwhile Python plays the positions that reach this line, more slowly."
-_DIFFERS = (
+DIFFERS = (
     "compiled, this gives another result. Do not rely on the order of a set, on one iterator "
     "being read twice, or on NumPy's small types wrapping round"
 )
@@ -45,7 +47,7 @@ class Fallback:
 
     def __init__(self, identity: str) -> None:
         self.notice: str | None = None
-        self._identity = identity
+        self._identity, self._thread = identity, threading.local()
         self._interrupt: BaseException | None = None
         self._on_trial: list[Reason] | None = None  # the reasons so far
 
@@ -65,7 +67,7 @@ class Fallback:
         try:
             for turn in turns:
                 if line := misplayed(turn):
-                    self._tell(Reason(line, _DIFFERS), _ALL_IN_PYTHON)
+                    self._tell(Reason(line, DIFFERS), _ALL_IN_PYTHON)
                     return False
                 if len(reasons) > _MOST_GIVEN_UP * len(turns):
                     self._tell(Counter(reasons).most_common(1)[0][0], _ALL_IN_PYTHON)
@@ -76,6 +78,19 @@ class Fallback:
             self._tell(reasons[0], _SOME_IN_PYTHON)
         return True
 
+    @contextmanager
+    def switched_off(self) -> Iterator[None]:
+        """Let this thread's calls fail where they would have turned to Python."""
+        self._thread.is_off = True
+        try:
+            yield
+        finally:
+            self._thread.is_off = False
+
+    @property
+    def is_off(self) -> bool:
+        return bool(getattr(self._thread, "is_off", False))
+
     def raise_interrupt(self) -> None:
         """Pass on a Ctrl-C that arrived while compiled code was waiting for Python."""
         interrupt, self._interrupt = self._interrupt, None
@@ -83,6 +98,8 @@ class Fallback:
             raise interrupt
 
     def _run(self, python: Callable[..., int], reason: Reason, arguments: list[Any]) -> int:
+        if self.is_off:
+            return native.BROKEN
         try:
             answer = int(python(*arguments))
         except Exception:  # whoever called will repeat this in Python, where it can be raised

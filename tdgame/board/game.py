@@ -6,9 +6,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from tdgame.board import comparison
 from tdgame.board.board import Board
 from tdgame.board.compiled import SIGNATURES, Fallback, translate_board
+from tdgame.board.controls import BoardControls
+from tdgame.board.inputs import View, knots_of, view_of
 from tdgame.board.interpreter import Interpreter
 from tdgame.board.layout import Misfit
 from tdgame.board.notation import BoardNotation, plain_name
@@ -16,15 +20,19 @@ from tdgame.board.rules import BoardRules
 from tdgame.board.sample import Sample, Step
 from tdgame.board.setup import Setup
 from tdgame.board.source import Line
+from tdgame.board.symmetry import Symmetries
 from tdgame.core.arrays import State
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game, Outcome, Roll
+from tdgame.search.simulate import sample_states
 
 _LEAST_ROOM, _SPARE_ROOM = 256, 8  # for moves: at least, and as a multiple of the most seen
 
 
 class BoardGame(Game):
     """A state holds the whole position as it stands, with the player to move in cell 0."""
+
+    features_only = True
 
     def __init__(self, kind: type[Board], options: Mapping[str, Any] | None = None) -> None:
         self.setup = setup = Setup.of(kind, options or {})
@@ -55,6 +63,36 @@ class BoardGame(Game):
     @cached_property
     def notation(self) -> BoardNotation:
         return BoardNotation(self)
+
+    @cached_property
+    def controls(self) -> BoardControls:
+        return BoardControls(self)
+
+    @cached_property
+    def view(self) -> View:
+        return view_of(self._symmetries)
+
+    @cached_property
+    def feature_count(self) -> int:  # type: ignore[override]
+        return len(self.view.widths)
+
+    @cached_property
+    def knots(self) -> list[list[int]]:  # type: ignore[override]
+        states = sample_states(self)
+        images = [states[:, order] for order in self.training_symmetries]
+        return knots_of(self.rules.inputs(np.concatenate([states, *images])))
+
+    @cached_property
+    def training_symmetries(self) -> list[list[int]]:
+        """Carry each cell's index along with its number."""
+        fields = self.layout.fields.values()
+        cells = [range(at, at + f.width) for f in fields for at in range(f.offset, f.end, f.width)]
+        found = self._symmetries.of_grid()
+        return [[cell for number in each.sources for cell in cells[number]] for each in found]
+
+    @cached_property
+    def _symmetries(self) -> Symmetries:
+        return Symmetries(self)
 
     def state_of(self, board: Board) -> State:
         try:

@@ -51,11 +51,12 @@ class Interpreter:
         for move in moves:
             after = self.play(state, roll, move)
             found.setdefault(after.tobytes(), Choice(after, [])).moves.append(move)
-        if not moves:
-            after = state.copy()
-            after[0] = (state[0] + 1) % self.setup.players
-            return [Choice(after, [])]
-        return list(found.values())
+        return list(found.values()) or [Choice(self.passed(state), [])]
+
+    def passed(self, state: State) -> State:
+        after = state.copy()
+        after[0] = (state[0] + 1) % self.setup.players
+        return after
 
     def play(self, state: State, roll: int, move: Any) -> State:
         board = self.board(state, roll)

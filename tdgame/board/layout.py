@@ -164,8 +164,11 @@ class Layout:
     def from_codes(self, codes: Sequence[int]) -> State:
         return np.frombuffer(bytearray(self._format.pack(*codes)), np.int8)
 
+    def codes(self, state: State) -> tuple[int, ...]:
+        return self._format.unpack(state.tobytes())
+
     def unpack(self, state: State) -> dict[str, Any]:
-        codes, done, attributes = self._format.unpack(state.tobytes()), 0, {}
+        codes, done, attributes = self.codes(state), 0, {}
         for name, field in self.fields.items():
             flat = field.decoded(codes[done : done + field.size])
             attributes[name] = _rebuilt(field.example, iter(flat))

@@ -90,7 +90,7 @@ class BoardNotation(Notation):
         return matches[0] if len(matches) == 1 else super().read_roll(text)
 
     def name(self, move: Any) -> str:
-        squares = self._squares(move)
+        squares = self.squares_of(move)
         if not squares:
             return plain_name(move)
         pairs = zip(squares[::2], squares[1::2], strict=True)
@@ -102,7 +102,7 @@ class BoardNotation(Notation):
 
     def squares(self, state: State, roll: int) -> list[list[tuple[int, ...]]]:
         """The same, for the moves that are `(row, column)` or `(row, column, row, column)`."""
-        found = ([self._squares(move) for move in moves] for moves in self.moves(state, roll))
+        found = ([self.squares_of(move) for move in moves] for moves in self.moves(state, roll))
         return [[squares for squares in row if len(squares) in (2, 4)] for row in found]
 
     def write_move(self, state: State, roll: int, after: State) -> str:
@@ -179,7 +179,8 @@ class BoardNotation(Notation):
     def _names(self, moves: list[Any]) -> list[str]:
         return [self.name(move) for move in moves] or [PASS]
 
-    def _squares(self, move: Any) -> tuple[int, ...]:
+    def squares_of(self, move: Any) -> tuple[int, ...]:
+        """Return a move's rows and columns, or nothing if it does not name squares of the grid."""
         parts = flat(move)
         if not self.shape or len(parts) % 2 or not all(type(part) is int for part in parts):
             return ()

@@ -27,16 +27,16 @@ class Step(NamedTuple):
 
 
 class Sample:
-    def __init__(self, setup: Setup, games: int = _GAMES, turns: int = _TURNS) -> None:
+    def __init__(self, setup: Setup, games: int = _GAMES, seed: int = 0, longest: int = _LONGEST) -> None:
         self.setup = setup
         self.steps: list[Step] = []
         self._start = {name: snapshot(value) for name, value in setup.attributes.items()}
-        rng = random.Random(0)
+        rng = random.Random(seed)
         if setup.result(setup.board(self._fresh())) is not None:
             raise setup.error("result must return None at the start.", "result")
         for _ in range(games):
-            if len(self.steps) < turns:
-                self._play_one(rng)
+            if len(self.steps) < _TURNS:
+                self._play_one(rng, longest)
         self.changed = {name for step in self.steps for name in step.after}
 
     def likely_state(self) -> set[str]:
@@ -72,10 +72,10 @@ class Sample:
             fields.append(Field.fitting(name, example, fields[-1].end, seen, words))
         return Layout(fields)
 
-    def _play_one(self, rng: random.Random) -> None:
+    def _play_one(self, rng: random.Random, longest: int) -> None:
         setup, before = self.setup, dict[str, Any]()
         board = setup.board(self._fresh())
-        for _ in range(_LONGEST):
+        for _ in range(longest):
             weights = setup.odds(board)
             roll = rng.choices(range(len(weights)), weights)[0]
             board.roll = setup.throws[roll]

@@ -39,10 +39,13 @@ class Setup:
         self.has_odds = bool(self.dice) and callable(getattr(board, "odds", None))
         self.stored: set[str] = set()  # the attributes that the rules assign to
         self.words: set[str] = set()  # the strings in their code
+        self.uses_bits = False
         for line, step, loaded in source.instructions(board):
             if source.is_random(loaded):
                 raise RuleError(line, f"The rules draw random numbers. {CHANCE_RULE}")
-            if step.opname == "STORE_ATTR":
+            if step.opname == "BINARY_OP":
+                self.uses_bits |= step.argrepr.rstrip("=") in ("&", "|", "^", "<<", ">>")
+            elif step.opname == "STORE_ATTR":
                 self.stored.add(step.argval)
             elif step.opname == "LOAD_CONST" and isinstance(step.argval, str):
                 self.words.add(step.argval)
