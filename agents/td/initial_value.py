@@ -29,7 +29,7 @@ def initial_value(game: Game, settings: TdSettings, seed: int) -> ValueFunction:
     network, pruner = Network(knots, hidden, len(game.outcomes), squared), None
     network.randomise(rng)
     if game.players == 2 and _moves_a_decision(game) >= pruning.WORTHWHILE:
-        pruner = Network(knots[: len(game.start)], pruning.HIDDEN, 1)
+        pruner = Network(knots[: pruning.cells_read(game)], pruning.HIDDEN, 1)
         pruner.randomise(rng)
     return NetworkValue(
         game, network, pruner, settings.batch, score_scale(game) if game.players == 1 else None

@@ -27,7 +27,9 @@ class NetworkPlayer(Evaluator):
         if self.value.pruner is None:
             return super().prune(moves)
         keep = pruning.FOR_PLAY if self.prunes_own_moves else pruning.FOR_REPLIES
-        return pruning.shortlist(self.value.pruner, moves, keep, self.game.tie_breaks(moves))
+        return pruning.shortlist(
+            self.value.pruner, self.game, moves, keep, self.game.tie_breaks(moves)
+        )
 
     def tie_breaks(self, moves: Moves) -> Floats | None:
         thousandths = self.game.tie_breaks(moves)

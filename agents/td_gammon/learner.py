@@ -144,13 +144,14 @@ class TdGammon(Learner):
         now, then = (Activations.of(w, player.inputs) for _ in range(2))
         rates = s.alpha, s.lambda_, s.gamma, s.epsilon
         self._net = Learning(*rates, player.inputs, w, Traces.of(w), now, then)
+        unread = len(game.start) if game.features_only else 0
         self._position = Position(
             start=np.array(game.start, np.int8),
             odds=np.array([game.opening_odds, game.odds]),
             points=game.points,
             views=perspective.views(game),
             max_turns=game.max_turns,
-            cells=np.zeros((3, player.inputs.rows.shape[2]), np.int8),
+            cells=np.zeros((3, player.inputs.rows.shape[2] + unread), np.int8),
             after=np.empty((2 * game.max_moves, len(game.start)), np.int8),
             again=np.zeros(2 * game.max_moves, bool),
             best=np.zeros_like(w.bias),

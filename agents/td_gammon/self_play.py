@@ -59,6 +59,7 @@ def play_and_learn(
 ) -> int:
     """Play a game that `colour` begins. Return its moves, or 0 if the rules give nonsense."""
     size, s, count = len(game.start), game.cells[0], len(game.again)
+    unread = len(s) - net.inputs.rows.shape[2]  # the state, if the network reads only features
     _copy(game.start, s, size)
     for turn in range(game.max_turns):
         _add_features(features, s, size)
@@ -84,9 +85,11 @@ def play_and_learn(
                 _copy(after, cells, size)
                 _add_features(features, cells, size)
                 if next_colour == last_colour:
-                    forward_from(net.w, net.inputs, next_colour, old, cells, net.then)
+                    forward_from(
+                        net.w, net.inputs, next_colour, old[unread:], cells[unread:], net.then
+                    )
                 else:
-                    forward(net.w, net.inputs, next_colour, cells, net.then)
+                    forward(net.w, net.inputs, next_colour, cells[unread:], net.then)
                 last_colour = next_colour
             else:
                 _write_result(game.views[next_colour, result], net.then.v)
@@ -96,7 +99,7 @@ def play_and_learn(
                 for k in range(len(game.best)):
                     game.best[k] = net.then.v[k]
 
-        forward(net.w, net.inputs, colour, s, net.now)
+        forward(net.w, net.inputs, colour, s[unread:], net.now)
         _learn(net, game.best, is_first=turn == 0, explored=explores)
         if is_over:
             return turn + 1

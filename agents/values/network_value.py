@@ -51,7 +51,7 @@ class NetworkValue(ValueFunction):
         cells = game.rules.inputs(game.start[np.newaxis]).shape[1]
         network, pruner = Network.read(model, "value", cells, hidden, len(game.outcomes)), None
         if "scout.knots" in model.tensors:
-            pruner = Network.read(model, "scout", len(game.start), pruning.HIDDEN, 1)
+            pruner = Network.read(model, "scout", pruning.cells_read(game), pruning.HIDDEN, 1)
         stake = (
             model.tensor("stake", np.float32, 1, within=(1e-20, 1e20))
             if game.players == 1
@@ -81,7 +81,7 @@ class NetworkValue(ValueFunction):
     def prune(self, moves: Moves) -> tuple[Moves, Ints]:
         if self.pruner is None:
             return super().prune(moves)
-        return pruning.shortlist(self.pruner, moves, pruning.FOR_LEARNING)
+        return pruning.shortlist(self.pruner, self.game, moves, pruning.FOR_LEARNING)
 
     def shuffled(self, samples: Samples, rng: np.random.Generator) -> Samples:
         return samples.take(rng.permutation(len(samples.states)))
@@ -103,8 +103,8 @@ class NetworkValue(ValueFunction):
         """Return the main network's gradient, and then any of the pruning network."""
         game, states = self.game, samples.states
         targets = samples.targets / self._scale if self._scale else samples.targets
-        if game.symmetries:
-            images = np.array([range(states.shape[1]), *game.symmetries])
+        if game.training_symmetries:
+            images = np.array([range(states.shape[1]), *game.training_symmetries])
             states = np.take_along_axis(
                 states, images[rng.integers(len(images), size=len(states))], 1
             )
@@ -114,7 +114,10 @@ class NetworkValue(ValueFunction):
         states = states[: minibatch.distilled]
         moves = game.rules.expand(states, game.throw(rng.random(len(states)), states=states))
         values, _ = expectimax.evaluate_moves(self, moves, 0)
-        return [main, Gradient(minibatch.distilled, pruning.gradient(self.pruner, moves, values))]
+        return [
+            main,
+            Gradient(minibatch.distilled, pruning.gradient(self.pruner, game, moves, values)),
+        ]
 
     def update(self, gradients: Sequence[list[Gradient]], alpha: float) -> None:
         steps = (alpha, _WEIGHT_DECAY), (alpha * _PRUNING_PACE, 0.0)

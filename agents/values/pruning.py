@@ -7,8 +7,8 @@ position it can miss every good move.
 
 import numpy as np
 
-from tdgame.core.arrays import Floats, Ints
-from tdgame.core.game import ONGOING
+from tdgame.core.arrays import Floats, Ints, States
+from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
 from tdgame.search.expectimax import MoveFilter
 
@@ -21,9 +21,9 @@ _TEMPERATURE = 0.02  # points: a move that loses this much is taught to be e tim
 
 
 def shortlist(
-    pruner: Network, moves: Moves, keep: MoveFilter, bias: Floats | None = None
+    pruner: Network, game: Game, moves: Moves, keep: MoveFilter, bias: Floats | None = None
 ) -> tuple[Moves, Ints]:
-    logits = _logits(pruner, moves)
+    logits = _logits(pruner, game, moves)
     if bias is not None:
         logits += bias
     if len(ending := np.flatnonzero(moves.outcome != ONGOING)):  # a move that ends the game is kept
@@ -32,15 +32,25 @@ def shortlist(
     return moves.shortlist(logits, *keep)
 
 
-def gradient(pruner: Network, moves: Moves, values: Floats) -> tuple[Floats, ...]:
+def gradient(pruner: Network, game: Game, moves: Moves, values: Floats) -> tuple[Floats, ...]:
     """Return the gradient of the cross-entropy from the main network's `values` to its choice."""
-    logits = _logits(pruner, moves)
+    logits = _logits(pruner, game, moves)
     wanted = logits + _softmax(moves, values / _TEMPERATURE) - _softmax(moves, logits)
-    return pruner.gradient(moves.after, np.where(moves.again, -wanted, wanted)[:, np.newaxis])
+    return pruner.gradient(
+        _cells(game, moves), np.where(moves.again, -wanted, wanted)[:, np.newaxis]
+    )
 
 
-def _logits(pruner: Network, moves: Moves) -> Floats:
-    logits = pruner.predict(moves.after).ravel()
+def cells_read(game: Game) -> int:
+    return game.feature_count if game.features_only else len(game.start)
+
+
+def _cells(game: Game, moves: Moves) -> States:
+    return game.rules.inputs(moves.after) if game.features_only else moves.after
+
+
+def _logits(pruner: Network, game: Game, moves: Moves) -> Floats:
+    logits = pruner.predict(_cells(game, moves)).ravel()
     return np.negative(logits, out=logits, where=moves.again) if moves.again.any() else logits
 
 

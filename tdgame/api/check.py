@@ -1,8 +1,10 @@
 """Tests a game's rules, or an agent."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+from tdgame.board.source import AuthorError
 from tdgame.core.errors import InputError
 from tdgame.core.settings import checked, whole
 from tdgame.lookup.agents import AgentLike
@@ -32,6 +34,11 @@ def check(
     if move_time is not None:
         raise InputError("--move-time is for an agent. Name one: tdgame check GAME AGENT")
     name = game.strip().lower() if isinstance(game, str) else ""
-    if registry.is_file(name) or name in registry.installed(registry.GAMES):
-        return check_game(registry.find_game(game, options, validated=False), games)
-    return check_game(find_game(game, "check", options), games)
+    try:
+        if registry.is_file(name) or name in registry.installed(registry.GAMES):
+            found = registry.find_game(game, options, validated=False)
+        else:
+            found = find_game(game, "check", options)
+    except AuthorError as fault:  # a Board plays a few games as it loads
+        return Report(Path(name).stem or "The game", [str(fault)], stopped="fault")
+    return check_game(found, games)

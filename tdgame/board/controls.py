@@ -62,12 +62,16 @@ class BoardControls(Controls):
         return next((action for action, move in choices if flat(move) in wanted), self._pass)
 
     def observe(self, turn: Turn) -> Any:
-        return np.array([*self.game.layout.codes(turn.state), *(turn.dice or [NO_ROLL])], self._dtype)
+        numbers = self.game.layout.numbers(turn.state[np.newaxis])[0]
+        return np.append(numbers, turn.dice or NO_ROLL).astype(self._dtype)
 
     def read(self, observation: Any) -> Turn:
         state = self.game.layout.from_numbers(observation[np.newaxis, :-1])[0]
         turn = Turn(state, (int(observation[-1]),))
-        if turn.dice[0] not in range(len(self.game.rolls)) or (self.observe(turn) != observation).any():
+        if (
+            turn.dice[0] not in range(len(self.game.rolls))
+            or (self.observe(turn) != observation).any()
+        ):
             raise InputError(f"This observation holds no state and roll of {self.game.name}.")
         return turn
 
@@ -85,7 +89,9 @@ class BoardControls(Controls):
         state = np.frombuffer(cells, np.int8)
         moves = {flat(move): move for move in self.game.interpreter.legal(state, roll)}
         spare = itertools.count(self._pass + 1)
-        choices = {self._numbers[k] if k in self._numbers else next(spare): m for k, m in moves.items()}
+        choices = {
+            self._numbers[k] if k in self._numbers else next(spare): m for k, m in moves.items()
+        }
         if next(spare) > self.actions:
             raise InputError(
                 f"{self.game.name} has more unusual moves at "
@@ -97,6 +103,9 @@ class BoardControls(Controls):
 def _span(parts: set[Any]) -> Any:
     numbers = [part for part in parts if isinstance(part, int)]
     if len(numbers) < len(parts):
-        return [*(_span(set(numbers)) if numbers else ()), *sorted(parts.difference(numbers), key=repr)]
+        return [
+            *(_span(set(numbers)) if numbers else ()),
+            *sorted(parts.difference(numbers), key=repr),
+        ]
     span = range(min(0, *numbers), max(numbers) + 1)
     return span if max(numbers) - span.start < _MOST_OF_A_LENGTH else sorted(numbers)

@@ -204,6 +204,8 @@ def _load(plan: Any, state: Any, roll: Any) -> Any:
 
 def _read(shape: Any, state: Any, at: Any) -> Any:
     field = shape.field
+    if field.is_unsigned:
+        fail(field.name + " needs 64 bits, and compiled code has 63. Keep the squares in a list")
     if shape.form == "number":
         code = element(state, at, shape.dtype)
         if field.symbols and code < field.bounds[0]:

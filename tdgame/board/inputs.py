@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,11 +32,13 @@ def view_of(symmetries: Symmetries) -> View:
     game = symmetries.game
     turn, is_symmetric = symmetries.of_seats()
     cells: list[tuple[int, int, int, int]] = []  # the number, its width, the way and the amount
-    offsets = []
+    offsets: list[int] = []
     for field in game.layout.fields.values():
         places = symmetries.places[field.name]
         held = symmetries.numbers[:, np.union1d(places, turn.sources[places])]
-        ways = _ways(held[held >= field.bounds[0]], field.width, game.setup.uses_bits and field.size <= 6)
+        ways = _ways(
+            held[held >= field.bounds[0] if field.symbols else ...], field.width, game.setup.uses_bits and field.size <= 6
+        )
         cells += [(place, field.width, *way) for place in places for way in ways]
         offsets += range(field.offset, field.end, field.width)
     # The seat costs one input, and covers any small asymmetry that the random games missed.
@@ -58,7 +60,7 @@ def view_of(symmetries: Symmetries) -> View:
 
 
 def _ways(held: Ints, width: int, may_be_bits: bool) -> list[tuple[int, int]]:
-    largest = int(np.abs(held).max(initial=0))
+    largest = int(np.abs(held).view(np.uint64).max(initial=0))
     if width == 1:
         return [(_SHIFTED, 0)]
     if largest >= 16 and not (held & (held - 1)).any():  # powers of two, such as 2048's tiles
@@ -75,7 +77,9 @@ def knots_of(inputs: States) -> list[list[int]]:
     for low, high in zip(inputs.min(axis=0).tolist(), inputs.max(axis=0).tolist(), strict=True):
         if high - low <= _FEW_VALUES:
             values = range(low, high + 1)
-            knots.append([v for v in values if abs(v) < _EVERY_VALUE or v % 3 == 0 or v in (low, high)])
+            knots.append(
+                [v for v in values if abs(v) < _EVERY_VALUE or v % 3 == 0 or v in (low, high)]
+            )
         else:
             knots.append(np.linspace(low, high, _KNOTS).round().astype(int).tolist())
     return knots
@@ -97,7 +101,7 @@ def write_view(view: View, state: State, inputs: State) -> None:
         return
     for cell in range(len(inputs)):
         last = np.int64(offsets[cell]) + view.widths[cell] - 1
-        number = np.int64(state[last])
+        number: Any = np.int64(state[last])
         for at in range(1, view.widths[cell]):
             number = number << 8 | np.uint8(state[last - at])
         if view.ways[cell] == _LENGTH:

@@ -13,7 +13,7 @@ from tdgame.board import source
 from tdgame.board.board import Board
 from tdgame.board.layout import STATE_RULE, Layout, Misfit
 from tdgame.board.setup import CHANCE_RULE, Setup, snapshot
-from tdgame.board.source import RuleError
+from tdgame.board.source import AuthorError
 from tdgame.core.arrays import Bools, Floats, State, States
 from tdgame.core.game import ONGOING
 
@@ -92,7 +92,7 @@ class Interpreter:
         odds[:] = weights / weights.sum()
         return 1
 
-    def unsteady(self, state: State, roll: int, moves: list[Any]) -> RuleError:
+    def unsteady(self, state: State, roll: int, moves: list[Any]) -> AuthorError:
         """Find the first line that does not do the same when the turn is played again."""
 
         def run() -> None:
@@ -117,7 +117,7 @@ class Interpreter:
                 first, source.traced(run, look), strict=False
             ):
                 if (line, seen) != (other_line, other):
-                    return RuleError(line if line == other_line else earlier or line, message)
+                    return AuthorError(line if line == other_line else earlier or line, message)
                 earlier = line
         return self.setup.error(message, "play")
 
@@ -159,7 +159,7 @@ class Interpreter:
 
     def _located(
         self, fault: str, method: str, state: State, roll: int | None, *arguments: Any
-    ) -> RuleError:
+    ) -> AuthorError:
         """Run the method again, to find the line after which the position stays wrong."""
         self._restore_constants()
         board, unchanged = self.board(state, roll), None if method == "play" else state
@@ -172,7 +172,7 @@ class Interpreter:
         first_wrong = sound[-1] + 1 if sound else 0
         if first_wrong == len(steps):
             return self.setup.error(fault, method)
-        return RuleError(steps[first_wrong][0], fault)
+        return AuthorError(steps[first_wrong][0], fault)
 
     def _restore_constants(self) -> None:
         for name, taken in self._snapshots.items():

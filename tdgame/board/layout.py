@@ -85,6 +85,7 @@ class Field:
     width: int  # cells for each number
     boolean: bool = False
     symbols: tuple[str | None, ...] = ()  # what the lowest numbers stand for
+    is_unsigned: bool = False  # for a bitboard of 64 squares
 
     @classmethod
     def fitting(
@@ -100,9 +101,10 @@ class Field:
         boolean = bool(numbers) and all(isinstance(number, bool) for number in numbers)
         largest = max([len(symbols) // 4, *map(abs, numbers)])
         width = 1 if largest < 8 else 2 if largest < 128 else 4 if largest < 32768 else 8
+        is_unsigned = largest >= 1 << 62 and not symbols and min(numbers) >= 0
         if size <= _FEW and not boolean:
             width = max(width, 4)
-        return cls(name, example, offset, size, width, boolean, symbols)
+        return cls(name, example, offset, size, width, boolean, symbols, is_unsigned)
 
     @property
     def end(self) -> int:
@@ -111,11 +113,13 @@ class Field:
     @property
     def lowest(self) -> int:
         """The code of the first symbol."""
-        return -(1 << 8 * self.width - 1)
+        return -(1 << min(8 * self.width - 1, 62))  # compiled code keeps the lowest for its tags
 
     @property
     def bounds(self) -> tuple[int, int]:
-        return self.lowest + len(self.symbols), -self.lowest - 1
+        if self.is_unsigned:
+            return 0, (1 << 64) - 1
+        return self.lowest + len(self.symbols), (1 << 8 * self.width - 1) - 1
 
     def codes(self, value: Any) -> list[int]:
         flat, (low, high) = leaves(value, self.example), self.bounds
@@ -147,7 +151,7 @@ class Layout:
 
     @cached_property
     def _format(self) -> struct.Struct:
-        parts = (f"{field.size}{_FORMATS[field.width]}" for field in self.fields.values())
+        parts = (f"{field.size}{'Q' if field.is_unsigned else _FORMATS[field.width]}" for field in self.fields.values())
         return struct.Struct("<" + "".join(parts))
 
     def pack(self, attributes: Mapping[str, Any]) -> State:

@@ -77,7 +77,7 @@ class BoardNotation(Notation):
                 weights = self.game.setup.odds(self._interpreter.board(state))
                 for roll in np.flatnonzero(weights):
                     self._interpreter.choices(state, int(roll))
-        except source.RuleError as error:
+        except source.AuthorError as error:
             raise InputError(f"That is not a position of {self.game.name}: {error}") from error
         return Position(state)
 
@@ -240,8 +240,10 @@ def _symbol_names(field: Field) -> dict[int, str]:
 
 
 def _write_field(field: Field, state: State) -> str:
+    row = field.numbers(state[np.newaxis])[0]
+    codes = (row.view(np.uint64) if field.is_unsigned else row).tolist()
     names, length = _symbol_names(field), _row_length(field)
-    words = [names.get(code, str(code)) for code in field.numbers(state[np.newaxis])[0].tolist()]
+    words = [names.get(code, str(code)) for code in codes]
     comma = "" if field.width == 1 and all(len(word) == 1 for word in words) else ","
     return "/".join(comma.join(words[at : at + length]) for at in range(0, len(words), length))
 

@@ -49,10 +49,13 @@ class PlainRules(Rules):
 def compile_game(game: Game) -> None:
     """Replace the game's `moves` and `outcome`, unless they turn out to need Python."""
     python = {"moves": game.moves, "outcome": game.outcome}
-    if not all(hasattr(function, "__code__") for function in python.values()):
+    is_tried = isinstance(game.rules, PlainRules)
+    if is_tried or not all(hasattr(function, "__code__") for function in python.values()):
         return
     states = np.concatenate(list(islice(random_play(game, _GAMES), _TURNS)))
-    turns = list(zip(states, game.throw(np.random.default_rng(0).random(len(states))).tolist(), strict=True))
+    turns = list(
+        zip(states, game.throw(np.random.default_rng(0).random(len(states))).tolist(), strict=True)
+    )
     linecache.checkcache()
     programs = {n: translate(f, [], SIGNATURES[n], Line.of(f)) for n, f in python.items()}
     fallback = Fallback(f"{type(game).__module__}:{type(game).__qualname__} {game.options}")
@@ -61,6 +64,16 @@ def compile_game(game: Game) -> None:
     if not fallback.try_out(turns, rules.difference):
         vars(game).update(python)
         vars(game)["rules"] = PlainRules(game, python, fallback)
+
+
+def in_python(game: Game) -> Game:
+    """Return the game as it was before `compile_game`."""
+    if not isinstance(vars(game).get("rules"), PlainRules):
+        return game
+    twin, derived = object.__new__(type(game)), ("rules", "notation", "controls")
+    vars(twin).update({name: value for name, value in vars(game).items() if name not in derived})
+    vars(twin).update(vars(game)["rules"].python)
+    return twin
 
 
 def _turn(game: Game, functions: dict[str, Any], state: State, roll: int) -> tuple[Any, Any]:

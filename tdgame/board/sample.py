@@ -27,7 +27,9 @@ class Step(NamedTuple):
 
 
 class Sample:
-    def __init__(self, setup: Setup, games: int = _GAMES, seed: int = 0, longest: int = _LONGEST) -> None:
+    def __init__(
+        self, setup: Setup, games: int = _GAMES, seed: int = 0, longest: int = _LONGEST
+    ) -> None:
         self.setup = setup
         self.steps: list[Step] = []
         self._start = {name: snapshot(value) for name, value in setup.attributes.items()}

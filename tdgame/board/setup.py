@@ -15,7 +15,7 @@ import numpy as np
 from tdgame.board import source
 from tdgame.board.board import Board
 from tdgame.board.layout import Misfit, leaves
-from tdgame.board.source import Line, RuleError
+from tdgame.board.source import AuthorError, Line
 from tdgame.core.errors import InputError
 
 MOST_PLAYERS = 6
@@ -42,7 +42,7 @@ class Setup:
         self.uses_bits = False
         for line, step, loaded in source.instructions(board):
             if source.is_random(loaded):
-                raise RuleError(line, f"The rules draw random numbers. {CHANCE_RULE}")
+                raise AuthorError(line, f"The rules draw random numbers. {CHANCE_RULE}")
             if step.opname == "BINARY_OP":
                 self.uses_bits |= step.argrepr.rstrip("=") in ("&", "|", "^", "<<", ">>")
             elif step.opname == "STORE_ATTR":
@@ -77,9 +77,9 @@ class Setup:
         board.roll = self.no_roll if roll is None else self.throws[roll]
         return board
 
-    def error(self, message: str, method: str | None = None) -> RuleError:
+    def error(self, message: str, method: str | None = None) -> AuthorError:
         function = getattr(self.kind, method) if method else _first_method(self.kind)
-        return RuleError(Line.of(function), message)
+        return AuthorError(Line.of(function), message)
 
     def moves(self, board: Board) -> list[Any]:
         listed = self._call("moves", lambda: _listed(board.moves()))

@@ -35,7 +35,7 @@ class Line(NamedTuple):
         return f"{self.file}, line {self.number}"
 
 
-class RuleError(InputError):
+class AuthorError(InputError):
     """A mistake in a game's own code. The message begins with its file and line."""
 
     def __init__(self, line: Line | str, message: str = "") -> None:
@@ -53,14 +53,14 @@ def is_authors(module: str | None) -> bool:
     return not (package in sys.stdlib_module_names and file.startswith(sys.base_prefix))
 
 
-def blamed(error: BaseException, function: Any) -> RuleError:
+def blamed(error: BaseException, function: Any) -> AuthorError:
     """Put an exception in the author's line that raised it, or else at the function's first."""
     line = Line.of(function)
     for frame, number in traceback.walk_tb(error.__traceback__):
         if is_authors(frame.f_globals.get("__name__")):
             line = Line(frame.f_code.co_filename, number)
     said = " ".join(str(error).split())[:300]
-    return RuleError(line, f"{type(error).__name__}: {said}".removesuffix(": "))
+    return AuthorError(line, f"{type(error).__name__}: {said}".removesuffix(": "))
 
 
 def traced(call: Callable[[], Any], look: Callable[[FrameType], Any]) -> list[tuple[Line, Any]]:

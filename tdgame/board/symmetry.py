@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 SAME, NEGATED, PIECES, SEATS = range(4)  # what becomes of a number when the seats turn
 _GAMES, _TURNS = 32, 400
 _QUICK, _THOROUGH = 12, 1500  # decisions in a test
-_MOST_TRIED, _MOST_EACH = 60, 4  # guesses in all, and for each attribute
+_MOST_RANKED, _MOST_TRIED = 5000, 200  # guesses
 
 
 class Transform(NamedTuple):
@@ -45,7 +45,9 @@ class Transform(NamedTuple):
 def renamed(numbers: Ints, renaming: int, players: int) -> Ints:
     """Give each seat's numbers to the seat before it."""
     if renaming == PIECES:  # p + 1 is player p's piece, and players + p + 1 another kind of piece
-        return np.where(numbers > 0, numbers - 1 + players * ((numbers - 1) % players == 0), numbers)
+        return np.where(
+            numbers > 0, numbers - 1 + players * ((numbers - 1) % players == 0), numbers
+        )
     if renaming == SEATS:
         return np.where((numbers >= 0) & (numbers < players), (numbers - 1) % players, numbers)
     return -numbers if renaming == NEGATED else numbers
@@ -58,7 +60,9 @@ class Symmetries:
         self.numbers = game.layout.numbers(states)
         self._fields = list(game.layout.fields.values())
         firsts = np.cumsum([0, *(field.size for field in self._fields)])
-        self.places = {f.name: np.arange(f.size) + at for f, at in zip(self._fields, firsts, strict=False)}
+        self.places = {
+            f.name: np.arange(f.size) + at for f, at in zip(self._fields, firsts, strict=False)
+        }
         rng = np.random.default_rng(0)
         self._states = states[rng.permutation(len(states))[:_THOROUGH]]
         self._rolls = game.throw(rng.random(len(self._states)), states=self._states)
@@ -66,8 +70,9 @@ class Symmetries:
     def of_seats(self) -> tuple[Transform, bool]:
         """Find how a position looks from the next seat, and say whether the rules agree."""
         player = Transform(np.zeros(1, int), np.full(1, SEATS))
-        ranked = [self._ranked(field) for field in self._fields[1:]]
-        choices = itertools.islice(itertools.product(*ranked), 5000)
+        each = max(2, int(_MOST_RANKED ** (1 / max(1, len(self._fields) - 1))))
+        ranked = [self._ranked(field)[:each] for field in self._fields[1:]]
+        choices = itertools.islice(itertools.product(*ranked), _MOST_RANKED)
         guesses = []
         for choice in sorted(choices, key=lambda parts: sum(cost for cost, _ in parts)):
             parts = [player, *(part for _, part in choice)]
@@ -86,7 +91,7 @@ class Symmetries:
         """Find the turns and reflections of the largest attribute that the rules allow."""
         largest = max(self._fields, key=lambda field: (field.name == "grid", field.size))
         shape, found = _shape(largest), []
-        for number in range(1, len(_images(np.zeros(shape)))):
+        for number in range(1, len(_images(np.zeros(shape, int)))):
             sources = np.arange(self.numbers.shape[1])
             for field in self._fields:
                 if (_shape(field), field.name == "player") == (shape, False):
@@ -100,16 +105,19 @@ class Symmetries:
     def _ranked(self, field: Field) -> list[tuple[float, Transform]]:
         """Prefer what makes one seat's positions look most like the next seat's."""
         players, numbers = self.game.players, self.numbers
-        seats = [seat for seat in range(players) if {seat, (seat + 1) % players} <= set(numbers[:, 0])]
+        seats = [
+            seat for seat in range(players) if {seat, (seat + 1) % players} <= set(numbers[:, 0])
+        ]
         mine = [numbers[numbers[:, 0] == seat][:, self.places[field.name]] for seat in seats]
-        following = [numbers[numbers[:, 0] == (seat + 1) % players][:400] for seat in seats]
+        stride = 1 + len(numbers) // 2000
+        following = [numbers[numbers[:, 0] == (seat + 1) % players][::stride] for seat in seats]
         spread = 1e-9 + float(numbers[:, self.places[field.name]].std())
         costs = []
         for guess in self._guesses(field):
             pairs = zip(mine, (guess.apply(rows, players) for rows in following), strict=True)
             gaps = [np.abs(_moments(own) - _moments(seen)).mean() for own, seen in pairs]
             costs.append((round(float(sum(gaps)) / spread, 6), guess))
-        return sorted(costs, key=lambda pair: pair[0])[:_MOST_EACH]
+        return sorted(costs, key=lambda pair: pair[0])
 
     def _guesses(self, field: Field) -> Iterator[Transform]:
         players, shape, seen = self.game.players, _shape(field), set()
@@ -117,7 +125,9 @@ class Symmetries:
         renamings = [SAME]
         if not field.boolean and np.abs(held[held >= field.bounds[0]]).max(initial=0) < 4 * players:
             renamings += [PIECES, SEATS]
-        renamings += [NEGATED] if players == 2 and held.min(initial=0) < 0 and not field.symbols else []
+        renamings += (
+            [NEGATED] if players == 2 and held.min(initial=0) < 0 and not field.symbols else []
+        )
         twins = [f for f in self._fields[1:] if (_shape(f), f.width) == (shape, field.width)]
         for twin in sorted(twins, key=lambda other: other is not field)[: 2 * players]:
             places = self.places[twin.name].reshape(shape)
@@ -169,7 +179,9 @@ def _moments(rows: Ints) -> Floats:
 def _shape(field: Field) -> tuple[int, ...]:
     """A flat list of 9 numbers may be a square."""
     try:
-        shape = np.shape(list(field.example.values()) if isinstance(field.example, dict) else field.example)
+        shape = np.shape(
+            list(field.example.values()) if isinstance(field.example, dict) else field.example
+        )
     except ValueError:
         shape = ()
     side = math.isqrt(field.size)

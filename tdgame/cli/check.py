@@ -35,9 +35,15 @@ def command(
         kind = f"games of {report.game}" if report.agent else "random games"
         played = f"{report.games:,} {kind} ({report.turns:,} turns)"
         results.print(f"{tested} passes: no fault in {played}.", style="bold")
+        if report.stopped == "turns":
+            results.print("It stopped early, as the games are long. A larger --games plays more.")
+        elif report.stopped == "games":
+            results.print("It stopped at the number of games that --games sets.")
         results.print(*report.notes, sep="\n")
     else:
         results.print(f"{tested} does not pass.", style="bold")
+        if report.stopped == "fault" and report.games:
+            results.print(f"It played {report.games:,} random games, and found:")
         results.print(*(f"- {fault}" for fault in report.faults), sep="\n")
     if not report.ok:
         sys.exit(1)

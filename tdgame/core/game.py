@@ -64,6 +64,7 @@ class Game(Task):
     # that bends at these values. Without them, it finds the cells' ranges in random games.
     knots: Sequence[Sequence[int]] = ()
     feature_count = 0
+    features_only = False  # whether a network reads the features in place of the state
 
     # Learners' settings that suit this game, by learner: {"td": {"layers": "128-64"}}.
     suggested: Mapping[str, Mapping[str, Any]] = MappingProxyType({})
@@ -123,6 +124,11 @@ class Game(Task):
     @staticmethod
     def score(state: State, scores: Floats) -> Any:
         """Write each seat's score in a finished state. Only a game of one player needs this."""
+
+    @cached_property
+    def training_symmetries(self) -> Sequence[Sequence[int]]:
+        """The symmetries that vary a network's training data. They need only nearly hold."""
+        return self.symmetries
 
     @cached_property
     def notation(self) -> Notation:

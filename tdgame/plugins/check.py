@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.jit.compiler import is_compiled
 from tdgame.jit.index import StateIndex
 from tdgame.plugins.validator import Finish, RuleError, Turn, Validator, explained
 
+if TYPE_CHECKING:
+    from tdgame.board.game import BoardGame
+
 _TURNS_A_GAME = 25  # long games are fewer, so that a check takes seconds
+_NO_END = (
+    "No game ends within max_turns, which is {:,}. Does {} see the end, and does {} make progress?"
+)
 
 
 @dataclass
@@ -22,6 +29,7 @@ class Report:
     notes: list[str] = field(default_factory=list)  # facts for the author to compare with the rules
     games: int = 0
     turns: int = 0
+    stopped: str | None = None  # why there were no more games: "games", "turns" or "fault"
     agent: str | None = None  # if that was tested, and not the rules
 
     @property
@@ -34,10 +42,63 @@ class Report:
 
 def check_game(game: Game, games: int) -> Report:
     """Play up to `games` random games, and report the first fault of each kind."""
-    report = Report(game.name)
+    from tdgame.board.game import BoardGame
+
+    report = Report(game.name, stopped="fault")
+    if isinstance(game, BoardGame):
+        _check_board(game, games, report)
+    else:
+        _check_low_level(game, games, report)
+    if report.ok:
+        report.stopped = "games" if report.games == games else "turns"
+    return report
+
+
+def _check_board(game: BoardGame, games: int, report: Report) -> None:
+    from tdgame.board.inspection import checked_games
+
+    results = []
+    try:
+        for played in checked_games(game):
+            report.games, report.turns = report.games + 1, report.turns + played.turns
+            results += [played.scores] if played.scores else []
+            if report.games == games or report.turns >= games * _TURNS_A_GAME:
+                break
+    except InputError as fault:
+        report.faults.append(str(fault))
+        return
+    if not results:
+        report.faults.append(_NO_END.format(game.max_turns, "result", "play"))
+        return
+    scores = np.array(results)
+    if game.players == 1:
+        report.notes.append(f"The scores ran from {scores.min():g} to {scores.max():g}.")
+    else:
+        is_best = scores == scores.max(axis=1, keepdims=True)
+        wins = is_best[is_best.sum(axis=1) == 1].sum(axis=0)
+        by_seat = ", ".join(f"player {seat} won {count}" for seat, count in enumerate(wins))
+        report.notes.append(f"{by_seat.capitalize()}, and {len(scores) - wins.sum()} were shared.")
+    if cut_off := report.games - len(results):
+        report.notes.append(f"{cut_off} reached max_turns, which is {game.max_turns:,}.")
+    report.notes.append(f"The state is {', '.join(game.layout.fields)}.")
+    report.notes.append(_how_it_runs(game, game.fallback.notice))
+
+
+def _how_it_runs(game: Game, notice: str | None) -> str:
+    if notice or not game.rules.compiled:
+        return notice or "The rules run as plain Python."
+    return "The rules compile, and agreed with Python on every move."
+
+
+def _check_low_level(given: Game, games: int, report: Report) -> None:
+    from tdgame.board.compiled import DIFFERS
+    from tdgame.board.plain import PlainRules, compile_game, in_python
+
+    game, turns = in_python(given), []
     tests = [_same_in_python, _distinct_moves, _symmetries, _positions, _move_names]
 
     def look(turn: Turn) -> None:
+        turns.append((turn.state, turn.roll))
         for test in tests.copy():
             try:
                 test(validator, turn)
@@ -50,16 +111,19 @@ def check_game(game: Game, games: int) -> Report:
         finishes = validator.play(games, games * _TURNS_A_GAME, look)
     except RuleError as fault:
         report.faults.insert(0, str(fault))
-        return report
+        return
     report.games, report.turns = len(finishes), sum(finish.turns for finish in finishes)
     if all(finish.points is None for finish in finishes):
-        report.faults.append(
-            f"No game ends within max_turns, which is {game.max_turns:,}. "
-            "Does outcome see the end, and does moves make progress?"
-        )
-    else:
-        report.notes = _notes(game, finishes)
-    return report
+        report.faults.append(_NO_END.format(game.max_turns, "outcome", "moves"))
+        return
+    report.notes = _notes(game, finishes)
+    if report.ok and not game.rules.compiled:
+        compile_game(given)
+        rules = given.rules
+        if isinstance(rules, PlainRules):
+            if line := next(filter(None, map(rules.difference, turns)), None):
+                report.faults.append(f"{line}: {DIFFERS}.")
+            report.notes.append(_how_it_runs(given, rules.fallback.notice))
 
 
 def _same_in_python(validator: Validator, turn: Turn) -> None:
@@ -136,6 +200,4 @@ def _notes(game: Game, finishes: list[Finish]) -> list[str]:
         notes[-1] += " If that is wrong: outcome speaks for the player on roll, not the last mover."
     if cut_off := len(finishes) - len(points):
         notes.append(f"{cut_off} reached max_turns, which is {game.max_turns:,}.")
-    if not game.rules.compiled:
-        notes.append("The rules run as plain Python. @tdgame.kernel on both would be much faster.")
     return notes

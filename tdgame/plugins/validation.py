@@ -21,6 +21,7 @@ _MOST_CELLS = 2**27  # of afterstates, so that a game with huge states is also c
 def validate_game(game: Game) -> None:
     """Refuse a game that breaks the protocol within a few hundred random turns."""
     from tdgame.board.game import BoardGame
+    from tdgame.board.plain import compile_game
 
     if isinstance(game, BoardGame):  # it has tried its rules already, and checks every call
         return
@@ -37,6 +38,8 @@ def validate_game(game: Game) -> None:
         raise InputError(f"{game.argument}: {fault} See: tdgame check {game.argument}") from fault
     if game.rules.compiled:
         game.notation.try_position = partial(validate_position, game)
+    else:
+        compile_game(game)
 
 
 def validate_position(game: Game, state: State) -> None:

@@ -18,7 +18,7 @@ def recall_and_share_kept(player, keep):
     states = np.array([game.notation.read_position(d["position"]).state for d in decisions])
     moves = game.rules.expand(states, [game.notation.read_roll(d["dice"]) for d in decisions])
     values, _ = expectimax.evaluate_moves(player.value, moves, 0)
-    kept, rows = pruning.shortlist(player.value.pruner, moves, keep)
+    kept, rows = pruning.shortlist(player.value.pruner, game, moves, keep)
     lost = values[moves.best(values)] - np.maximum.reduceat(values[rows], kept.first[:-1])
     return (lost < 0.001).mean(), len(rows) / len(values)
 
