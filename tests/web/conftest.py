@@ -17,7 +17,6 @@ expect.set_options(timeout=15_000)
 
 FIREFOX = os.environ.get("TDGAME_BROWSER") == "firefox"
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-MEDIA_FEATURES = ["reduced_motion", "color_scheme", "forced_colors", "contrast"]
 FIREFOX_PREFERENCES = {
     "ui.prefersReducedMotion": 1,
     "network.dns.disabled": True,
@@ -167,13 +166,10 @@ def visit(browser):
 
     def open_tab(url, **options):
         if not contexts:
-            options = {"reduced_motion": "reduce"} | options
-            if FIREFOX:  # which cannot emulate media features, and takes the first as a preference
-                options |= dict.fromkeys(MEDIA_FEATURES, "null")
-            contexts.append(browser.new_context(**options))
+            contexts.append(browser.new_context(**{"reduced_motion": "reduce"} | options))
         page, origin = contexts[0].new_page(), url.partition("#")[0]
         page.on("console", logged)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda r: r.url.startswith(origin) or faults.append(r.url))
         page.goto(url)
         (board := Board(page)).settle()
