@@ -35,13 +35,13 @@ def time_answers(address, game):
     view, rng = ask("sessions", game=game, opponent="best"), np.random.default_rng(0)
     while len(times["move"]) < MOVES:
         session, version = f"sessions/{view['id']}", view["version"]
-        if hints := ask(f"{session}/advice", version=version)["hints"]:
+        if hints := ask(f"{session}/advice", version=version).get("hints"):
             view = ask(
                 f"{session}/move", version=version, steps=rng.choice(hints[:2])["ply"]["steps"]
             )
         else:
             view = ask(f"{session}/rematch", version=version)
-    return view["opponentTitle"], times
+    return view["players"][1]["title"], times
 
 
 def print_latencies(games):

@@ -65,6 +65,11 @@ export default function createBoard(host, hands) {
     confirms: true,
     note: "Each side counts from its own home",
     dice: { you: [RIGHT + 3 * POINT, MIDDLE], them: [LEFT + 3 * POINT, MIDDLE] },
+    cube: {
+      centre: [BAR + POINT / 2, MIDDLE],
+      you: [BAR + POINT / 2, inward(false, 28)],
+      them: [BAR + POINT / 2, inward(true, 28)],
+    },
     source: (action) => Math.floor(action / 6) + 2,
     spots: [
       tray("Their tray", true),

@@ -22,19 +22,32 @@ _LISTED = 2  # players whose worst decisions are shown; more have them in --json
 @click.argument("game")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--agent", metavar="AGENT", help="[default: the tutor's search]")
+@click.option("--web", is_flag=True, help="Then step through the games in the browser.")
+@options.port
+@options.no_browser
 @options.workers
 @options.environment
 @options.as_json
-def command(game: str, files: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
+def command(
+    game: str,
+    files: tuple[str, ...],
+    as_json: bool,
+    web: bool,
+    port: int | None,
+    no_browser: bool,
+    **arguments: Any,
+) -> None:
     """Grade the moves and the cube actions in your games.
 
     A FILE is a backgammon match (.mat or .txt), a file from --record, a list of moves, or a folder
     of them. Many files give one summary by player.
 
     \b
-    tdgame analyse backgammon match.mat
+    tdgame analyse backgammon match.mat --web
     tdgame analyse backgammon matches/
     """
+    options.check_web(web, port, no_browser)
+    shown: list[Analysis] = []
     names, players, last = list_files(files), list[PlayerSummary](), None
     done = games = 0
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
@@ -45,6 +58,7 @@ def command(game: str, files: tuple[str, ...], as_json: bool, **arguments: Any) 
             if isinstance(answer, Analysis):
                 players, last = by_name(players + answer.players), answer
                 done, games, line = done + 1, games + len(answer.games), answer.as_json()
+                shown += [answer] * web
             else:
                 messages.print(f"Error: {_printable(str(answer))}")
                 line = {"file": name, "error": str(answer)}
@@ -55,6 +69,10 @@ def command(game: str, files: tuple[str, ...], as_json: bool, **arguments: Any) 
         subject = f"{done:,} files" if done > 1 else f"{_printable(last.file)}{match}"
         results.print(f"{subject}: {games:,} game{'s' * (games > 1)}, analysed by {last.agent}\n")
         _show(players, many=done > 1)
+    if shown:
+        from tdgame.web.server import serve_analyses
+
+        serve_analyses(shown, arguments["agent"], port=port, browser=not no_browser)
     if done < len(names):
         click.get_current_context().exit(2)
 

@@ -35,6 +35,11 @@ def _reserve_output(ctx: click.Context, param: click.Parameter, as_json: bool) -
     return as_json
 
 
+def check_web(web: bool, port: int | None, no_browser: bool) -> None:
+    if not web and (port is not None or no_browser):
+        raise click.UsageError("--port and --no-browser go with --web.")
+
+
 as_json = click.option(
     "--json", "as_json", is_flag=True, callback=_reserve_output, help="Print only JSON."
 )
@@ -56,6 +61,8 @@ plot = click.option(
     metavar="FILE",
     help="Draw the result, as .png, .svg or .pdf.",
 )
+port = click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Serve --web here.")
+no_browser = click.option("--no-browser", is_flag=True, help="Only print the address of --web.")
 environment = click.option(
     "--option",
     "options",

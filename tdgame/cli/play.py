@@ -22,8 +22,8 @@ from tdgame.cli import options as shared
 @click.option("--record", metavar="FILE", help="Keep the games, for analyse. Backgammon's is .mat.")
 @click.option("--tutor/--no-tutor", default=True, help="Say what each of your moves cost.")
 @click.option("--web", is_flag=True, help="Play in the browser.")
-@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Serve --web here.")
-@click.option("--no-browser", is_flag=True, help="Only print the address of --web.")
+@shared.port
+@shared.no_browser
 @shared.seed
 @shared.environment
 def command(
@@ -41,14 +41,10 @@ def command(
     """
     if first and second:
         raise click.UsageError("Give --first or --second, not both.")
-    if not web and (port is not None or no_browser):
-        raise click.UsageError("--port and --no-browser go with --web.")
+    shared.check_web(web, port, no_browser)
     given["first"] = first if first or second else None
     if web:
-        unset = [key for key in ("cube", "jacoby", "match", "record") if not given[key]]
-        tdgame.serve(
-            **{key: given[key] for key in given.keys() - unset}, port=port, browser=not no_browser
-        )
+        tdgame.serve(**given, port=port, browser=not no_browser)
     else:
         if isinstance(sys.stdin, TextIOWrapper):
             # A stray byte is one more illegal move, and any line end will do.

@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
+from tdgame.session.recording import Recorder
 from tdgame.session.session import Session
 
 MAX_SESSIONS = 64
@@ -18,6 +19,7 @@ class ServedSession:
     id: str = field(default_factory=lambda: secrets.token_urlsafe(9))
     version: int = 0  # counts the changes, so that a page that is behind cannot make one
     last_change: Any = None  # its request, which a page repeats if the answer is lost
+    recorder: Recorder | None = None
 
 
 class Sessions:

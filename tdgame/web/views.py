@@ -1,167 +1,137 @@
-"""A session as JSON. A position is a state, and whether it is seen from the person's side."""
+"""A session and its games as JSON."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
 
-from tdgame.core.arrays import State
 from tdgame.core.game import Game
-from tdgame.session.ply import Decision, Ply
+from tdgame.cube.rules import Cube
 from tdgame.session.record import GameRecord
-from tdgame.session.session import Score, Session
-from tdgame.session.tutor import RatedMove, Tutor, Verdict
-from tdgame.terminal.wording import describe_player, describe_result, describe_verdict, why_no_tutor
+from tdgame.session.session import Session
+from tdgame.terminal.wording import describe_match, describe_player, describe_result, why_no_tutor
 
 from .lobby import adjustable_options
+from .positions import board_view, ply_view, turn_view
 from .requests import Json
 from .sessions import ServedSession
 
 
 def session_view(served: ServedSession) -> Json:
     session, game = served.session, served.session.game
-    return game_view(session, session.record) | {
-        "id": served.id,
-        "version": served.version,
-        "game": game.name,
-        "board": _board(game),
-        "moveHelp": game.notation.move_help,
-        "opponentName": session.opponent.name,
-        "opponentTitle": describe_player(session.opponent),
-        "tutor": session.tutor and describe_player(session.tutor.evaluator),
-        "whyNoTutor": why_no_tutor(game),
-        "score": session.score._asdict(),
-        "games": _score_sheet(session),
-        "canUndo": session.can_undo,
-        "turn": None if session.outcome else _turn(session.decision),
-        "resume": "Resume your last game" if session.can_undo and not session.outcome else None,
-        # The page keeps this, and sends it back to a server that has lost the session.
-        "replay": {
+    score = session.score
+    in_match = bool(session.record.cube and session.record.cube.length)
+
+    def describe(record: GameRecord) -> str:
+        unfinished = "In play" if record is session.record else "Unfinished"
+        return describe_result(session, record) or unfinished
+
+    return (
+        played_game_view(session, session.record)
+        | rules_view(game)
+        | {
             "id": served.id,
             "version": served.version,
-            "game": game.name,
-            "options": adjustable_options(game),
-            "opponent": served.opponent,
-            "first": session.first,
-            "history": session.history(),
-        },
-    }
+            "tutor": session.tutor and describe_player(session.tutor.evaluator),
+            "whyNoTutor": why_no_tutor(game),
+            "series": f"{score.wins} won · {score.draws} drawn · {score.losses} lost"
+            * (game.players > 1),
+            "games": score_sheet(game, session.records, describe),
+            "canUndo": session.can_undo,
+            "canSave": game.players == 2,
+            "turn": None if session.outcome else turn_view(session.decision),
+            "next": "New match"
+            if session.match_is_over
+            else "Next game"
+            if in_match
+            else "Rematch",
+            "resume": _resumption(session),
+            # The page keeps this, and sends it back to a server that has lost the session.
+            "replay": {
+                "id": served.id,
+                "version": served.version,
+                "game": game.name,
+                "options": adjustable_options(game),
+                "opponent": served.opponent,
+                "first": session.first,
+                "stakes": stakes_view(session.starting_cube),
+                "history": session.history(),
+            },
+        }
+    )
 
 
-def game_view(session: Session, record: GameRecord) -> Json:
-    outcome = record.outcome
+def stakes_view(cube: Cube | None) -> Json | None:
+    """Describe the stakes as the page chooses them. A match to 0 is play for money."""
+    return cube and {"jacoby": cube.jacoby, "match": cube.length}
+
+
+def rules_view(game: Game) -> Json:
+    return {"game": game.name, "board": board_view(game), "moveHelp": game.notation.move_help}
+
+
+def played_game_view(session: Session, record: GameRecord) -> Json:
+    name, title = session.opponent.name, describe_player(session.opponent)
+    others = range(1, count := session.game.players)
+    suffixes = [f" {number}" if count > 2 else "" for number in others]
+    players = [{"name": "You", "title": "You", "isYou": True}]
+    players += [
+        {"name": name + suffix, "title": name + suffix if suffix else title} for suffix in suffixes
+    ]
+    lines = describe_result(session, record), describe_match(session) * (record is session.record)
+    return game_view(session.game, session.records, record, players, "\n".join(filter(None, lines)))
+
+
+def game_view(
+    game: Game, records: Sequence[GameRecord], record: GameRecord, players: list[Json], result: str
+) -> Json:
+    """Describe one of a series of games, given its players and the sentence for its result."""
+    plies, number = [], 1
+    for ply in map(ply_view, record.plies):
+        plies.append(ply | {"number": number})
+        number += not ply["isAction"]
+    before, after = list(_scores(game, records))[record.number - 1]
     return {
         "number": record.number,
-        "plies": [_ply(ply) for ply in record.plies],
-        "result": outcome and {"text": describe_result(session, record), "points": outcome.points},
+        "players": players,
+        "stakes": _describe_stakes(record),
+        "scores": {"before": before, "after": after},
+        "plies": plies,
+        "result": record.outcome and {"text": result, "points": record.outcome.points},
     }
 
 
-def advice_view(session: Session, record: GameRecord, tutor: Tutor) -> Json:
-    review, outcome, outcomes = tutor.review(record.plies), record.outcome, session.game.outcomes
-    hints = tutor.hints(session.decision) if record is session.record and not outcome else []
-    return {
-        "outcomes": [each._asdict() for each in outcomes],
-        "hints": [{"ply": _ply(hint.ply)} | _prospects(hint) for hint in hints],
-        "verdicts": {place: verdict_view(verdict) for place, verdict in review.verdicts.items()},
-        "errorRate": review.error_rate,
-        "final": outcome
-        and {
-            "value": outcome.points,
-            "chances": {each.name: float(each == outcome) for each in outcomes},
-        },
-    }
+def score_sheet(
+    game: Game, records: Sequence[GameRecord], describe: Callable[[GameRecord], str]
+) -> list[Json]:
+    return [
+        {"number": record.number, "text": describe(record), "score": after}
+        for record, (_, after) in zip(records, _scores(game, records), strict=True)
+        if record.plies or record is records[-1]
+    ]
 
 
-def verdict_view(verdict: Verdict) -> Json:
-    return _prospects(verdict.played) | {
-        "best": _ply(verdict.best.ply),
-        "isError": verdict.is_error,
-        "loss": verdict.loss,
-        "grade": verdict.grade,
-        "text": describe_verdict(verdict),
-    }
+def _scores(game: Game, records: Sequence[GameRecord]) -> Iterator[tuple[list[float], list[float]]]:
+    """Yield the score before and after each game: the person's, and a lone opponent's."""
+    score: list[float] = [0, 0] if game.players == 2 else [0]
+    for record in records:
+        if record.cube and record.cube.length:
+            score = list(record.cube.score)
+        points = record.outcome.points if record.outcome else 0
+        gains = [max(points, 0), max(-points, 0)] if game.players == 2 else [points]
+        after = [round(old + gain, 2) for old, gain in zip(score, gains, strict=True)]
+        yield score, after
+        score = after
 
 
-def draft_view(decision: Decision, steps: Sequence[int]) -> Json:
-    """Describe a move in the making, which leaves the session as it is."""
-    game, reached = decision.game, decision.follow(steps)
-    if isinstance(reached, Ply):
-        position, dice, legal = _position(game, reached.after, reached.yours_next), [], []
-    else:
-        position, dice = _position(game, reached.state, True), list(reached.dice)
-        legal = game.controls.legal(reached)
-    return {
-        "steps": list(steps),
-        "position": position,
-        "unused": [int(die) for die in dice],
-        "legal": [int(action) for action in legal],
-        "move": reached.name if isinstance(reached, Ply) else None,
-    }
+def _describe_stakes(record: GameRecord) -> str:
+    if (cube := record.cube) is None:
+        return ""
+    if cube.length:
+        return f"Match to {cube.length}" + ", Crawford game" * cube.crawford
+    return "Money" + ", Jacoby rule" * cube.jacoby
 
 
-def _board(game: Game) -> Json:
-    """Say which module draws the board, unless the game has its own, and what it is made with."""
-    return {
-        "game": game.name,
-        "module": None if game.web_board else "/static/plain.js",
-        "options": {**game.defaults, **game.options},
-    }
-
-
-def _score_sheet(session: Session) -> list[Json]:
-    lines, score = [], Score()
-    for record in session.records:
-        score = score.after(record.outcome.points) if record.outcome else score
-        if record.plies or record is session.record:
-            unfinished = "In play" if record is session.record else "Unfinished"
-            text = describe_result(session, record) or unfinished
-            points = [score.points, score.points_against]
-            lines.append({"number": record.number, "text": text, "score": points})
-    return lines
-
-
-def _position(game: Game, state: State, yours: bool) -> Json:
-    tally = game.notation.tally(state).items()
-    return {
-        "state": state.tolist(),
-        "yours": yours,
-        "tally": {name: [int(n) for n in (pair if yours else pair[::-1])] for name, pair in tally},
-        "picture": None if game.web_board else game.notation.draw(state, yours).plain,
-    }
-
-
-def _turn(decision: Decision) -> Json:
-    game = decision.game
-    # Without a board, each whole move gets a button.
-    rows = range(len(decision.moves.after) if decision.forced or not game.web_board else 0)
-    return {
-        "roll": decision.dice,
-        "text": str(decision),
-        "mustPass": decision.must_pass,
-        "moves": [_ply(Ply(decision, row)) for row in rows],
-        "draft": draft_view(decision, []),
-    }
-
-
-@lru_cache(1024)
-def _ply(ply: Ply) -> Json:
-    """Describe a move, with the position before it and after each of its steps."""
-    decision, game = ply.decision, ply.decision.game
-    steps = ply.steps()
-    frames = [_position(game, state, decision.yours) for state, _ in steps]
-    return {
-        "yours": decision.yours,
-        "roll": decision.dice,
-        "text": str(decision),
-        "name": ply.label,
-        "passed": decision.must_pass,
-        "steps": [action for _, action in steps],
-        "frames": [*frames, _position(game, ply.after, ply.yours_next)],
-    }
-
-
-def _prospects(rated: RatedMove) -> Json:
-    """Give a move's value and chances from the person's side."""
-    if rated.ply.decision.yours:
-        return {"value": rated.value, "chances": rated.chances}
-    chances = dict(zip(rated.chances, reversed(rated.chances.values()), strict=True))
-    return {"value": -rated.value, "chances": chances}
+def _resumption(session: Session) -> str | None:
+    """Word the offer to go on with a session, if there is something to go on with."""
+    cube = session.record.cube_after
+    if cube and cube.length and not cube.is_over and (session.can_undo or any(cube.score)):
+        return f"Resume your match to {cube.length}, at {cube.score[0]}–{cube.score[1]}"
+    return "Resume your last game" if session.can_undo and not session.outcome else None

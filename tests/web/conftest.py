@@ -26,21 +26,22 @@ FIREFOX_PREFERENCES = {
 
 
 class Server:
-    """`tdgame play --web`, started as a user would."""
+    """`tdgame play --web`, or `analyse`, started as a user would."""
 
-    def __init__(self, home, *arguments):
-        self.home, self.port = home, 0
+    def __init__(self, home, *arguments, command="play"):
+        self.home, self.port, self.command = home, 0, command
         self.start(*arguments)
 
     def start(self, *arguments):
-        command = [sys.executable, "-m", "tdgame", "play", *arguments, "--web", "--no-browser"]
+        command = [sys.executable, "-m", "tdgame", self.command, *map(str, arguments), "--web"]
         self.process = subprocess.Popen(
-            [*command, f"--port={self.port}"],
+            [*command, "--no-browser", f"--port={self.port}"],
             stdout=subprocess.PIPE,
             text=True,
             env=os.environ | {"TDGAME_HOME": str(self.home)},
         )
-        found = re.search(r"http://127\.0\.0\.1:(\d+)/", self.process.stdout.readline())
+        lines = (re.search(r"http://127\.0\.0\.1:(\d+)/", line) for line in self.process.stdout)
+        found = next(filter(None, lines))
         self.address, self.port = found[0], found[1]
 
     def __enter__(self):
@@ -89,11 +90,13 @@ class Board:
         self.page.locator("#moves li").nth(before).wait_for(state="attached")
         self.settle()
 
-    def start(self, game, opponent="beginner", side="First"):
+    def start(self, game, opponent="beginner", side="First", stakes=None):
         self.press("New game")
         with self.page.expect_response(f"**/{game}/opponents*"):
             self.page.get_by_role("combobox", name="Game").select_option(game)
         self.page.get_by_role("combobox", name="Opponent").select_option(opponent)
+        if stakes:
+            self.page.get_by_role("combobox", name="Stakes").select_option(stakes)
         self.page.get_by_label(side).check()
         self.press("Start")
         expect(self.page.locator("#setup")).to_be_hidden()
@@ -130,7 +133,7 @@ class Board:
 def serve(home):
     """Start servers that see this test's models."""
     with ExitStack() as servers:
-        yield lambda *arguments: servers.enter_context(Server(home, *arguments))
+        yield lambda *arguments, **how: servers.enter_context(Server(home, *arguments, **how))
 
 
 @pytest.fixture(scope="session")
@@ -171,6 +174,7 @@ def visit(browser):
         page.on("console", logged)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda r: r.url.startswith(origin) or faults.append(r.url))
+        page.set_default_timeout(15_000)
         page.goto(url)
         (board := Board(page)).settle()
         return board

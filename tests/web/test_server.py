@@ -9,12 +9,13 @@ from tdgame.plugins.registry import find_game
 from tdgame.storage import store
 from tdgame.web.app import create_app
 from tdgame.web.lobby import Lobby
+from tdgame.web.play import play_routes
 from tdgame.web.sessions import MAX_SESSIONS
 
 
 @pytest.fixture(scope="module")
 def client():
-    app = create_app(Lobby(find_game("tictactoe"), "random", None), 8000, seed=0)
+    app = create_app(play_routes(Lobby(find_game("tictactoe"), "random", None), seed=0), 8000)
     return TestClient(app, base_url="http://127.0.0.1:8000")
 
 
@@ -43,7 +44,7 @@ def open_session(client, game="tictactoe", opponent="random"):
         ("position", {"text": "X" * 2**20}, 413),
         ("game", {"number": 0}, 400),
         ("advice", {"number": 3}, 400),
-        ("verdict", {"place": 0}, 400),
+        ("details", {"place": 0}, 400),
         ("undo", {}, 400),
         ("resign", {}, 404),
     ],
@@ -92,7 +93,7 @@ def test_your_models_for_the_game_are_opponents(client):
     store.Destination().save(tdgame.load("pretrained", "tictactoe").model)
     assert client.get("/games/nannon/opponents").json()["Your models"] == []
     (name,) = client.get("/games/tictactoe/opponents").json()["Your models"]
-    assert client.get(open_session(client, opponent=name)).json()["opponentName"] == name
+    assert client.get(open_session(client, opponent=name)).json()["players"][1]["name"] == name
 
 
 def test_a_change_whose_answer_was_lost_is_made_once(client):
@@ -107,12 +108,12 @@ def test_another_server_replays_a_session_from_what_the_page_keeps(client, game)
     view = client.get(session).json()
     for turn in range(12):
         version = {"version": view["version"]}
-        if hints := client.post(f"{session}/advice", json=version).json()["hints"]:
+        if hints := client.post(f"{session}/advice", json=version).json().get("hints"):
             verb, body = "undo" if turn == 2 else "move", {"steps": hints[-1]["ply"]["steps"]}
         else:
             verb, body = "rematch", {}
         view = client.post(f"{session}/{verb}", json=version | body).json()
-    other = create_app(Lobby(find_game("nannon"), None, None), 8000, seed=99)
+    other = create_app(play_routes(Lobby(find_game("nannon"), None, None), seed=99), 8000)
     replayed = TestClient(other, base_url=client.base_url).post("/sessions", json=view["replay"])
     assert replayed.json() | {"notes": []} == view
 

@@ -4,8 +4,10 @@
 // A game gives: `size`, `radius`, `art`, `dice` (a centre for each side), `confirms` (whether a move
 // waits to be confirmed), `source(action)` (the cell it moves from), and for each cell in the
 // person's view a spot: `name`, `area`, `place(n, count)` and perhaps `flat`, for borne-off checkers.
-// It may give a `note` on how to read the list of moves.
+// It may give a `note` on how to read the list of moves, and `cube`, the places that cube.js needs.
 
+import { arrow } from "./arrow.js";
+import { Cube } from "./cube.js";
 import { Dice } from "./dice.js";
 import { animate, range, replace, svg } from "./dom.js";
 import { Spots } from "./spots.js";
@@ -23,6 +25,7 @@ export class CheckerBoard {
     this.dice = { 1: new Dice("you", game.dice.you), [-1]: new Dice("them", game.dice.them) };
     this.dice[1].element.classList.add("button");
     this.dice[1].element.addEventListener("click", () => hands.confirm());
+    this.cube = game.cube && new Cube(hands, game.cube, game.dice);
     this.layers = { checkers: svg("g"), notes: svg("g"), lights: svg("g") };
     this.spots = new Spots(
       game.spots.map((spot) => spot.area),
@@ -39,7 +42,7 @@ export class CheckerBoard {
         Object.values(this.layers),
       ),
       this.spots.layer,
-      svg("g", { "aria-hidden": true }, this.dice[1].element),
+      svg("g", { "aria-hidden": true }, this.dice[1].element, this.cube?.element),
     );
     this.spots.listen(this.root, (cell) => this.lift(cell));
     host.append(this.root);
@@ -53,7 +56,8 @@ export class CheckerBoard {
     if (key === "Escape") this.select(null);
   }
 
-  show({ position, dice = [], draft, last, previews = [] }) {
+  show({ position, dice = [], draft, last, previews = [], actions }) {
+    this.cube?.show(position.cube, actions);
     const moved = this.arrange((this.cells = cellsOf(position)));
     for (const side of [1, -1]) {
       const thrown = dice.find(({ yours }) => yours === side > 0);
@@ -66,7 +70,7 @@ export class CheckerBoard {
       previews.map(({ ply, kind }) => this.arrows(ply, kind)),
     );
     this.root.classList.toggle("previewing", previews.length > 0);
-    this.root.classList.toggle("theirs", dice[0]?.yours === false);
+    this.root.classList.toggle("theirs", dice[0]?.yours === false && dice[0].roll !== "");
     if (draft !== this.draft) this.offer(draft);
     this.light();
     return moved;
@@ -294,14 +298,4 @@ function slide(checker, place) {
     to = translate(place);
   checker.style.transform = checker.place = to;
   if (from && from !== to) return animate(checker, { transform: [from, to] }, 240);
-}
-
-function arrow([x, y], [toX, toY], kind) {
-  const length = Math.hypot(toX - x, toY - y),
-    neck = length - 24;
-  return svg("path", {
-    class: `arrow ${kind}`,
-    transform: `translate(${x} ${y}) rotate(${(Math.atan2(toY - y, toX - x) * 180) / Math.PI})`,
-    d: `M0-5.5H${neck}V-16L${length} 0L${neck} 16V5.5H0a5.5 5.5 0 0 1 0-11z`,
-  });
 }

@@ -30,39 +30,63 @@ export function showControls(session) {
   const { view, game, draft, free, busy, place, board, browsing } = session;
   const over = Boolean(game.result && !session.replaying),
     mustPass = view.turn?.mustPass && !busy,
-    playing = !over && !browsing;
+    playing = Boolean(view.turn && !browsing) || (busy && !over),
+    actions = free && view.turn.actions,
+    offered = actions && !actions[0].quiet;
   say($("#status"), statusOf(session));
   say($("#notice"), session.notice);
-  $("#status").className =
-    over && place === null ? `result ${game.result.points > 0 ? "won" : ""}` : "";
+  const final = over && place === null;
+  $("#status").classList.toggle("result", final);
+  $("#status").classList.toggle("won", final && game.result.points > 0 && !session.analysing);
+  $("#status").classList.toggle("long", final && game.result.text.length > 28);
   $("#resume").hidden = view.version > 0;
 
-  if (browsing) offer("#primary", "Back to the game", !busy);
-  else if (over) offer("#primary", "Rematch", !busy, true);
+  if (session.analysing) offer("#primary", "");
+  else if (browsing) offer("#primary", "Back to the game", !busy);
+  else if (over) offer("#primary", view.next, !busy, true);
+  else if (actions) offer("#primary", offered ? "Take" : "Roll", true, offered);
   else if (mustPass) offer("#primary", "Pass", true);
   else offer("#primary", board.confirms && "Confirm", !busy && draft?.move);
-  offer("#back", playing && board.confirms && "Take back", free && session.drafts.length > 1);
-  offer("#undo", !browsing && "Undo", !busy && view.canUndo);
-  offer("#hint", playing && session.tutoring && view.tutor && "Hint", free);
+  offer("#secondary", actions && (offered ? "Pass" : "Double"), true, offered);
+  offer(
+    "#back",
+    playing && !actions && board.confirms && "Take back",
+    free && session.drafts.length > 1,
+  );
+  offer("#undo", !browsing && !session.analysing && "Undo", !busy && view.canUndo);
+  const hint = session.analysing ? "Best moves" : "Hint";
+  offer("#hint", session.tutoring && view.tutor && hint, free || place !== null);
   offer("#previous", !playing && "‹", !busy && place !== 0);
-  offer("#next", !playing && "›", !busy && place !== null);
+  offer(
+    "#next",
+    !playing && "›",
+    !busy && (place !== null || (session.analysing && game.number < view.games.at(-1).number)),
+  );
   $("#hint").setAttribute("aria-expanded", session.hint !== null);
   $("#typed").title = view.moveHelp;
-  $("#typing").hidden = over || session.earlier !== null;
-  if (free && (draft.move || mustPass) && $("#board :focus-visible")) $("#primary").focus();
+  $("#typing").hidden = over || !game.turn;
+  if (free && (draft.move || mustPass || actions) && $("#board :focus-visible"))
+    $("#primary").focus();
 }
 
-function statusOf({ view, game, draft, replaying, place, board }) {
-  const { plies, turn } = game;
-  const tell = ({ yours, roll, name, passed }) => {
-    const [who, s] = yours ? ["You", ""] : [view.opponentName, "s"];
+function tell({ player, roll, name, passed, isAction, frames }, players) {
+  const { name: who, isYou } = players[player],
+    [s, es] = isYou ? ["", ""] : ["s", "es"];
+  if (!isAction)
     return `${who}${roll && ` roll${s} ${roll} and`} ${passed ? "cannot move" : `play${s} ${name}`}.`;
-  };
-  if (replaying) return tell(plies[replaying.place]);
-  if (place !== null) return `Move ${place + 1}: ${tell(plies[place])}`;
+  const doubles = `double${s} to ${frames[1].cube?.value}`;
+  return `${who} ${{ double: doubles, take: `take${s}`, pass: `pass${es}` }[name] ?? `do${es} not double`}.`;
+}
+
+function statusOf({ game, draft, replaying, place, board }) {
+  const { plies, turn, players } = game;
+  if (replaying) return tell(plies[replaying.place], players);
+  if (place !== null) return `Move ${plies[place].number}: ${tell(plies[place], players)}`;
   if (!turn) return game.result?.text ?? "This game was left unfinished.";
   if (draft.move) return board.confirms ? `Play ${draft.move}?` : `You play ${draft.move}.`;
-  const answer = plies.at(-1)?.yours === false ? `${tell(plies.at(-1))}\n` : "";
+  const last = plies.findLast(({ quiet }) => !quiet),
+    answer = last?.yours === false ? `${tell(last, players)}\n` : "";
+  if (turn.actions) return answer + (turn.actions[0].quiet ? "Roll or double?" : "Take or pass?");
   if (turn.mustPass)
     return `${answer}${turn.roll ? `You roll ${turn.roll} and` : "You"} cannot move.`;
   return answer + (turn.roll ? `You roll ${turn.roll}. Your move.` : "Your move.");

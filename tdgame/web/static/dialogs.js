@@ -54,11 +54,18 @@ const chosenOptions = () =>
 
 // `current` is the choice that the present session was made with.
 export function openSetup(games, current, begin) {
-  const [{ game, opponent, first }, attempt] = open($("#setup"), async (signal) => {
+  const [{ game, opponent, first, stakes, points }, attempt] = open($("#setup"), async (signal) => {
     await listed; // for the options as they now stand
     const choice = { game: game.value, options: chosenOptions(), opponent: opponent.value };
-    return begin({ ...choice, first: JSON.parse(first.value) }, signal);
+    return begin({ ...choice, first: JSON.parse(first.value), stakes: chosenStakes() }, signal);
   });
+  const chosenStakes = () =>
+    $("#stakes").hidden || !stakes.value
+      ? null
+      : {
+          jacoby: stakes.value === "jacoby",
+          match: stakes.value === "match" ? points.valueAsNumber : 0,
+        };
   const listOpponents = async (query, signal) => {
     const name = game.value,
       groups = await ask(gamePath(name, `opponents${query}`), null, signal);
@@ -75,17 +82,23 @@ export function openSetup(games, current, begin) {
   };
   const forGame = async (signal) => {
     const name = game.value,
-      options =
-        name === current.game
-          ? current.options
-          : await ask(gamePath(name, "options"), null, signal);
+      { options, cube } = await ask(gamePath(name, "options"), null, signal);
     if (name !== game.value) return;
-    replace($("#options"), Object.entries(options).map(optionField));
+    const fields = Object.entries(name === current.game ? current.options : options).map(
+      optionField,
+    );
+    replace($("#options"), fields);
+    $("#stakes").hidden = !cube;
     await forOptions(signal);
   };
   replace(game, games.map(option)).value = current.game;
   replace(opponent, option(current.opponent));
   first.value = JSON.stringify(current.first);
+  const { match, jacoby } = current.stakes ?? {};
+  stakes.value = match ? "match" : jacoby ? "jacoby" : current.stakes ? "money" : "";
+  points.value = match || 5;
+  stakes.onchange = () => (points.parentNode.hidden = points.disabled = stakes.value !== "match");
+  stakes.onchange();
   let listed = attempt(forGame);
   game.onchange = () => (listed = attempt(forGame));
   $("#options").onchange = () => (listed = attempt(forOptions));

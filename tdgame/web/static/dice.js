@@ -39,11 +39,27 @@ export class Dice {
   }
 }
 
-function die(face) {
+// A throw of any game, such as "4" or "3,5". It has pips if every throw of the game could.
+export function throwOf(roll, rolls, tumble) {
+  const pips = rolls.every((name) => /^[1-6](,[1-6])*$/.test(name));
+  return roll.split(",").map((face) => {
+    const width = pips ? SIZE : Math.max(SIZE, 18 * face.length + 16);
+    const element = svg(
+      "svg",
+      { class: "throw", viewBox: `${-width / 2 - 2} ${-SIZE / 2 - 2} ${width + 4} ${SIZE + 4}` },
+      pips ? die(face) : die(0, width, svg("text", {}, face)),
+    );
+    if (tumble) animate(element, { transform: ["rotate(-110deg) scale(.4)", "none"] }, 320);
+    return element;
+  });
+}
+
+function die(face, width = SIZE, text) {
   return svg(
     "g",
     { class: "die" },
-    svg("rect", { x: -SIZE / 2, y: -SIZE / 2, width: SIZE, height: SIZE, rx: 11 }),
+    svg("rect", { x: -width / 2, y: -SIZE / 2, width, height: SIZE, rx: 11 }),
+    text,
     PIPS[face].map((pip) =>
       svg("circle", { cx: ((pip % 3) - 1) * 14.5, cy: (Math.floor(pip / 3) - 1) * 14.5, r: 5.2 }),
     ),

@@ -16,10 +16,11 @@ $("#theme").onclick = () => {
 };
 
 async function start() {
-  const { games, choice, tutor } = await ask("/defaults");
-  const session = new Session(tutor && (load("tutoring") ?? true));
+  const { games, files, choice, tutor } = await ask("/defaults");
+  const session = new Session(Boolean(files) || (tutor && (load("tutoring") ?? true)));
   // The address names the session, so a reload or a bookmark comes back to it.
-  const id = location.hash.slice(1);
+  const wanted = location.hash.slice(1),
+    id = files && !(wanted in files) ? "" : wanted;
   let lost;
   const kept = id && (await askAbout(id).catch((error) => void (lost = error)));
   const view = kept || (await ask("/sessions", choice));
@@ -27,7 +28,8 @@ async function start() {
   connectDialogs(session, games);
   connectButtons(session);
   connectKeys(session);
-  if (!id) offerToResume(view);
+  if (files) offerFiles(files, view);
+  else if (!id) offerToResume(view);
   await session.enter(view);
   if (lost) session.set({ notice: `${lost.message} This is a new game.` });
 }
@@ -38,14 +40,22 @@ function offerToResume({ game }) {
   if (last?.resume) replace($("#resume"), html("a", { href: `#${last.replay.id}` }, last.resume));
 }
 
+function offerFiles(files, { id }) {
+  document.body.classList.add("analysing");
+  const options = Object.entries(files).map(([value, name]) => html("option", { value }, name));
+  Object.assign(replace($("#files"), options), { value: id, hidden: options.length < 2 });
+  $("#files").onchange = ({ target }) => (location.hash = target.value);
+}
+
 function connectDialogs(session, games) {
   const begin = async (choice, signal) => {
     const { id, replay } = session.view;
     const same = (key) => JSON.stringify(choice[key]) === JSON.stringify(replay[key]);
-    // The same players keep their score. A rematch cannot be called back, so it waits for a server
-    // that answers.
+    // The same players keep their score, except in a match. A rematch cannot be called back, so it
+    // waits for a server that answers.
     if (
       Object.keys(choice).every(same) &&
+      !choice.stakes?.match &&
       (await askAbout(id, "", null, signal).catch(() => null))
     ) {
       await session.finish(signal);
@@ -55,11 +65,13 @@ function connectDialogs(session, games) {
     history.pushState(null, "", location.href); // so that Back returns to the session being left
     session.enter(view).catch((error) => session.report(error));
   };
-  $("#open-setup").onclick = () => openSetup(games, session.view.replay, begin);
+  $("#open-setup").onclick = () =>
+    session.analysing || openSetup(games, session.view.replay, begin);
   $("#open-position").onclick = () => {
     const { game, place } = session;
     const shown = place === null ? (game.turn ?? game.plies.at(-1)) : game.plies[place];
     openPosition(shown.text, async (text, signal) => {
+      if (session.analysing) return;
       await session.finish(signal);
       await session.change("position", { text });
     });
@@ -72,8 +84,11 @@ function connectButtons(session) {
   on("#primary", () => {
     if (session.browsing) session.lookAtGame(session.view.number);
     else if (session.view.result) session.act("rematch");
+    else if (session.view.turn.actions) session.play(session.view.turn.actions[0]);
     else session.confirm();
   });
+  on("#secondary", () => session.play(session.view.turn.actions[1]));
+  on("#save", () => session.download());
   on("#back", () => session.takeBack());
   on("#undo", () => session.act("undo"));
   on("#hint", () => session.toggleHint());
@@ -99,12 +114,13 @@ function connectKeys(session) {
     Backspace: () => session.takeBack(),
     ArrowLeft: () => session.lookBeside(-1),
     ArrowRight: () => session.lookBeside(1),
-    Escape: () => session.lookAtGame(session.view.number),
+    Escape: () =>
+      session.analysing ? session.set({ hint: null }) : session.lookAtGame(session.view.number),
   };
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     const modified = event.ctrlKey || event.metaKey || event.altKey;
-    if (event.defaultPrevented || modified || target.closest("#typed, dialog")) return;
+    if (event.defaultPrevented || modified || target.closest("#typed, #files, dialog")) return;
     // A key that is held down must not press whatever comes next.
     if (key === "Enter" && event.repeat) return event.preventDefault();
     if (key === "Enter" && target === document.body) $("#primary").click();
@@ -115,7 +131,8 @@ function connectKeys(session) {
   // Enter confirms a finished move even if the mouse left the focus on the board.
   const confirm = (event) => {
     if (event.key !== "Enter" || !session.free) return;
-    if (!session.draft.move && !session.view.turn.mustPass) return;
+    const { mustPass, actions } = session.view.turn;
+    if (!session.draft.move && !mustPass && !actions) return;
     event.preventDefault();
     event.stopPropagation();
     session.confirm();

@@ -1,37 +1,41 @@
 // Draws the review of a game that is over: a graph, the error rate, and every error.
 
 import { $, html, svg, update } from "./dom.js";
+import { chip } from "./record.js";
 import { badge, signed } from "./tutor.js";
 
 const ERRORS = { blunder: "blunders", mistake: "mistakes", inaccuracy: "inaccuracies" };
 const WIDTH = 320,
   HEIGHT = 96,
-  LEFT = 26, // room for the scale
+  LEFT = 34, // room for the scale
   EDGE = 8;
 
-export function showReview(advice, game, look) {
+export function showReview(advice, session) {
+  const { game, board, analysing } = session,
+    look = (place) => session.look(place);
   update($("#review"), advice, () => {
     if (advice?.errorRate == null) return null;
-    const moves = Object.entries(advice.verdicts).map(([place, verdict]) => ({
-      ...verdict,
-      place: Number(place),
-      name: game.plies[place].name,
-    }));
+    const moves = Object.entries(advice.verdicts)
+      .map(([place, verdict]) => ({ ...game.plies[place], ...verdict, place: Number(place) }))
+      .filter(({ place }) => session.isListed(place));
+    if (!moves.length) return null;
     const errors = moves.filter(({ grade }) => grade in ERRORS).sort(worstFirst);
+    const whose = ({ frames, player }) => analysing && chip(board, frames[0], player);
     return [
-      graph(moves, advice.final?.value, look),
-      html(
-        "p",
-        { class: "summary" },
-        html("span", {}, "Error rate ", html("b", {}, advice.errorRate.toFixed(1))),
-        html("small", {}, "thousandths of a point a choice"),
-      ),
+      graph(moves, advice.final?.value, game.players.length, look),
+      !analysing &&
+        html(
+          "p",
+          { class: "summary" },
+          html("span", {}, "Error rate ", html("b", {}, advice.errorRate.toFixed(1))),
+          html("small", {}, "thousandths of a point a choice"),
+        ),
       html("h3", {}, count(errors, moves)),
       errors.length > 0 &&
         html(
           "ol",
-          { "aria-label": "Your worst moves" },
-          errors.map((move) => line(move, look)),
+          { "aria-label": analysing ? "The worst moves" : "Your worst moves" },
+          errors.map((move) => line(move, whose(move), look)),
         ),
     ];
   });
@@ -50,7 +54,7 @@ function count(errors, moves) {
   return `${some(errors.length, "error", "errors")}: ${kinds.filter(Boolean).join(", ")}`;
 }
 
-function line({ place, name, grade, best, loss }, look) {
+function line({ place, number, name, grade, best, loss }, chip, look) {
   return html(
     "li",
     {},
@@ -58,10 +62,11 @@ function line({ place, name, grade, best, loss }, look) {
       "button",
       { class: "line", "data-place": place, onclick: () => look(place) },
       badge(grade),
+      chip,
       html(
         "span",
         {},
-        html("small", {}, `Move ${place + 1}: `),
+        html("small", {}, `Move ${number}: `),
         html("b", {}, name),
         html("small", {}, `, best was ${best.name}`),
       ),
@@ -70,18 +75,26 @@ function line({ place, name, grade, best, loss }, look) {
   );
 }
 
-// The person's expected points after each of their moves, and then the result if there is one.
-function graph(moves, final, look) {
-  const values = [
-    moves[0].value + moves[0].loss,
-    ...moves.map(({ value }) => value),
-    final ?? [],
-  ].flat();
-  const reach = Math.ceil(Math.max(1, ...values.map(Math.abs)) - 0.001),
-    [low, high] = [-reach, reach];
+// Returns the graph's lowest value, the one of an even game, and the highest.
+function scale(values, players) {
+  if (players > 2) return [0, 1 / players, 1];
+  const reach = Math.ceil(Math.max(1, ...values.map(Math.abs)) - 0.001);
+  return [players === 1 && Math.min(...values) >= 0 ? 0 : -reach, 0, reach];
+}
+
+// The person's expected result after each of their moves, and then the real one if there is one.
+function graph(moves, final, players, look) {
+  const values = [moves[0].bestValue, ...moves.map(({ value }) => value), final ?? []].flat();
+  const [low, even, high] = scale(values, players);
+  const label = (value) =>
+    players > 2
+      ? `${Math.round(100 * value)}%`
+      : players === 2 && value
+        ? signed(value, 0)
+        : `${value}`;
   const pitch = (WIDTH - LEFT - EDGE) / (values.length - 1),
     y = (value) => EDGE + ((high - value) / (high - low)) * (HEIGHT - 2 * EDGE),
-    zero = y(0);
+    zero = y(even);
   const points = values.map((value, n) => [LEFT + n * pitch, y(value)]);
   const area = `M${LEFT} ${zero}L${points.join("L")}V${zero}z`;
   const half = (side, top, height) =>
@@ -96,13 +109,13 @@ function graph(moves, final, look) {
       viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
       class: "graph",
       role: "img",
-      "aria-label": "Your expected points through the game",
+      "aria-label": "The expected result through the game",
     },
     half("ahead", 0, zero),
     half("behind", zero, HEIGHT - zero),
-    [high, (high + low) / 2, low].map((value) => [
+    [...new Set([high, even, low])].map((value) => [
       svg("path", { d: `M${LEFT} ${y(value)}H${WIDTH - EDGE}`, class: "axis" }),
-      svg("text", { x: LEFT - 6, y: y(value) }, value ? signed(value, 0) : "0"),
+      svg("text", { x: LEFT - 6, y: y(value) }, label(value)),
     ]),
     svg("path", { d: `M${points.join("L")}`, class: "curve" }),
     moves.map(({ place, name, grade, text }, n) => {

@@ -4,7 +4,7 @@ import { showControls } from "./controls.js";
 import { $ } from "./dom.js";
 import { markPlace, showGames, showMoves, showPlates } from "./record.js";
 import { showReview } from "./review.js";
-import { markHint, showChances, showHints, showVerdict } from "./tutor.js";
+import { markHint, showChances, showEquities, showHints, showVerdict } from "./tutor.js";
 
 // Returns what the board returns: a promise that settles when its pieces have arrived.
 export function draw(session) {
@@ -20,22 +20,23 @@ export function draw(session) {
   document.title = `${view.game} · tdgame`;
   $("main").hidden = false;
   $("#splash").hidden = true;
-  $("main").classList.toggle("over", Boolean(game.result && !replaying));
+  $("main").classList.toggle("over", !game.turn && !replaying);
   showPlates(session, scene.position, game.result && !replaying && place === null);
-  showMoves(plies, advice?.verdicts ?? {}, board, look);
-  showGames(session.settled, game.number, (number) => session.lookAtGame(number));
+  showMoves(session, plies, advice?.verdicts ?? {});
+  showGames(session);
   showTutor(session, advice, fresh, plies, look);
   markPlace(place);
   showControls(session);
   document.body.setAttribute("aria-busy", session.busy);
-  return board.show(scene);
+  return board.show({ ...scene, players: game.players });
 }
 
-const verdictAt = (advice, place) => advice?.verdicts[place] ?? advice?.theirs[place];
+const verdictAt = (advice, place) => advice?.verdicts[place] ?? advice?.details[place]?.verdict;
 
-function sceneOf({ game, draft, replaying, place, hint, free, tumble }, advice) {
+function sceneOf({ game, draft, replaying, place, hint, free, tumble, details }, advice) {
   const { plies, turn } = game,
-    last = plies.at(-1);
+    last = plies.findLast(({ quiet }) => !quiet),
+    hinted = details?.hints?.[hint];
   const diceOf = (ply, unused = []) => ({ roll: ply.roll, yours: ply.yours, unused });
   const allOf = ({ roll }) => [...roll, ...roll].map(Number);
   if (replaying) {
@@ -48,17 +49,22 @@ function sceneOf({ game, draft, replaying, place, hint, free, tumble }, advice) 
   if (place !== null) {
     const ply = plies[place],
       verdict = verdictAt(advice, place);
-    const previews = verdict?.isError
-      ? [
-          { ply, kind: "worse" },
-          { ply: verdict.best, kind: "better" },
-        ]
-      : [{ ply, kind: "played" }];
+    const better = hinted?.ply ?? (verdict?.isError && verdict.best);
+    const previews = [
+      { ply, kind: verdict?.isError ? "worse" : "played" },
+      ...(better ? [{ ply: better, kind: "better" }] : []),
+    ];
     return { position: ply.frames[0], dice: [diceOf(ply, allOf(ply))], previews };
   }
-  if (!turn)
-    return { position: last.frames.at(-1), dice: [diceOf(last)], last, over: Boolean(game.result) };
-  const hinted = advice?.hints[hint];
+  if (!turn) {
+    const final = plies.at(-1);
+    return {
+      position: final.frames.at(-1),
+      dice: [diceOf(final)],
+      last,
+      over: Boolean(game.result),
+    };
+  }
   return {
     position: draft.position,
     dice: [
@@ -67,6 +73,7 @@ function sceneOf({ game, draft, replaying, place, hint, free, tumble }, advice) 
     ],
     draft: free && !turn.mustPass ? draft : null,
     moves: free ? turn.moves : [],
+    actions: free && turn.actions,
     last: draft.steps.length || hinted ? null : last,
     previews: hinted ? [{ ply: hinted.ply, kind: "better" }] : [],
   };
@@ -77,21 +84,25 @@ function showTutor(session, advice, fresh, plies, look) {
   $("#tutoring").checked = session.tutoring && Boolean(view.tutor);
   $("#tutoring").disabled = !view.tutor;
   $("#tutor-name").textContent = view.tutor ?? view.whyNoTutor;
+  const details = hint === null ? null : session.details;
   showHints(
-    hint === null ? null : fresh?.hints,
+    details?.hints,
+    game.players.length,
     (hint) => session.hint !== null && session.hint !== hint && session.set({ hint }),
-    (ply) => session.play(ply),
+    place === null && ((ply) => session.play(ply)),
   );
   markHint(hint);
-  showReview(!game.turn && !replaying ? fresh : null, game, look);
+  showEquities(details?.cube);
+  showReview(!game.turn && !replaying && hint === null ? fresh : null, session);
 
   // The chances and the verdict stay for a moment while the new ones are on their way.
   const awaited = advice?.stale || (fresh && place !== null && !verdictAt(fresh, place));
   $("#tutor").classList.toggle("stale", Boolean(awaited));
   if (awaited) return;
-  const judged = place ?? plies.findLastIndex((ply) => ply.yours);
+  const judged = place ?? plies.findLastIndex((ply, n) => ply.yours && session.isListed(n));
   const verdict = verdictAt(fresh, judged);
   const present = place === null && !(replaying && verdict);
-  showChances(fresh?.outcomes, present ? (fresh?.hints[hint ?? 0] ?? fresh?.final) : verdict);
-  showVerdict(verdict, plies[judged], view, () => look(judged));
+  const prospects = (present && (fresh?.hints?.[hint ?? 0] ?? fresh?.final)) || verdict;
+  showChances(fresh, prospects, game.players);
+  showVerdict(verdict, plies[judged], game.players, () => look(judged));
 }

@@ -2,7 +2,7 @@
 //
 // The server holds the game. The page holds a move in the making, and what is being looked at.
 
-import { $, pause, sleep } from "./dom.js";
+import { $, html, pause, sleep } from "./dom.js";
 import { draw } from "./scene.js";
 import { askAbout, askInTurn, gamePath } from "./server.js";
 import { save, savedSession, saveSession, watchSessions } from "./storage.js";
@@ -16,7 +16,7 @@ export class Session {
   place = null; // of the earlier move on the board
   replaying = null; // the frame of a move that is being played out
   hurried = false; // whether to skip the rest of that
-  settled; // the view as it was when its moves had been played out, for the score
+  settled; // the view as it was when its moves had been played out, for the score sheet
   tumble = false; // whether the next drawing throws the dice
   busy = false;
   notice = "";
@@ -40,6 +40,22 @@ export class Session {
     return this.place !== null || this.earlier !== null;
   }
 
+  // Whether the games come from a file, and can only be looked at.
+  get analysing() {
+    return Boolean(this.view.summary);
+  }
+
+  // The tutor's `hints` for the decision on the board, and for a cube decision its `cube`.
+  get details() {
+    if (!this.advice || this.advice.stale || !this.tutoring) return null;
+    return this.place === null ? this.advice : this.advice.details[this.place];
+  }
+
+  // Whether a ply has a line in the list of moves. A turn without a double has none, unless wrong.
+  isListed(place) {
+    return !this.game.plies[place].quiet || Boolean(this.advice?.verdicts[place]?.isError);
+  }
+
   // Whether the person can move now.
   get free() {
     return Boolean(!this.busy && this.view.turn && !this.browsing);
@@ -55,7 +71,8 @@ export class Session {
     history.replaceState(null, "", `#${view.id}`);
     const { tutoring = this.tutoring, draft } = savedSession(view.id) ?? {};
     Object.assign(this, { busy: true, settled: view, tutoring });
-    await this.arrive(view, view.version ? view.plies.length : 0);
+    await this.arrive(view, view.version || !view.replay ? view.plies.length : 0);
+    if (this.analysing) this.look(0);
     if (draft?.version !== view.version) return;
     const drafts = await this.peek(draft.steps);
     if (view === this.view && drafts.length) this.keep([this.drafts[0], ...drafts]);
@@ -66,6 +83,7 @@ export class Session {
     // A browser remembers a failed import, unless the address differs.
     const module = await import(path).catch(() => import(`${path}?${Date.now()}`));
     $("#board").replaceChildren();
+    $("#extras").replaceChildren();
     this.board = module.default($("#board"), this, board);
     const box = $("#board > svg")?.viewBox.baseVal;
     $("#game").style.setProperty("--shape", box ? box.width / box.height : 1.4);
@@ -84,7 +102,7 @@ export class Session {
       // The last advice stays in sight for a moment, so that nothing jumps.
       advice: sameGame && this.advice ? { ...this.advice, stale: true } : null,
     });
-    if (!(savedSession(view.id)?.replay.version > view.version))
+    if (view.replay && !(savedSession(view.id)?.replay.version > view.version))
       saveSession(view.id, { replay: view.replay, tutoring: this.tutoring, resume: view.resume });
     this.consult();
     for (let place = from; place < view.plies.length && !this.hurried; place++) {
@@ -101,12 +119,13 @@ export class Session {
   }
 
   async playOut(view, place) {
-    const { frames, roll, passed, yours } = view.plies[place];
+    const { frames, roll, passed, yours, quiet, isAction } = view.plies[place];
+    if (quiet) return;
     await this.set({ replaying: { place, frame: 0 }, tumble: !yours });
-    if (!yours) await pause(passed ? 1300 : roll ? 520 : 120);
+    if (!yours) await pause(passed ? 1300 : roll || isAction ? 520 : 120);
     for (let frame = 1; frame < frames.length && view === this.view; frame++)
       await this.set({ replaying: { place, frame } });
-    if (roll) await pause(160);
+    if (roll || isAction) await pause(isAction ? 500 : 160);
   }
 
   // Waits until a change can be made, without playing out the rest of the opponent's moves.
@@ -132,17 +151,24 @@ export class Session {
     if (!this.tutoring || !this.view.tutor) return;
     const advice = (await this.question("advice", { number: game.number })) ?? null;
     if (game !== this.game) return;
-    this.advice = advice && { ...advice, theirs: {} };
+    this.advice = advice && { ...advice, details: {} };
     this.set({});
-    this.judge(this.place);
+    this.examine(this.place);
   }
 
-  // The advice covers the person's moves. Any other is judged once it is looked at.
-  async judge(place) {
+  // Asks for the verdict and the hints at a move that is being looked at.
+  async examine(place) {
     const { advice, game } = this;
-    if (place === null || !advice || advice.verdicts[place] || advice.theirs[place]) return;
-    advice.theirs[place] = await this.question("verdict", { number: game.number, place });
+    if (place === null || !advice || advice.details[place]) return;
+    advice.details[place] = await this.question("details", { number: game.number, place });
     if (advice === this.advice) this.set({});
+  }
+
+  async download() {
+    const file = await this.question("transcript", { number: this.game.number });
+    if (!file) return;
+    const href = URL.createObjectURL(new Blob([file.text]));
+    html("a", { href, download: file.name }).click();
   }
 
   // Asks for a change, unless one is under way. `shown` settles once the board is ready for it.
@@ -205,7 +231,6 @@ export class Session {
   }
 
   toggleHint() {
-    if (!this.free || !this.view.tutor || !this.tutoring) return;
     this.set({ hint: this.hint === null ? 0 : null });
     if (!this.advice) this.consult();
   }
@@ -213,13 +238,19 @@ export class Session {
   // Puts a move of the game on the board; after the last move, the game as it stands.
   look(place) {
     if (this.busy) return;
-    this.set({ place: place < this.game.plies.length ? Math.max(0, place) : null, hint: null });
-    this.judge(this.place);
+    if (place >= this.game.plies.length) this.set({ place: null, hint: null });
+    else this.set({ place, hint: this.place === null || this.hint === null ? null : 0 });
+    this.examine(this.place);
     $("#board").scrollIntoView({ block: "nearest" });
   }
 
   lookBeside(step) {
-    this.look((this.place ?? this.game.plies.length) + step);
+    const { length } = this.game.plies;
+    let place = (this.place ?? length) + step;
+    while (place >= 0 && place < length && !this.isListed(place)) place += step;
+    const next = this.view.games.find(({ number }) => number > this.game.number);
+    if (this.analysing && place > length && next) this.lookAtGame(next.number);
+    else if (place >= 0) this.look(place);
   }
 
   // Puts a game of the session on the board.
@@ -229,7 +260,7 @@ export class Session {
     const earlier = number === this.view.number ? null : await this.question("game", { number });
     if (this.busy || (!earlier && number !== this.view.number)) return;
     Object.assign(this, { earlier, advice: null });
-    this.look(Infinity);
+    this.look(this.analysing ? 0 : Infinity);
     this.consult();
   }
 
@@ -254,12 +285,14 @@ export class Session {
 
   confirm() {
     if (!this.free) return;
+    const { mustPass, moves, actions } = this.view.turn;
     if (this.draft.move) this.act("move", { steps: this.draft.steps }, true);
-    else if (this.view.turn.mustPass)
-      this.act("move", { steps: this.view.turn.moves[0].steps }, true);
+    else if (mustPass) this.act("move", { steps: moves[0].steps }, true);
+    else if (actions?.[0].quiet) this.play(actions[0]);
   }
 
   play(ply) {
-    if (this.free) this.act("move", { steps: ply.steps });
+    if (this.free)
+      return this.act("move", ply.isAction ? { text: ply.name } : { steps: ply.steps });
   }
 }

@@ -10,19 +10,27 @@ export const signed = (value, digits = 3) =>
 export const badge = (grade) =>
   html("span", { class: `badge ${grade}`, "aria-hidden": true }, GLYPHS[grade] ?? "≈");
 
-// `rated` has a `value` and perhaps `chances`, from the person's side.
-export function showChances(outcomes, rated) {
+// A lone player expects a score, and each of three or more a share of the wins.
+export const worth = (value, players) =>
+  players === 1 ? value.toFixed(2) : players > 2 ? percent(value) : signed(value);
+
+// `rated` has a `value`, and between two players perhaps `chances`.
+export function showChances(advice, rated, players) {
   const host = $("#chances");
   host.hidden = !rated;
   if (!rated) return;
-  const known = Object.keys(rated.chances).length > 0;
-  const lead = 0.5 + rated.value / outcomes[0].points / 2;
+  const { outcomes, unit } = advice,
+    count = players.length,
+    { name, isYou } = players[rated.player ?? 0];
+  const known = count === 2 && Object.keys(rated.chances).length > 0;
+  const lead = count > 2 ? rated.value : 0.5 + rated.value / outcomes[0].points / 2;
   const parts = known
     ? outcomes.map(({ name, points }) => ({ name, points, chance: rated.chances[name] }))
     : [
         { points: 1, chance: lead },
         { points: -1, chance: 1 - lead },
       ];
+  const figure = html("b", {}, worth(rated.value, count));
   const tone = ({ points }) =>
     `${["loss", "draw", "win"][Math.sign(points) + 1]} by-${Math.min(3, Math.ceil(Math.abs(points)))}`;
   const total = (sign) =>
@@ -44,9 +52,13 @@ export function showChances(outcomes, rated) {
   const [summary, bar, legend] = host.children;
   replace(
     summary,
-    known && html("span", {}, "You win ", html("b", {}, percent(total(1)))),
-    html("span", {}, html("b", {}, signed(rated.value)), " points"),
+    known &&
+      html("span", {}, isYou ? "You win " : `${name} wins `, html("b", {}, percent(total(1)))),
+    count === 1 && html("span", {}, "Expected score ", figure),
+    count === 2 && html("span", {}, figure, ` ${unit}`),
+    count > 2 && html("span", {}, `${isYou ? "Your" : `${name}'s`} share of the wins `, figure),
   );
+  bar.hidden = count === 1;
   parts.forEach((part, n) => {
     bar.children[n].className = tone(part);
     bar.children[n].style.flexGrow = 100 * part.chance;
@@ -72,12 +84,12 @@ export function showChances(outcomes, rated) {
   );
 }
 
-export function showVerdict(verdict, ply, view, look) {
+export function showVerdict(verdict, ply, players, look) {
   const host = $("#verdict");
   host.onclick = look;
-  update(host, verdict && `${ply.yours} ${ply.name} ${verdict.text}`, () => {
+  update(host, verdict && `${ply.player} ${ply.name} ${verdict.text}`, () => {
     if (!verdict) return null;
-    const played = `${ply.yours ? "You" : view.opponentName} played `;
+    const played = `${players[ply.player].name} ${ply.isAction ? "chose" : "played"} `;
     return html(
       "button",
       { class: "line" },
@@ -87,9 +99,9 @@ export function showVerdict(verdict, ply, view, look) {
   });
 }
 
-export function showHints(hints, preview, play) {
+export function showHints(hints, players, preview, play) {
   update($("#hints"), hints, () =>
-    hints?.map(({ ply, value }, rank) =>
+    hints?.map(({ ply, worth: value }, rank) =>
       html(
         "li",
         // Not `pointerenter`, which also fires when the list opens under a resting pointer.
@@ -98,15 +110,38 @@ export function showHints(hints, preview, play) {
           "button",
           { class: "line", onclick: () => preview(rank) },
           html("b", {}, ply.name),
-          html("span", { class: "figure" }, signed(value)),
+          html("span", { class: "figure" }, worth(value, players)),
         ),
-        html(
-          "button",
-          { class: "small", "aria-label": `Play ${ply.name}`, onclick: () => play(ply) },
-          "Play",
-        ),
+        play &&
+          html(
+            "button",
+            { class: "small", "aria-label": `Play ${ply.name}`, onclick: () => play(ply) },
+            "Play",
+          ),
       ),
     ),
+  );
+}
+
+// A cube decision's three equities, for the player on roll.
+export function showEquities(cube) {
+  const names = {
+    no_double: "No double",
+    double_take: "Double, take",
+    double_pass: "Double, pass",
+  };
+  update(
+    $("#equities"),
+    cube,
+    () =>
+      cube && [
+        html("p", {}, "Proper action: ", html("b", {}, cube.action)),
+        Object.entries(names).map(
+          ([key, name]) =>
+            cube[key] !== null &&
+            html("p", {}, name, html("span", { class: "figure" }, signed(cube[key]))),
+        ),
+      ],
   );
 }
 

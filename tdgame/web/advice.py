@@ -1,0 +1,62 @@
+"""The tutor's advice as JSON. Between two players, values and chances are the person's."""
+
+import numpy as np
+
+from tdgame.core.game import Game
+from tdgame.cube.players import cubeful
+from tdgame.session.doubling import Doubling
+from tdgame.session.ply import Decision
+from tdgame.session.record import GameRecord
+from tdgame.session.tutor import RatedMove, Review, Tutor, Verdict
+from tdgame.terminal.wording import describe_verdict
+
+from .positions import ply_view
+from .requests import Json
+
+
+def review_view(game: Game, record: GameRecord, review: Review) -> Json:
+    view: Json = {
+        "outcomes": [outcome._asdict() for outcome in game.outcomes],
+        "unit": "equity" if record.cube else "points",
+        "verdicts": {place: verdict_view(verdict) for place, verdict in review.verdicts.items()},
+        "errorRate": review.error_rate,
+    }
+    # With a cube, the points that were won are not on the scale of the equities.
+    if (result := record.outcome) and not record.cube:
+        chances = {outcome.name: float(outcome == result) for outcome in game.outcomes}
+        view["final"] = {"value": result.points, "chances": chances}
+    return view
+
+
+def hints_view(tutor: Tutor, decision: Decision, played: RatedMove | None = None) -> Json:
+    """List the best choices, with what each is worth to the player who decides."""
+    rated = tutor.hints(decision)
+    if played:  # which was searched in full, even if the hints' search dropped it early
+        rated = [hint for hint in rated if hint.ply != played.ply] + [played]
+        rated.sort(key=lambda hint: -hint.value)
+    hints = [{"ply": ply_view(hint.ply), "worth": hint.value} | _prospects(hint) for hint in rated]
+    if not isinstance(decision, Doubling):
+        return {"hints": hints}
+    found = cubeful(tutor.evaluator).decide(decision.state[np.newaxis], decision.cubes)
+    return {"hints": hints, "cube": found[0].as_json()}
+
+
+def verdict_view(verdict: Verdict) -> Json:
+    return _prospects(verdict.played) | {
+        "best": ply_view(verdict.best.ply),
+        "bestValue": _prospects(verdict.best)["value"],
+        "isError": verdict.is_error,
+        "loss": verdict.loss,
+        "grade": verdict.grade,
+        "text": describe_verdict(verdict),
+    }
+
+
+def _prospects(rated: RatedMove) -> Json:
+    decision = rated.ply.decision
+    if decision.game.players != 2:
+        return {"value": rated.value, "player": ply_view(rated.ply)["player"]}
+    if decision.yours:
+        return {"value": rated.value, "chances": rated.chances}
+    chances = dict(zip(rated.chances, reversed(rated.chances.values()), strict=True))
+    return {"value": -rated.value, "chances": chances}
