@@ -71,9 +71,7 @@ class Mcts(Player):
             turns = _TURNS if game.rules.compiled else _PYTHON_TURNS
             simulations = min(_SIMULATIONS, math.ceil(turns / length))
         points = perspective.points_by_seat(game)[: game.players]
-        # The weight is meant for results from −1 to 1. Shares span half as much.
-        scale = score_scale(game) if game.players == 1 else 1 if game.players == 2 else 0.5
-        exploration = self.options.exploration * scale
+        exploration = self.options.exploration * score_scale(game)
         return Plan(points, game.odds, game.max_moves, simulations, exploration)
 
     def _values(self, moves: Moves, rng: np.random.Generator, decisions: Ints) -> Floats:

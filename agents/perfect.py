@@ -17,7 +17,7 @@ from tdgame.core.task import Task
 from tdgame.cube.exact import ExactCubePlayer
 from tdgame.solver import saved
 from tdgame.solver.limits import LARGE, surely_exceeds
-from tdgame.solver.solver import Solver, move_values, small_solver
+from tdgame.solver.solver import Solver, move_values, require_solvable, small_solver
 from tdgame.storage import store
 from tdgame.storage.model import Model
 
@@ -39,6 +39,7 @@ class Perfect(Player):
 
             return optimum(cast("GymTask", task), options).agent
         player = cls._unsolved(task, options)
+        require_solvable(player.game)
         if solver := small_solver(player.game):
             player.solver = solver.require_fit()
             return player

@@ -1,15 +1,17 @@
 """A game whose rules are known, and so can be searched and solved."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tdgame.adapters.adapter import Adapter
-from tdgame.adapters.sampling import sample_match
+from tdgame.adapters.sampling import sample_match, sample_solo
+from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.player import Player
-from tdgame.evaluation.results import BEST_RESPONSE, DIGITS, Evaluation, Solution
+from tdgame.evaluation.results import BEST_RESPONSE, DIGITS, SCORE, SHARE, Evaluation, Solution
 from tdgame.evaluation.round_robin import RoundRobin
 from tdgame.lookup.agents import AgentLike, from_model
 from tdgame.solver import solver
@@ -33,6 +35,10 @@ class GameAdapter(Adapter):
         opponent = "random" if against is None else against
         event = RoundRobin(self.task, [agent, opponent], games, seed, workers)
         player = event.agents[0]
+        if self.task.players == 1:
+            return self._evaluate_alone(event, games, against)
+        if self.task.players > 2:
+            return sample_solo(event, games, SHARE)
         if against is None and isinstance(player, Player) and solver.small_solver(self.task):
             if (value := exact_value(player)) is not None:
                 value = min(round(value, DIGITS), 0) + 0.0
@@ -44,6 +50,17 @@ class GameAdapter(Adapter):
             )
             return sample_match(event, games, f"It {why}, so its best response is unknown.")
         return sample_match(event, games)
+
+    def _evaluate_alone(
+        self, event: RoundRobin, games: int | None, against: AgentLike | None
+    ) -> Evaluation:
+        if against is not None:
+            raise InputError(f"{self.task.name} has one player, so it takes no opponent.")
+        player, solved = event.agents[0], solver.small_solver(self.task)
+        best = round(float(solved.played_values[0]), DIGITS) if solved else None
+        if isinstance(player, Player) and (value := exact_value(player)) is not None:
+            return Evaluation(round(value, DIGITS), best, True, agent=player.name, measure=SCORE)
+        return replace(sample_solo(event, games, SCORE), optimal=best)
 
     def solve(self) -> Solution:
         game, began = self.task, time.perf_counter()

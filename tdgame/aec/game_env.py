@@ -10,10 +10,12 @@ import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
+from tdgame.core import perspective
 from tdgame.core.arrays import State
 from tdgame.core.controls import Move, Turn
 from tdgame.core.errors import IllegalMoveError, InputError, unknown
 from tdgame.core.game import ONGOING, Game
+from tdgame.core.moves import Moves
 from tdgame.plugins.registry import find_game
 
 if TYPE_CHECKING:
@@ -127,7 +129,7 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
         self.truncations = dict.fromkeys(seats, False)
         self.infos = {seat: {} for seat in seats}
         self.agent_selection = self._mover = seats[0]
-        self._waiting, self._turns = seats[1], 0
+        self._turns = 0
         self._rolls: list[int] = []
         self._begin_turn(np.array(self.game.start, np.int8))
 
@@ -141,16 +143,17 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
     def _begin_turn(self, state: State) -> None:
         game = self.game
         if game.has_dice and not self._rolls:
-            uniform = self._rng.random(_THROWS if self._turns else 1)
-            self._rolls = game.throw(uniform, opening=not self._turns).tolist()
+            uniform = self._rng.random(_THROWS if self._turns and not game.odds_vary else 1)
+            self._rolls = game.throw(uniform, not self._turns, state[np.newaxis]).tolist()
         self._roll = self._rolls.pop() if self._rolls else 0
         self._turn = game.controls.begin(state, self._roll)
         self._legal = game.controls.legal(self._turn)
 
     def _finish_turn(self, move: Move) -> None:
-        if not move.again:
-            self._mover, self._waiting = self._waiting, self._mover
-            self.agent_selection = self._mover
+        seats = self.possible_agents
+        shift = perspective.shift(len(seats), self._turn.state, move.after, move.again)
+        seat = (seats.index(self._mover) + shift) % len(seats)
+        self.agent_selection = self._mover = seats[seat]
         self._turns += 1
         outcome = self.game.outcome(move.after)
         if outcome == ONGOING and self._turns < self.game.max_turns:
@@ -161,8 +164,9 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
             self.truncations = dict.fromkeys(self.agents, True)
             return
         self.terminations = dict.fromkeys(self.agents, True)
-        points = float(self.game.outcomes[outcome].points)
-        self.rewards[self._mover], self.rewards[self._waiting] = points, 0.0 - points
+        ended = Moves(np.arange(2), move.after[np.newaxis], np.ones(1, bool), np.array([outcome]))
+        final = perspective.final_points(self.game, ended)
+        self.rewards.update(zip(seats[seat:] + seats[:seat], final[0].tolist(), strict=True))
         self._accumulate_rewards()
 
     def _checked(self, action: Any) -> int:

@@ -37,7 +37,9 @@ def view_of(symmetries: Symmetries) -> View:
         places = symmetries.places[field.name]
         held = symmetries.numbers[:, np.union1d(places, turn.sources[places])]
         ways = _ways(
-            held[held >= field.bounds[0] if field.symbols else ...], field.width, game.setup.uses_bits and field.size <= 6
+            held[held >= field.bounds[0] if field.symbols else ...],
+            field.width,
+            game.setup.uses_bits and field.size <= 6,
         )
         cells += [(place, field.width, *way) for place in places for way in ways]
         offsets += range(field.offset, field.end, field.width)

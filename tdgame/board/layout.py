@@ -151,7 +151,10 @@ class Layout:
 
     @cached_property
     def _format(self) -> struct.Struct:
-        parts = (f"{field.size}{'Q' if field.is_unsigned else _FORMATS[field.width]}" for field in self.fields.values())
+        parts = (
+            f"{field.size}{'Q' if field.is_unsigned else _FORMATS[field.width]}"
+            for field in self.fields.values()
+        )
         return struct.Struct("<" + "".join(parts))
 
     def pack(self, attributes: Mapping[str, Any]) -> State:

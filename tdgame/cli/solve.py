@@ -29,7 +29,9 @@ def command(task: str, out: Path | None, force: bool, options: Any, as_json: boo
     solved = solution.agent.task
     size = f"{solution.states:,} {nouns(solved).states}"
     results.print(f"Solved {solved.name}: {size} in {solution.seconds:.1f} s.")
-    if solved.kind == "game":
+    if solved.kind == "game" and solved.players == 1:
+        results.print(f"The best possible expected score is {solution.value:.6f}.")
+    elif solved.kind == "game":
         results.print(
             f"With perfect play the first mover gets {solution.value:+.6f} points a game."
         )

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tdgame.core.task import Task
-from tdgame.evaluation.results import Evaluation
+from tdgame.evaluation.results import SHARE, Evaluation
 from tdgame.storage.model import Model
 
 _NEGLIGIBLE = 5e-6
@@ -46,7 +46,7 @@ def describe_missed_reward(model: Model, task: Task, found: Evaluation) -> str |
 
 
 def _win_rate(found: Evaluation) -> str | None:
-    if not found.win_rate_interval:
+    if not found.win_rate_interval or found.measure == SHARE:
         return None
     low, high = found.win_rate_interval
     draws = f", and draws {found.draw_rate:.1%}" if found.draw_rate else ""
@@ -59,14 +59,20 @@ def _finding(found: Evaluation) -> str:
         if found.value > -_NEGLIGIBLE:
             return f"{agent} is unbeatable: even {against} gains nothing (exact)."
         return f"{agent} loses {-found.value:.5f} points a game to {against} (exact)."
-    shown = "{:+.3f}" if against else "{:.5g}"
+    shown = "{:.1%}" if found.measure == SHARE else "{:+.3f}" if against else "{:.5g}"
     how = "exact" if found.exact else "up to the cap"
     if found.interval:
         low, high = map(shown.format, found.interval)
         how = f"95% interval {low} to {high}"
-        how += f", {found.games:,} {'games' if against else 'episodes'}" if found.games else ""
+        how += (
+            f", {found.games:,} {'games' if against or found.measure else 'episodes'}"
+            if found.games
+            else ""
+        )
     value = shown.format(found.value)
+    if found.measure == SHARE:
+        return f"{agent} takes {value} of the wins, with {against} in the other seats ({how})."
     if against:
         return f"{agent} scores {value} points a game against {against} ({how})."
     best = "" if found.optimal is None else f" The best possible is {found.optimal:.5g}."
-    return f"{agent} gets a return of {value} ({how}).{best}"
+    return f"{agent} gets a {found.measure or 'return'} of {value} ({how}).{best}"

@@ -13,7 +13,6 @@ import numpy as np
 
 from tdgame.core.arrays import Bools, Ints, State, States
 from tdgame.core.errors import InputError
-from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 
 if TYPE_CHECKING:
@@ -38,10 +37,11 @@ class Move(NamedTuple):
 
 class Controls:
     bounds = (-128, 2**15 - 1)  # of the numbers in an observation
-    seats = ("player_0", "player_1")  # the environment's agents, the first to move first
 
     def __init__(self, game: Game) -> None:
         self.game = game
+        # The environment's agents, the first to move first.
+        self.seats = tuple(f"player_{seat}" for seat in range(game.players))
         self.actions = game.max_moves
 
     def begin(self, state: State, roll: int) -> Turn:
@@ -141,6 +141,6 @@ class Controls:
         if any(mask):
             turn = self.read(cells.astype(self.example.dtype, copy=False))
             game.notation.check(turn.state)
-            if turn.dice and game.outcome(turn.state) == ONGOING:
+            if turn.dice and not game.is_over(turn.state):
                 return turn, mask
         raise InputError("There is no move to make: the game is over, or it is the other's turn.")

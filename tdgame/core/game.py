@@ -175,6 +175,9 @@ class Game(Task):
             [r.weight if r.opening_weight is None else r.opening_weight for r in self.rolls]
         )
 
+    def is_over(self, state: State) -> bool:
+        return self.outcome(state) != ONGOING
+
     def odds_at(self, states: States) -> Floats | None:
         """Return the chance of each roll in each state, or None if the odds never vary."""
         return (

@@ -122,8 +122,12 @@ class Rules:
 
     def expand_all_rolls(self, states: States) -> Moves:
         """List the moves of every roll in turn, for each state."""
-        rolls = len(self.game.rolls)
-        return self.expand(states.repeat(rolls, axis=0), np.arange(len(states) * rolls) % rolls)
+        count = len(self.game.rolls)
+        rolls: Ints = np.arange(len(states) * count) % count
+        if (odds := self.game.odds_at(states)) is not None:
+            # The rules never see a roll that cannot come. Its weight is 0, so any other will do.
+            rolls = np.where(odds.ravel() > 0, rolls, odds.argmax(axis=1).repeat(count))
+        return self.expand(states.repeat(count, axis=0), rolls)
 
     def inputs(self, states: States) -> States:
         """Return what a network reads: each state, followed by its features."""

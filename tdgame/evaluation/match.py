@@ -1,4 +1,4 @@
-"""Many games between two players at once, in pairs: the same dice, with the seats swapped."""
+"""Many games between two agents at once, in pairs: the same dice, with the seats swapped."""
 
 from __future__ import annotations
 
@@ -11,14 +11,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tdgame.core import perspective
 from tdgame.core.arrays import Floats, Ints, State
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.evaluation.referee import Conduct, Discipline, Referee
+from tdgame.evaluation.seating import points_for_a, seat_players
 from tdgame.evaluation.timed import Fault
 from tdgame.jit.index import fingerprints
-from tdgame.search.simulate import Turn, from_start, simulate
+from tdgame.search.simulate import Turn, fair_dice, from_start, simulate
 
 Z = 1.96  # standard errors to each side of a 95% interval
 BATCH = 1024  # pairs at once: enough to hide Python, few enough for the processor's cache
@@ -109,25 +111,30 @@ def play_match(
     openings: Ints | None = None,
     record: bool = False,
     discipline: Discipline | None = None,
+    solo: bool = False,
 ) -> Match:
     """Play `games`, rounded up to an even number.
 
     A row of `openings` numbers the moves that begin one pair's games, before the players take over.
+    `seating.py` says who sits where, and what `solo` changes.
     """
     pairs = -(-games // 2)
     book = np.empty((pairs, 0), int) if openings is None else openings
     dice_rng, policy_rng = np.random.default_rng(seed).spawn(2)
 
     def play(book: Ints) -> Match:
-        count = 2 * len(book)
-        seating = np.tile([[0, 1], [1, 0]], (len(book), 1))
+        seating = seat_players(game.players, len(book), solo, dice_rng)
         referees = [Referee(player, discipline) for player in (a, b)]
         policies = [partial(_choose, referee, book, policy_rng) for referee in referees]
-        dice = partial(_shared_dice, len(book), dice_rng)
-        turns = simulate(game, from_start(game, count), policies, dice, seating)
-        match = _results(game, seating, turns, record).refereed_by(referees)
-        for number in match.forfeits if record else ():
-            match.plays[number].pop()  # the referee's move, which ended the game
+        is_alone = solo and game.players == 1  # the same dice would only repeat a game
+        dice = fair_dice(dice_rng) if is_alone else partial(_shared_dice, len(book), dice_rng)
+        turns = simulate(game, from_start(game, len(seating)), policies, dice, seating)
+        match = _results(game, seating, turns, record, solo).refereed_by(referees)
+        for number, (side, _) in match.forfeits.items():
+            lost = number // 2 if game.players == 1 else divmod(number, 2)  # a pair, or a game
+            match.points[lost] = match.stake if side else -match.stake
+            if record:
+                match.plays[number].pop()  # the referee's move, which ended the game
         return match
 
     return Match.join([play(book[at : at + BATCH]) for at in range(0, pairs, BATCH)])
@@ -146,19 +153,23 @@ def _shared_dice(pairs: int, rng: np.random.Generator, games: Ints) -> Floats:
     return rng.random(pairs)[games // 2]
 
 
-def _results(game: Game, seating: Ints, turns: Iterable[Turn], record: bool) -> Match:
+def _results(game: Game, seating: Ints, turns: Iterable[Turn], record: bool, solo: bool) -> Match:
     count = unfinished = len(seating)
-    points, hashes = np.zeros(count), np.zeros(count, np.int64)
+    by_seat, hashes = np.zeros(seating.shape), np.zeros(count, np.int64)
+    by_seat += (game.players > 2) / game.players  # in a game that is cut off, all share the win
     plays: list[list[Play]] = [[] for _ in range(count * record)]
     for turn in turns:
         games, played = turn.games, turn.played
         by_a = bool(seating[games[0], turn.seats[0]] == 0)
         hashes[games] = hashes[games] * _MIX + fingerprints(played.after) + turn.rolls
         if len(over := np.flatnonzero(played.outcome != ONGOING)):
-            points[games[over]] = game.points[played.outcome[over]] * (1 if by_a else -1)
+            seats = (turn.seats[over, np.newaxis] + np.arange(game.players)) % game.players
+            final = perspective.final_points(game, played.one_each(over))
+            by_seat[games[over, np.newaxis], seats] = final
             unfinished -= len(over)
         if record:
             for number, roll, state in zip(games, turn.rolls, played.after, strict=True):
                 plays[number].append(Play(by_a, roll, state))
-    stake = float(game.points[0])
-    return Match(points.reshape(-1, 2), hashes.reshape(-1, 2), stake, unfinished, plays)
+    points = points_for_a(seating, by_seat, solo)
+    stake = float(max(game.points[0], np.abs(points).max()))
+    return Match(points, hashes.reshape(-1, 2), stake, unfinished, plays)

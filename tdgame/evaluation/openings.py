@@ -9,11 +9,12 @@ import numpy as np
 from tdgame.core.agent import Agent
 from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.game import ONGOING, Game
+from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.core.task import Task
 from tdgame.jit.index import fingerprints
 from tdgame.search.evaluator import RulesOnly, SearchOptions
-from tdgame.search.expectimax import look_ahead
+from tdgame.search.expectimax import evaluate_moves
 from tdgame.search.simulate import random_play
 from tdgame.solver.solver import move_values, solve_if_small
 
@@ -28,7 +29,7 @@ def is_mixed(player: Player) -> bool:
 def needs_openings(agent: Agent) -> bool:
     """Dice vary games, and so does a mixed policy. Even a random search mostly repeats itself."""
     if isinstance(agent, Player) and isinstance(agent.game, Game):
-        return not (agent.game.has_dice or is_mixed(agent))
+        return not (agent.game.has_dice or agent.game.players == 1 or is_mixed(agent))
     from tdgame.aec.actors import RandomActor
 
     return not isinstance(agent, RandomActor)
@@ -66,7 +67,8 @@ def fair_openings(game: Game, count: int, rng: np.random.Generator) -> Ints:
     while len(lines) < min(count, _MOST) and lines.shape[1] < len(sample) / 20 / 3:
         moves = game.rules.expand_all_rolls(states)
         parent = np.arange(len(states)).repeat(np.diff(moves.first))
-        keeps_value = np.abs(move_values(game, moves, value) - value(states)[parent]) < 1e-4
+        values = value(moves)
+        keeps_value = values > values[moves.best(values)][parent] - 1e-4
         rows = np.flatnonzero(keeps_value & (moves.outcome == ONGOING))
         _, distinct = np.unique(fingerprints(moves.after[rows]), return_index=True)
         if not len(rows := rng.permutation(rows[distinct])[:count]):
@@ -76,11 +78,11 @@ def fair_openings(game: Game, count: int, rng: np.random.Generator) -> Ints:
     return lines[np.arange(count) % len(lines)]
 
 
-def _evaluator(game: Game, sample: States) -> Callable[[States], Floats]:
+def _evaluator(game: Game, sample: States) -> Callable[[Moves], Floats]:
     if solver := solve_if_small(game):
-        return solver.value
+        return lambda moves: move_values(game, moves, solver.value)
     width = len(game.rules.expand_all_rolls(sample).after) / len(sample)
     lines = _LINES if game.rules.compiled else _LINES / 10
     depth = max(1, int(np.log(lines) / np.log(max(width, 2))))
     evaluator = RulesOnly(game, SearchOptions())
-    return lambda states: look_ahead(evaluator, states, depth) @ game.points
+    return lambda moves: evaluate_moves(evaluator, moves, depth)[0]

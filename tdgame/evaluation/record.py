@@ -55,6 +55,7 @@ def record_lines(task: Task, names: Sequence[str], match: Match, as_actions: boo
         line: dict[str, Any] = {"a": names[0], "b": names[1], "first": "ab"[number % 2]}
         line |= {"points": float(match.points.flat[number]) + 0.0, "moves": plays}
         if isinstance(task, Game):
+            line["first"] = "ba"[plays[0].by_a] if plays else line["first"]
             line["moves"] = list((_actions if as_actions else _written)(task, plays))
         if number in match.forfeits:
             side, (cause, detail) = match.forfeits[number]

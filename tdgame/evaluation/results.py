@@ -7,12 +7,13 @@ from typing import Any
 from tdgame.core.agent import Agent
 
 BEST_RESPONSE = "a best response"
+SCORE, SHARE = "score", "share of the wins"
 DIGITS = 7  # the decimals of an exact value that the solver can vouch for
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    value: float  # points a game over both seats, or the return of an episode
+    value: float  # points a game over both seats, an episode's return, or the `measure`
     optimal: float | None
     exact: bool
     interval: tuple[float, float] | None = None  # 95%, if sampled
@@ -23,6 +24,7 @@ class Evaluation:
     win_rate: float | None = None  # these three are of a sampled match
     win_rate_interval: tuple[float, float] | None = None
     draw_rate: float | None = None
+    measure: str | None = None  # SCORE or SHARE, for a game of one player or of more than two
 
     def as_json(self) -> dict[str, Any]:
         return {key: list(v) if isinstance(v, tuple) else v for key, v in vars(self).items()}

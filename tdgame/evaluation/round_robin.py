@@ -57,10 +57,13 @@ class _Job(NamedTuple):
     record: bool
     on_twin: bool
     discipline: Discipline | None
+    solo: bool
 
 
 class RoundRobin:
     """Checks its arguments when made, so that `play` starts only on work that can finish."""
+
+    solo = False  # see `seating`
 
     def __init__(
         self,
@@ -141,7 +144,12 @@ class RoundRobin:
             pairings = sorted(pairings, key=lambda pairing: sum(pairing) % len(self.agents))
         openings = Openings(self.task, pairs, self.seed)
         job = partial(
-            _Job, task=self.task, record=record, on_twin=self._on_twin, discipline=self._discipline
+            _Job,
+            task=self.task,
+            record=record,
+            on_twin=self._on_twin,
+            discipline=self._discipline,
+            solo=self.solo,
         )
         unvarying = [needs_openings(agent) for agent in self.agents]
         for a, b in pairings:
@@ -162,7 +170,7 @@ def is_quick(agent: Agent) -> bool:
 
 def _play(job: _Job) -> Part:
     task, a, b, games = job.task, job.a.agent, job.b.agent, 2 * len(job.openings)
-    play: Any = play_match
+    play: Any = partial(play_match, solo=job.solo)
     if not isinstance(task, Game):
         from tdgame.evaluation.external_match import play_pairs as play  # Gymnasium imports slowly
     try:

@@ -97,7 +97,12 @@ def sample_states(game: Game) -> States:
 
 @cache
 def score_scale(game: Game) -> float:
-    """Return the typical size of a lone player's score: its root mean square in random games."""
+    """Return the size of a game's values, where a win or a loss between two players has 1.
+
+    A share of the wins spans half as much. For a lone player it is the size of a random score.
+    """
+    if game.players > 1:
+        return 1.0 if game.players == 2 else 0.5
     ended = [turn.played.after[turn.played.outcome != ONGOING] for turn in _random_games(game, 200)]
     scores = game.scores(np.concatenate(ended))
     return float(np.sqrt((scores**2).sum() / max(len(scores), 1))) or 1.0

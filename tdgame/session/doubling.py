@@ -105,8 +105,8 @@ class CubeAction(Ply):
         return self.decision.cube.doubled() if self.name == TAKE else self.decision.cube
 
     @property
-    def yours_next(self) -> bool:
-        return self.decision.you_are_on_roll
+    def next_seat(self) -> int:
+        return int(not self.decision.you_are_on_roll)
 
     @property
     def outcome(self) -> Outcome | None:

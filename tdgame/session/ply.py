@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from tdgame.core import perspective
 from tdgame.core.arrays import State
 from tdgame.core.controls import Move, Turn
 from tdgame.core.errors import IllegalMoveError
@@ -29,6 +30,8 @@ class Decision:
     roll: int
     yours: bool  # whether the person decides
     cube: Cube | None = None  # with the score, as the player on roll sees them
+    # Unless the person decides: how many seats after theirs the player who does sits.
+    other_seat: int = field(default=1, kw_only=True)
 
     def __str__(self) -> str:
         """`POSITION [ROLL]`, as `position` and `hint` read it."""
@@ -50,6 +53,11 @@ class Decision:
     def you_are_on_roll(self) -> bool:
         """Whether the state and the cube are seen from the person's side."""
         return self.yours
+
+    @property
+    def seat(self) -> int:
+        """Who decides, in seats after the person's."""
+        return 0 if self.yours else self.other_seat
 
     @property
     def dice(self) -> str:
@@ -103,9 +111,18 @@ class Ply:
         return cube if cube is None or self.decision.moves.again[self.row] else cube.flipped()
 
     @property
+    def next_seat(self) -> int:
+        """Who is on roll in `after`, in seats after the person's."""
+        decision, players = self.decision, self.decision.game.players
+        again = bool(decision.moves.again[self.row])
+        return (
+            decision.seat + perspective.shift(players, decision.state, self.after, again)
+        ) % players
+
+    @property
     def yours_next(self) -> bool:
         """Whether `after` is seen from the person's side."""
-        return self.decision.yours == bool(self.decision.moves.again[self.row])
+        return self.next_seat == 0
 
     @property
     def outcome(self) -> Outcome | None:
@@ -113,8 +130,10 @@ class Ply:
         index = int(self.decision.moves.outcome[self.row])
         if index == ONGOING:
             return None
-        decision = self.decision
-        name, points = decision.game.outcomes[index if decision.yours else -1 - index]
+        decision, game = self.decision, self.decision.game
+        if game.players == 1:
+            return Outcome("score", game.scores(self.after[np.newaxis]).item())
+        name, points = game.outcomes[perspective.views(game)[-decision.seat, index]]
         return Outcome(name, decision.cube.points(points) if decision.cube else points)
 
     @cached_property
@@ -134,6 +153,8 @@ class Ply:
     def certain_loss(self) -> float | None:
         """The mover's expected points, if this move loses or the opponent wins with every roll."""
         game, moves = self.decision.game, self.decision.moves
+        if game.players != 2:
+            return None
         if (outcome := moves.outcome[self.row]) != ONGOING:
             return float(game.points[outcome]) if game.points[outcome] < 0 else None
         if moves.again[self.row]:
@@ -141,7 +162,10 @@ class Ply:
         replies = game.rules.expand_all_rolls(self.after[np.newaxis])
         won = np.where(replies.outcome == ONGOING, 0, game.points[replies.outcome])
         best = won[replies.best(won)]
-        return -float(game.odds @ best) if (best[game.odds > 0] > 0).all() else None
+        odds = (
+            game.odds if (varying := game.odds_at(self.after[np.newaxis])) is None else varying[0]
+        )
+        return -float(odds @ best) if (best[odds > 0] > 0).all() else None
 
     def steps(self) -> list[tuple[State, int]]:
         """Divide the move into its actions, each with the position that it is taken in."""

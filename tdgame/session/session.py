@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,8 +35,13 @@ class Score(NamedTuple):
     points: float = 0
     points_against: float = 0
 
-    def after(self, points: float) -> Score:
+    def after(self, points: float, players: int = 2) -> Score:
+        """With more than two players, `points` is a share. A lone player's games count as draws."""
         change = points > 0, points == 0, points < 0, max(points, 0), max(-points, 0)
+        if players > 2:
+            change = points == 1, 0 < points < 1, points == 0, points, 1 - points
+        elif players == 1:
+            change = False, True, False, points, 0
         return Score._make(old + new for old, new in zip(self, change, strict=True))
 
 
@@ -79,7 +84,7 @@ class Session:
     @property
     def score(self) -> Score:
         results = (record.outcome.points for record in self.records if record.outcome)
-        return reduce(Score.after, results, Score())
+        return reduce(partial(Score.after, players=self.game.players), results, Score())
 
     @property
     def match_records(self) -> list[GameRecord]:
@@ -149,7 +154,7 @@ class Session:
         if cube and (offered or (roll is None and cube.may_double)):
             self._decision = Doubling.of(self.game, state, True, cube, offered)
         else:
-            self._decision = self._rolled(state, True, cube, roll=roll)
+            self._decision = self._rolled(state, 0, cube, roll=roll)
         self.record.set_up = str(self._decision)
         return notes
 
@@ -183,17 +188,19 @@ class Session:
         if not (cube and cube.length) or cube.is_over:
             cube = self.starting_cube
         self._open_record(cube)
-        yours = self._moves_first()
-        cube = cube if yours or cube is None else cube.flipped()
-        self._decision = self._rolled(self.game.start, yours, cube, opening=True)
+        seat = self._first_seat()
+        cube = cube.flipped() if seat and cube else cube
+        self._decision = self._rolled(self.game.start, seat, cube, opening=True)
 
-    def _moves_first(self) -> bool:
+    def _first_seat(self) -> int:
+        """Return who begins, in seats after the person's."""
+        players = self.game.players
         if self.first is not None:
-            return self.first
+            return 0 if self.first else players - 1
         # An opening roll is a new toss each game. Without dice, players take turns to start.
         game = self.number if self.game.has_dice else 1
-        toss = np.random.default_rng([self.seed, _COIN, game]).integers(2)
-        return bool((toss + self.number - game) % 2)
+        toss = np.random.default_rng([self.seed, _COIN, game]).integers(players)
+        return int(toss + 1 + self.number - game) % players
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
@@ -219,7 +226,7 @@ class Session:
         elif cube and cube.may_double and not isinstance(ply, CubeAction):
             self._decision = Doubling.of(self.game, state, yours, cube, False)
         else:
-            self._decision = self._rolled(state, yours, cube)
+            self._decision = self._rolled(state, ply.next_seat, cube)
 
     def _let_opponent_move(self) -> list[Ply]:
         done = len(self.plies)
@@ -230,15 +237,16 @@ class Session:
     def _rolled(
         self,
         state: State,
-        yours: bool,
+        seat: int,
         cube: Cube | None,
         *,
         opening: bool = False,
         roll: int | None = None,
     ) -> Decision:
         if roll is None:
-            roll = int(self.game.throw(self._random(_DICE).random(1), opening)[0])
-        return Decision(self.game, state, roll, yours, cube)
+            uniform = self._random(_DICE).random(1)
+            roll = int(self.game.throw(uniform, opening, state[np.newaxis])[0])
+        return Decision(self.game, state, roll, seat == 0, cube, other_seat=seat or 1)
 
     def _random(self, stream: int) -> np.random.Generator:
         """Chance depends only on the place in the series, so undoing never rerolls."""

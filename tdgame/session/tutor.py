@@ -14,6 +14,7 @@ from tdgame.cube.decision import CubeDecision, CubeDecisions
 from tdgame.cube.players import cubeful
 from tdgame.cube.table import Cubes
 from tdgame.search.ranking import Ranking, Scorer, rank, with_played
+from tdgame.search.simulate import score_scale
 
 from .doubling import NO_DOUBLE, CubeAction, Doubling
 from .ply import Decision, Ply
@@ -164,13 +165,19 @@ def grade(ply: Ply, ranking: Ranking) -> Verdict:
         return Verdict(played, played, 0.0, "best", spread)
     steps = _LOSSES_WITH_DICE if decision.game.has_dice else _LOSSES_WITHOUT
     return Verdict(
-        played, best, loss, ("good", *_GRADES)[sum(loss >= step for step in steps)], spread
+        played,
+        best,
+        loss,
+        ("good", *_GRADES)[sum(loss >= step * score_scale(decision.game) for step in steps)],
+        spread,
     )
 
 
 def _missed_win(ply: Ply, ranking: Ranking) -> int | None:
     """Return the row that wins at once, unless the move does too, or plays on for more points."""
     moves, points = ply.decision.moves, ply.decision.game.points
+    if ply.decision.game.players == 1:
+        return None
     won = np.where(moves.outcome == ONGOING, 0, points[moves.outcome])
     row = int(won.argmax())
     plays_for_more = ranking.values[ply.row] > won[row] + _NEGLIGIBLE

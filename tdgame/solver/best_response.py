@@ -27,17 +27,19 @@ def can_be_exact(player: Player) -> bool:
 
 
 def exact_value(player: Player) -> float | None:
-    """Return points a game over both seats; None for a large game or an unpredictable player."""
+    """Return the mean points over the seats; None for a large game or an unpredictable player."""
     if not can_be_exact(player):
         return None
-    seats = np.array([[*player.game.start, on_roll] for on_roll in (1, 0)], np.int8)
+    seats = np.array(
+        [[*player.game.start, on_roll] for on_roll in (1, 0)[: player.game.players]], np.int8
+    )
     response = _Response(player)
     try:
         response.solve_from(seats)
     except _UnknownOddsError:
         return None
-    as_first, against = response.played_values
-    return float(as_first - against) / 2
+    as_first, *against = response.played_values
+    return float(as_first - sum(against)) / len(seats)
 
 
 class _Response(Solver):

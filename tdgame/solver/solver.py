@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from tdgame.core import perspective
 from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.game import ONGOING, Game
@@ -42,6 +43,7 @@ class Solver:
         guess: Callable[[States], Floats] | None = None,
     ) -> None:
         """`guess` gives the values that iteration begins from, in place of 0."""
+        require_solvable(game)
         self._guess = guess
         self.game, self.limit = game, limit.for_game(game)
         self.index = StateIndex(len(game.start), game.symmetries) if index is None else index
@@ -172,10 +174,12 @@ class Solver:
         after = self.index.find(moves.after) if known else self._number(moves.after)
         if not known:
             rows = np.flatnonzero(moves.outcome != ONGOING)
-            points = self.game.points[moves.outcome[rows]]
+            points = _final_points(self.game, moves, rows)
             self.values[after[rows]] = np.where(moves.again[rows], points, -points)
             self._over[after[rows]] = True
-        return Block(numbers, moves.first.astype(np.int32), 2 * after + moves.again, policy)
+        odds = self.game.odds_at(states[:, : len(self.game.start)])
+        first, edges = moves.first.astype(np.int32), 2 * after + moves.again
+        return Block(numbers, first, edges, policy, np.empty(0) if odds is None else odds.ravel())
 
     def _number(self, states: States) -> Ints:
         known = len(self.index)
@@ -224,6 +228,14 @@ class Solver:
             logging.getLogger("tdgame").info("Solving %s: %s.", self.game.name, news)
 
 
+def require_solvable(game: Game) -> None:
+    if game.players > 2:
+        raise InputError(
+            f"{game.name} has {game.players} players, and so no one perfect way to play: that "
+            f"depends on whom the others favour. Learn it instead: {game.command('train')}"
+        )
+
+
 def solve(game: Game, limit: Limit) -> Solver:
     """Solve every position that can be reached from the start, or refuse."""
     solver = Solver(game, limit)
@@ -234,6 +246,8 @@ def solve(game: Game, limit: Limit) -> Solver:
 @cache
 def small_solver(game: Game) -> Solver | None:
     """Solve the game if that takes only seconds. The values may not hold under its turn limit."""
+    if game.players > 2:
+        return None
     solver = Solver(game, SMALL)
     try:
         solver.solve_from(game.start[np.newaxis])
@@ -252,6 +266,14 @@ def solve_if_small(game: Game) -> Solver | None:
 def move_values(game: Game, moves: Moves, value: Callable[[States], Floats]) -> Floats:
     """Return what each move is worth to its mover, given the `value` of unfinished states."""
     going = moves.outcome == ONGOING
-    values, ahead = game.points[moves.outcome].astype(float), value(moves.after[going])
+    values, ahead = np.zeros(len(going)), value(moves.after[going])
+    values[~going] = _final_points(game, moves, np.flatnonzero(~going))
     values[going] = np.where(moves.again[going], ahead, 0 - ahead)  # not −ahead, which prints as −0
     return values
+
+
+def _final_points(game: Game, moves: Moves, rows: Ints) -> Floats:
+    """Return what these moves, which end their games, pay their movers."""
+    after = moves.after[rows, : len(game.start)]  # a best response adds a cell
+    ended = Moves(np.arange(len(rows) + 1), after, moves.again[rows], moves.outcome[rows])
+    return perspective.final_points(game, ended)[:, 0].astype(float)

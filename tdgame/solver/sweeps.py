@@ -28,6 +28,7 @@ class Block(NamedTuple):
     first: Ints  # decision i has the edges from first[i] up to first[i + 1]
     edges: Ints  # twice the afterstate's number, plus 1 if the mover goes again
     policy: Floats  # the chance of each edge, or FREE; empty if all are free
+    odds: Floats  # the chance of each decision's roll; empty if every state has the game's
 
 
 @kernel
@@ -55,11 +56,18 @@ def _decide(block: Block, decision: int, values: Floats) -> float:
 
 
 @kernel
+def chance(block: Block, odds: Floats, i: int, roll: int) -> float:
+    """Return the chance of a roll in the block's state i."""
+    found: float = block.odds[i * len(odds) + roll] if len(block.odds) else odds[roll]
+    return found
+
+
+@kernel
 def back_up(block: Block, i: int, odds: Floats, values: Floats) -> float:
     """Return the value of the block's state i, from the values of its afterstates."""
     value = 0.0
     for roll in range(len(odds)):
-        value += odds[roll] * _decide(block, i * len(odds) + roll, values)
+        value += chance(block, odds, i, roll) * _decide(block, i * len(odds) + roll, values)
     return DISCOUNT * value
 
 
@@ -84,7 +92,7 @@ def mark_ending(block: Block, odds: Floats, values: Floats, ending: Bools) -> in
     marked = 0
     for i in range(len(block.states) - 1, -1, -1):
         for roll in range(len(odds)):
-            if ending[block.states[i]] or not odds[roll]:
+            if ending[block.states[i]] or not chance(block, odds, i, roll):
                 continue
             decision = i * len(odds) + roll
             best = _decide(block, decision, values)

@@ -83,8 +83,9 @@ def _widen(
         high = low = 0.0
         for roll in range(len(odds)):
             decision = np.uint64(i * len(odds) + roll)
-            high += odds[roll] * _highest(block, decision, most)
-            low += odds[roll] * least[np.uint32(best[decision])]
+            chance = sweeps.chance(block, odds, i, roll)
+            high += chance * _highest(block, decision, most)
+            low += chance * least[np.uint32(best[decision])]
         new_above = max(above, (high - value) / factor)
         new_below = max(below, (value - low) / factor)
         most[own], least[own] = value + new_above, value - new_below

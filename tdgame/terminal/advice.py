@@ -9,7 +9,7 @@ from tdgame.session.doubling import CubeAction
 from tdgame.session.tutor import RatedMove, Review, Verdict
 
 from .sparkline import sparkline
-from .wording import describe_verdict
+from .wording import describe_value, describe_verdict
 
 COLOURS = {"best": "green", "inaccuracy": "cyan", "mistake": "yellow", "blunder": "bold red"}
 _WIDTH = 48  # of the graph, so that it fits on one line
@@ -17,7 +17,7 @@ _WIDTH = 48  # of the graph, so that it fits on one line
 
 def chances(best: RatedMove) -> Text:
     """Sum up the prospects. A hint shows each outcome."""
-    text = f"Your prospects: {best.value:+z.3f} points"
+    text = f"Your prospects: {describe_value(best.ply.decision.game, best.value)}"
     outcomes = best.ply.decision.game.outcomes if best.chances else ()
     for verb, sign in ("win", 1), ("draw", 0):
         if parts := [best.chances[name] for name, points in outcomes if np.sign(points) == sign]:
@@ -28,7 +28,8 @@ def chances(best: RatedMove) -> Text:
 def hints(moves: list[RatedMove]) -> Table:
     table = Table(box=None, padding=(0, 0, 0, 1), header_style="dim")
     table.add_column("move", style="bold", overflow="fold")
-    for header in "points", *moves[0].chances:
+    measure = {1: "score", 2: "points"}.get(moves[0].ply.decision.game.players, "share")
+    for header in measure, *moves[0].chances:
         table.add_column(header.replace(" ", "\n"), justify="right", no_wrap=True)
     for move in moves:
         percentages = (f"{chance:6.1%}" for chance in move.chances.values())

@@ -22,6 +22,7 @@ from .wording import (
     describe_player,
     describe_result,
     describe_score,
+    describe_seat,
     why_no_tutor,
 )
 
@@ -48,7 +49,8 @@ class Dialogue:
     def run(self) -> Score:
         """Play until `quit` or the end of the input."""
         session, say = self.session, self.screen.say
-        say(f"{session.game.name} against {describe_player(session.opponent)}.", "bold")
+        against = f" against {describe_player(session.opponent)}" * (session.game.players > 1)
+        say(f"{session.game.name}{against}.", "bold")
         if session.tutor and self.tutoring:
             say(f"Your tutor is {describe_player(session.tutor.evaluator)}.")
         say(f"{self.notation.move_help}\nOr type hint, undo, help or quit.")
@@ -64,7 +66,7 @@ class Dialogue:
                     say(str(error), "red")
         for file in self.recorder.files if self.recorder else ():
             say(f"The games are in {file}")
-        say(describe_score(session.score))
+        say(describe_score(session.score, session.game.players))
         return session.score
 
     def hint(self) -> None:
@@ -187,7 +189,10 @@ class Dialogue:
         self.board()
         if session.outcome:
             self.screen.say_result(
-                describe_result(session, session.record), session.outcome.points, session.score
+                describe_result(session, session.record),
+                session.outcome.points,
+                session.score,
+                session.game.players,
             )
             if session.cube:
                 self.score()
@@ -199,7 +204,7 @@ class Dialogue:
     def _announce(self, plies: Iterable[Ply]) -> None:
         for ply in plies:
             decision = ply.decision
-            who, s = ("You", "") if decision.yours else (self.session.opponent.name, "s")
+            who, s = describe_seat(self.session, decision.seat), "" if decision.yours else "s"
             if isinstance(ply, CubeAction):
                 stake = 2 * ply.decision.cube.value
                 verbs = {

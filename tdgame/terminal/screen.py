@@ -27,9 +27,9 @@ class Screen:
     def say(self, text: RenderableType = "", style: str | None = None) -> None:
         self._console.print(text, style=style, soft_wrap=isinstance(text, str | Text))
 
-    def say_result(self, result: str, points: float, score: Score) -> None:
+    def say_result(self, result: str, points: float, score: Score, players: int = 2) -> None:
         self.say(result, "bold green" if points > 0 else "bold red" if points < 0 else "bold")
-        self.say(describe_score(score))
+        self.say(describe_score(score, players))
 
     def ask(self, prompt: str, default: str = "") -> str:
         """Return the next line that is not blank, or raise EOFError. Enter types `default`."""

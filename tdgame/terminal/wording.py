@@ -28,6 +28,10 @@ def describe_result(session: Session, record: GameRecord) -> str:
         return ""
     if outcome is CUT_OFF:
         return f"The game is cut off after {record.turns:,} turns, and scores nothing."
+    if session.game.players == 1:
+        return f"You score {outcome.points:g}."
+    if session.game.players > 2:
+        return {1.0: "You win.", 0.0: "You lose."}.get(outcome.points, "You share the win.")
     if not (points := abs(outcome.points)):
         return "The game is drawn."
     winner = "You win" if outcome.points > 0 else f"{session.opponent.name} wins"
@@ -61,7 +65,22 @@ def describe_match(session: Session) -> str:
     return f"{winner} the match, {max(cube.score)} to {min(cube.score)}."
 
 
-def describe_score(score: Score) -> str:
+def describe_seat(session: Session, seat: int) -> str:
+    """Name whoever sits so many seats after the person."""
+    if not seat:
+        return "You"
+    return f"{session.opponent.name} {seat}" if session.game.players > 2 else session.opponent.name
+
+
+def describe_value(game: Game, value: float) -> str:
+    if game.players == 2:
+        return f"{value:+z.3f} points"
+    return f"a score of {value:.4g}" if game.players == 1 else f"{value:.1%} of the wins"
+
+
+def describe_score(score: Score, players: int = 2) -> str:
+    if players == 1:
+        return f"Total: {score.points:g} in {score.draws} game{'s' * (score.draws != 1)}."
     return (
         f"Score: {score.points:g} to {score.points_against:g} "
         f"({score.wins} won, {score.draws} drawn, {score.losses} lost)."
