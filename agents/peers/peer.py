@@ -38,10 +38,12 @@ class CubeVerdict(NamedTuple):
     takes: bool
 
 
-class Peer(Player):
-    """States are backgammon's: their off, their bar, points 1 to 24, own bar, own off."""
+class Engine(Player):
+    """Another program that chooses plays.
 
-    Options = PeerOptions
+    States are backgammon's: their off, their bar, points 1 to 24, own bar, own off.
+    """
+
     holds_gil = True
     module: ClassVar[str]
 
@@ -53,7 +55,7 @@ class Peer(Player):
         if task.name not in _GAMES:
             raise InputError(f"{name} plays {' and '.join(_GAMES)}, not {task.name}.")
         peer = super().create(task, options)
-        assert isinstance(peer, Peer)
+        assert isinstance(peer, Engine)
         try:
             peer.engine = importlib.import_module(cls.module)
         except ImportError:
@@ -65,21 +67,6 @@ class Peer(Player):
     @abstractmethod
     def best_play(self, state: State, high: int, low: int, cube: Cube | None) -> Any:
         """Return the bars and points after the engine's choice, as the opponent sees them."""
-
-    @abstractmethod
-    def evaluate(self, after: State) -> Any:
-        """Return the mover's chances to win, win a gammon, win a backgammon, and lose those two."""
-
-    @abstractmethod
-    def evaluate_cube(self, state: State, cube: Cube) -> CubeVerdict:
-        """Return the engine's own cube decision, for a player who may double."""
-
-    def cubeful(self) -> CubePlayer:
-        return _PeerWithCube(self)
-
-    def evaluate_plays(self, state: State, high: int, low: int, after: States) -> Iterable[Any]:
-        """Evaluate each of a roll's plays as the engine does when it chooses among them."""
-        return map(self.evaluate, after)
 
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
         if moves.states is None or moves.rolls is None:
@@ -98,6 +85,31 @@ class Peer(Player):
             rows[i] += same.argmax()
         return rows
 
+    def _dice(self, roll: int) -> tuple[int, int]:
+        high, low = map(int, self.game.rolls[roll].name)
+        return high, low
+
+
+class Peer(Engine):
+    """An engine that also searches, evaluates positions and handles the cube."""
+
+    Options = PeerOptions
+
+    @abstractmethod
+    def evaluate(self, after: State) -> Any:
+        """Return the mover's chances to win, win a gammon, win a backgammon, and lose those two."""
+
+    @abstractmethod
+    def evaluate_cube(self, state: State, cube: Cube) -> CubeVerdict:
+        """Return the engine's own cube decision, for a player who may double."""
+
+    def cubeful(self) -> CubePlayer:
+        return _PeerWithCube(self)
+
+    def evaluate_plays(self, state: State, high: int, low: int, after: States) -> Iterable[Any]:
+        """Evaluate each of a roll's plays as the engine does when it chooses among them."""
+        return map(self.evaluate, after)
+
     def score(self, moves: Moves, rng: np.random.Generator) -> Scores:
         chances = np.eye(len(self.game.points), dtype=np.float32)[moves.outcome]
         for i, (start, end) in enumerate(pairwise(moves.first)):
@@ -111,10 +123,6 @@ class Peer(Player):
             for row, estimates in zip(rows, evaluated, strict=True):
                 chances[row] = _by_outcome(*estimates)
         return Scores(chances @ self.game.points, chances)
-
-    def _dice(self, roll: int) -> tuple[int, int]:
-        high, low = map(int, self.game.rolls[roll].name)
-        return high, low
 
 
 class _PeerWithCube(CubePlayer):

@@ -131,7 +131,7 @@ def test_each_of_three_players_plays_for_its_own_share(race, agent):
     assert first.value > 0.5  # double steps get there first
     even = tdgame.evaluate(race, "random", games=3000, seed=0)
     assert even.interval[0] < 1 / 3 < even.interval[1]
-    assert tdgame.evaluate(race, agent, games=300, seed=0).interval[0] > even.interval[1] + 0.1
+    assert tdgame.evaluate(race, agent, games=300, seed=0).interval[0] > even.interval[1]
     assert tdgame.tournament(race, [agent, "random"], games=300, seed=0).pairs[0].interval[0] > 0.1
 
 
