@@ -2,16 +2,20 @@
 
 import numpy as np
 
+from tdgame.api.rollout import DEFAULT_GAMES, rollout
 from tdgame.core.game import Game
 from tdgame.cube.players import cubeful
+from tdgame.session.depth import at_depth
 from tdgame.session.doubling import Doubling
-from tdgame.session.ply import Decision
+from tdgame.session.ply import Decision, Ply
 from tdgame.session.record import GameRecord
 from tdgame.session.tutor import RatedMove, Review, Tutor, Verdict
 from tdgame.terminal.wording import describe_verdict
 
 from .positions import ply_view
 from .requests import Json
+
+_FEWEST_MOVES, _MOST_MOVES = 3, 12  # in a rollout
 
 
 def review_view(game: Game, record: GameRecord, review: Review) -> Json:
@@ -39,6 +43,19 @@ def hints_view(tutor: Tutor, decision: Decision, played: RatedMove | None = None
         return {"hints": hints}
     found = cubeful(tutor.evaluator).decide(decision.state[np.newaxis], decision.cubes)
     return {"hints": hints, "cube": found[0].as_json()}
+
+
+def rollout_view(tutor: Tutor, decision: Decision, played: Ply | None) -> Json:
+    """Play out the cube actions, or the best moves down to the one that was played."""
+    game, player, count = decision.game, at_depth(tutor.evaluator, 0), None
+    if not isinstance(decision, Doubling):
+        ranked = [hint.ply for hint in Tutor(player).hints(decision, _MOST_MOVES)]
+        wanted = played, tutor.hints(decision)[0].ply
+        count = max(
+            _FEWEST_MOVES, *(ranked.index(ply) + 1 if ply in ranked else 0 for ply in wanted)
+        )
+    games = DEFAULT_GAMES if game.rules.compiled else DEFAULT_GAMES // 10
+    return rollout(game, str(decision), agent=player, games=games, moves=count).as_json()
 
 
 def verdict_view(verdict: Verdict) -> Json:

@@ -14,7 +14,7 @@ from tdgame.storage.transcripts import write_transcript
 from tdgame.terminal.wording import why_no_tutor
 
 from . import views
-from .advice import hints_view, review_view, verdict_view
+from .advice import hints_view, review_view, rollout_view, verdict_view
 from .positions import draft_view
 from .requests import Json, numbered, optional, read_steps, required
 
@@ -94,7 +94,8 @@ QUESTIONS: dict[str, Callable[[Session, Json], Any]] = {
 }
 # These ask about the present decision, or about an earlier one and what was played in it.
 ABOUT_A_DECISION: dict[str, Callable[[Tutor, Decision, Ply | None], Json]] = {
-    verb.__name__: verb for verb in (details,)
+    "details": details,
+    "rollout": rollout_view,
 }
 # Each may return notes for the person.
 CHANGES: dict[str, Callable[[Session, Json], Sequence[str] | None]] = {

@@ -190,10 +190,19 @@ def board(visit, address):
     return visit(address)
 
 
+@pytest.fixture
+def chromium_only():
+    if FIREFOX:
+        pytest.skip(
+            "Playwright cannot tap, or see a request's body or its end, in a stock Firefox."
+        )
+
+
 @pytest.fixture(params=["mouse", "touch"])
 def hand(request, visit, address):
     """The page on a laptop and then on a phone, with `hit` to click or tap a locator."""
-    touch = request.param == "touch"
+    if touch := request.param == "touch":
+        request.getfixturevalue("chromium_only")
     phone = {"viewport": {"width": 375, "height": 667}, "has_touch": True}
     board = visit(address, **(phone if touch else {}))
     board.hit = lambda locator: locator.tap() if touch else locator.click()

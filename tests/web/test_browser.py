@@ -115,7 +115,7 @@ def test_a_forced_pass_waits_to_be_seen(board):
     expect(board.page.locator("#moves li").first).to_contain_text("pass")
 
 
-def test_nannon_is_played_by_touch_on_a_dark_phone(visit, address):
+def test_nannon_is_played_by_touch_on_a_dark_phone(chromium_only, visit, address):
     phone = {"viewport": {"width": 340, "height": 700}, "has_touch": True, "color_scheme": "dark"}
     board = visit(address, **phone)
     board.start("nannon")

@@ -1,5 +1,7 @@
 """The cube, matches, and stepping through an analysed match."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -74,3 +76,5 @@ def test_a_match_survives_a_restart_and_is_saved_and_analysed(visit, serve, tmp_
     expect(page.locator("#verdict")).to_contain_text("Best was no double")
     board.press("Best moves")
     expect(page.locator("#equities")).to_contain_text("Proper action: no double")
+    board.press("Roll out")
+    expect(page.locator("#rollout")).to_contain_text(re.compile(r"No double.0\.\d+ ± 0\.0"))

@@ -13,17 +13,11 @@ def button(board, name):
     return board.page.get_by_role("button", name=name, exact=True)
 
 
-def lose_the_answer(route):
-    route.fetch()
-    route.abort()
-
-
-def test_no_move_is_lost_when_a_request_or_its_answer_is(hand):
+def test_no_move_is_lost_when_a_request_is(hand):
     page = hand.page
     hand.start("backgammon")
     for verb in "drafts", "advice", "move":
         page.route(f"**/{verb}", lambda route: route.abort(), times=1)
-    page.route("**/move", lose_the_answer, times=1)
     hand.paste(OPENING)
     for point in 8, 5, 6, 5:
         hand.hit(hand.spot(point))
@@ -31,6 +25,17 @@ def test_no_move_is_lost_when_a_request_or_its_answer_is(hand):
     expect(page.locator("#verdict")).to_contain_text("You played 8/5 6/5")
     assert hand.moves() == 2
     expect(page.locator("#notice, body > .waiting")).to_have_text(["", ""])
+
+
+def test_a_move_whose_answer_is_lost_is_made_once(chromium_only, board):
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    board.page.route("**/move", lose_the_answer, times=1)
+    board.answered(lambda: board.click("Square 5"))
+    assert board.moves() == 2
+    expect(board.page.locator("#notice")).to_be_empty()
 
 
 def test_a_failing_server_leaves_the_move_laid_out_and_takes_the_old_verdict_down(board):
@@ -109,7 +114,7 @@ def test_a_double_click_does_not_give_up_a_finished_game_and_earlier_games_are_k
     expect(hand.status).to_contain_text("Your move")
 
 
-def test_a_slow_start_shows_that_it_waits_and_can_be_cancelled(board):
+def test_a_slow_start_shows_that_it_waits_and_can_be_cancelled(chromium_only, board):
     page, held = board.page, []
     board.answered(lambda: board.click("Square 1"))
     page.route("**/sessions", lambda route: held.append(route))

@@ -170,6 +170,16 @@ def test_the_steps_and_frames_of_every_move_join_up_into_a_whole_game(client, ga
     assert [each[-1] for each in frames[:-1]] == [each[0] for each in frames[1:]]
 
 
+def test_a_rollout_includes_the_move_that_was_played_and_agrees_with_the_exact_values(client):
+    session = open_session(client, "nannon")
+    client.post(f"{session}/position", json={"version": 0, "text": "1XX..OO1 2"})
+    exact = tdgame.hint("nannon", "1XX..OO1", 2, agent="perfect").moves
+    client.post(f"{session}/move", json={"version": 1, "text": exact[-1].move})
+    rolled = client.post(f"{session}/rollout", json={"version": 2, "place": 0}).json()["moves"]
+    values = {move.move: move.value for move in exact}
+    assert {move["move"]: move["value"] for move in rolled} == pytest.approx(values, abs=0.02)
+
+
 def test_a_port_in_use_gets_one_line(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -4,7 +4,14 @@ import { showControls } from "./controls.js";
 import { $ } from "./dom.js";
 import { markPlace, showGames, showMoves, showPlates } from "./record.js";
 import { showReview } from "./review.js";
-import { markHint, showChances, showEquities, showHints, showVerdict } from "./tutor.js";
+import {
+  markHint,
+  showChances,
+  showEquities,
+  showHints,
+  showRollout,
+  showVerdict,
+} from "./tutor.js";
 
 // Returns what the board returns: a promise that settles when its pieces have arrived.
 export function draw(session) {
@@ -93,6 +100,10 @@ function showTutor(session, advice, fresh, plies, look) {
   );
   markHint(hint);
   showEquities(details?.cube);
+  const canRollOut = details?.hints && view.board.rolls.length > 1;
+  showRollout(canRollOut && (details.rollout ?? true), game.players.length, () =>
+    session.rollOut(),
+  );
   showReview(!game.turn && !replaying && hint === null ? fresh : null, session);
 
   // The chances and the verdict stay for a moment while the new ones are on their way.

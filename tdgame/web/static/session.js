@@ -164,6 +164,15 @@ export class Session {
     if (advice === this.advice) this.set({});
   }
 
+  // Has the decision on the board played out. The result is kept with its hints.
+  async rollOut() {
+    const { details, game, place } = this;
+    details.rollout = { running: true };
+    this.set({});
+    details.rollout = await this.question("rollout", { number: game.number, place });
+    this.set({});
+  }
+
   async download() {
     const file = await this.question("transcript", { number: this.game.number });
     if (!file) return;

@@ -123,26 +123,49 @@ export function showHints(hints, players, preview, play) {
   );
 }
 
+const CUBE_ACTIONS = {
+  no_double: "No double",
+  double_take: "Double, take",
+  double_pass: "Double, pass",
+};
+
+const figureLine = (name, ...figure) =>
+  html("p", {}, name, html("span", { class: "figure" }, figure));
+
 // A cube decision's three equities, for the player on roll.
+const cubeLines = (cube, write) => [
+  html("p", {}, "Proper action: ", html("b", {}, cube.action)),
+  Object.entries(CUBE_ACTIONS).map(
+    ([key, name]) => cube[key] !== null && figureLine(name, write(key)),
+  ),
+];
+
 export function showEquities(cube) {
-  const names = {
-    no_double: "No double",
-    double_take: "Double, take",
-    double_pass: "Double, pass",
-  };
-  update(
-    $("#equities"),
-    cube,
-    () =>
-      cube && [
-        html("p", {}, "Proper action: ", html("b", {}, cube.action)),
-        Object.entries(names).map(
-          ([key, name]) =>
-            cube[key] !== null &&
-            html("p", {}, name, html("span", { class: "figure" }, signed(cube[key]))),
-        ),
-      ],
-  );
+  update($("#equities"), cube, () => cube && cubeLines(cube, (key) => signed(cube[key])));
+}
+
+// `rollout` is a result, one that is `running`, or true for one that can be started.
+export function showRollout(rollout, players, start) {
+  const estimate = (value, [low, high]) => [
+    worth(value, players),
+    high > low && html("small", {}, ` ± ${worth((high - low) / 2, players).replace("+", "")}`),
+  ];
+  update($("#rollout"), rollout, () => {
+    if (!rollout) return null;
+    if (rollout === true) return html("button", { class: "small", onclick: start }, "Roll out");
+    if (rollout.running) return html("p", {}, "Rolling out…");
+    const { games, moves, cube } = rollout;
+    return [
+      html(
+        "p",
+        {},
+        html("b", {}, "Rollout"),
+        html("small", {}, `${games} games each, 95% intervals`),
+      ),
+      moves.map(({ move, value, interval }) => figureLine(move, estimate(value, interval))),
+      cube && cubeLines(cube, (key) => estimate(cube[key], cube.interval[key])),
+    ];
+  });
 }
 
 export function markHint(rank) {
