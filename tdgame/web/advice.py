@@ -72,7 +72,7 @@ def verdict_view(verdict: Verdict) -> Json:
 def _prospects(rated: RatedMove) -> Json:
     decision = rated.ply.decision
     if decision.game.players != 2:
-        return {"value": rated.value, "player": ply_view(rated.ply)["player"]}
+        return {"value": rated.value, "player": decision.seat}
     if decision.yours:
         return {"value": rated.value, "chances": rated.chances}
     chances = dict(zip(rated.chances, reversed(rated.chances.values()), strict=True))

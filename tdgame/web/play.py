@@ -48,7 +48,8 @@ def play_routes(
 
     async def opponents(request: Request) -> Response:
         given = read_object(request.query_params.get("options", "{}"))
-        return JSONResponse(lobby.opponents(lobby.find_game(request.path_params["game"], given)))
+        game = lobby.find_game(request.path_params["game"], given)
+        return JSONResponse({"groups": lobby.opponents(game), "players": game.players})
 
     async def open_session(request: Request) -> Response:
         body = await read_body(request)

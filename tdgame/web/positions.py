@@ -68,7 +68,7 @@ def ply_view(ply: Ply) -> Json:
     frames = [_before(decision, state) for state, _ in steps] or [_before(decision)]
     return {
         "yours": decision.yours,
-        "player": _player(decision),
+        "player": decision.seat,
         "roll": decision.dice,
         "text": str(decision),
         "name": ply.label,
@@ -78,10 +78,6 @@ def ply_view(ply: Ply) -> Json:
         "steps": [action for _, action in steps],
         "frames": [*frames, _after(ply)],
     } | (_ways(decision)[ply.row] if isinstance(decision.game.notation, BoardNotation) else {})
-
-
-def _player(decision: Decision) -> int:
-    return int(not decision.yours)
 
 
 @lru_cache(16)
@@ -100,16 +96,14 @@ def _before(decision: Decision, state: State | None = None) -> Json:
     state, yours = decision.state if state is None else state, decision.you_are_on_roll
     offered = isinstance(decision, Doubling) and decision.offered
     cube = _cube(decision.cube, yours, offered)
-    return _position(decision.game, state, yours) | {"player": _player(decision), "cube": cube}
+    return _position(decision.game, state, yours) | {"player": decision.seat, "cube": cube}
 
 
 def _after(ply: Ply) -> Json:
     offered = isinstance(ply, CubeAction) and ply.name in (DOUBLE, PASS)
-    cube, player = _cube(ply.cube_after, ply.yours_next, offered), int(not ply.yours_next)
-    return _position(ply.decision.game, ply.after, ply.yours_next) | {
-        "player": player,
-        "cube": cube,
-    }
+    cube = _cube(ply.cube_after, ply.yours_next, offered)
+    position = _position(ply.decision.game, ply.after, ply.yours_next)
+    return position | {"player": ply.next_seat, "cube": cube}
 
 
 def _cube(cube: Cube | None, yours: bool, offered: bool) -> Json | None:

@@ -6,7 +6,13 @@ from tdgame.core.game import Game
 from tdgame.cube.rules import Cube
 from tdgame.session.record import GameRecord
 from tdgame.session.session import Session
-from tdgame.terminal.wording import describe_match, describe_player, describe_result, why_no_tutor
+from tdgame.terminal.wording import (
+    describe_match,
+    describe_player,
+    describe_result,
+    describe_seat,
+    why_no_tutor,
+)
 
 from .lobby import adjustable_options
 from .positions import board_view, ply_view, turn_view
@@ -68,13 +74,12 @@ def rules_view(game: Game) -> Json:
 
 
 def played_game_view(session: Session, record: GameRecord) -> Json:
-    name, title = session.opponent.name, describe_player(session.opponent)
-    others = range(1, count := session.game.players)
-    suffixes = [f" {number}" if count > 2 else "" for number in others]
-    players = [{"name": "You", "title": "You", "isYou": True}]
-    players += [
-        {"name": name + suffix, "title": name + suffix if suffix else title} for suffix in suffixes
+    players: list[Json] = [
+        {"name": (name := describe_seat(session, seat)), "title": name, "isYou": not seat}
+        for seat in range(session.game.players)
     ]
+    if len(players) == 2:  # more have no room for it
+        players[1]["title"] = describe_player(session.opponent)
     lines = describe_result(session, record), describe_match(session) * (record is session.record)
     return game_view(session.game, session.records, record, players, "\n".join(filter(None, lines)))
 

@@ -102,13 +102,26 @@ def test_connect_four_follows_its_options(board):
     board.holds("Column 9", "from the bottom red")
 
 
-def test_any_other_board_shows_its_die_and_attributes(visit, serve, tmp_path):
+def test_any_other_board_shows_its_die_and_attributes_to_one_to_six_players(visit, serve, tmp_path):
     (tmp_path / "race.py").write_text(RACE)
-    board = visit(serve(tmp_path / "race.py", "random", "--first").address)
+    board = visit(
+        serve(tmp_path / "race.py", "random", "--second", "--option", "players=6").address
+    )
     page = board.page
+    expect(page.locator("#them .name")).to_have_text([f"random {n}" for n in range(1, 6)])
+    expect(page.locator("#moves button")).to_have_accessible_name(re.compile("^random 5:"))
+    names = page.locator(".attribute .cells th")
+    expect(names).to_have_text(["random 5", "You", *(f"random {n}" for n in range(1, 5))])
+    expect(page.locator("#you .chip")).to_have_class("chip light")
     roll = re.search(r"You roll (\d)", board.status.inner_text())[1]
     expect(page.locator(".throw circle")).to_have_count(int(roll))
     board.answered(lambda: board.press("run"))
-    expect(page.get_by_role("table", name="places").get_by_role("row").first).to_have_text(
-        f"You{roll}"
-    )
+    expect(page.locator(".attribute .cells").nth(1)).to_have_text(f"You{roll}")
+    assert board.moves() == 7
+    board.press("New game")
+    page.get_by_label("players").fill("1")
+    board.press("Start")
+    expect(page.locator("#them .name")).to_have_count(0)
+    while not board.over:
+        board.answered(lambda: board.press("walk"))
+    expect(board.status).to_have_text("You score 7.")

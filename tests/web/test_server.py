@@ -91,8 +91,8 @@ def test_a_request_cannot_name_a_file(client, tmp_path, countdown):
 
 def test_your_models_for_the_game_are_opponents(client):
     store.Destination().save(tdgame.load("pretrained", "tictactoe").model)
-    assert client.get("/games/nannon/opponents").json()["Your models"] == []
-    (name,) = client.get("/games/tictactoe/opponents").json()["Your models"]
+    assert client.get("/games/nannon/opponents").json()["groups"]["Your models"] == []
+    (name,) = client.get("/games/tictactoe/opponents").json()["groups"]["Your models"]
     assert client.get(open_session(client, opponent=name)).json()["players"][1]["name"] == name
 
 

@@ -68,8 +68,9 @@ export function openSetup(games, current, begin) {
         };
   const listOpponents = async (query, signal) => {
     const name = game.value,
-      groups = await ask(gamePath(name, `opponents${query}`), null, signal);
+      { groups, players } = await ask(gamePath(name, `opponents${query}`), null, signal);
     if (name !== game.value) return;
+    opponent.parentNode.hidden = $("#setup fieldset").hidden = players === 1;
     const names = Object.values(groups).flat(),
       wanted = [opponent.value, "best", names[0]].find((choice) => names.includes(choice));
     const group = ([label, names]) =>
