@@ -55,7 +55,7 @@ def analyse_file(player: Player, file: str) -> Analysis | InputError:
         games = [_analyse_game(player, record) for record in replay(player.game, transcript)]
     except InputError as error:
         return InputError(f"{file}: {error}")
-    return Analysis(file, player.name, transcript.length, games)
+    return Analysis(player.game, file, player.name, transcript.length, games)
 
 
 def _analyse_game(player: Player, record: PlayedGame) -> AnalysedGame:

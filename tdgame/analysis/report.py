@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from tdgame.core.game import Game
 from tdgame.session.doubling import CubeAction
 from tdgame.session.ply import Ply
 from tdgame.session.tutor import Review
@@ -74,6 +75,7 @@ class PlayerSummary:
 class Analysis:
     """One file's."""
 
+    game: Game = field(repr=False)
     file: str
     agent: str
     length: int  # of the match, or 0

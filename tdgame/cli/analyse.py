@@ -1,7 +1,7 @@
 """`tdgame analyse`."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -13,6 +13,8 @@ from tdgame.analysis.report import Analysis, PlayerSummary, by_name
 from tdgame.api.analyse import analyses
 from tdgame.cli import options
 from tdgame.cli.output import messages, print_json, print_table, results, table
+from tdgame.core.game import Game
+from tdgame.cube.rules import CubeGame
 from tdgame.terminal.advice import COLOURS
 
 _LISTED = 2  # players whose worst decisions are shown; more have them in --json
@@ -68,7 +70,7 @@ def command(
         match = f", a match to {last.length}" if last.length else ""
         subject = f"{done:,} files" if done > 1 else f"{_printable(last.file)}{match}"
         results.print(f"{subject}: {games:,} game{'s' * (games > 1)}, analysed by {last.agent}\n")
-        _show(players, many=done > 1)
+        _show(last.game, players, many=done > 1)
     if shown:
         from tdgame.web.server import serve_analyses
 
@@ -77,20 +79,23 @@ def command(
         click.get_current_context().exit(2)
 
 
-def _show(players: Sequence[PlayerSummary], *, many: bool) -> None:
+def _show(game: Game, players: Sequence[PlayerSummary], *, many: bool) -> None:
+    cube = isinstance(game, CubeGame)
     if many:
         players = sorted(players, key=lambda player: -player.decisions)
-    totals = table("Player", "Points", "PR", "Checker loss", "Cube loss", "Luck", "Decisions")
+    columns: dict[str, Callable[[PlayerSummary], str]] = {
+        "Points": lambda player: f"{player.score:g}",
+        "PR": lambda player: "" if player.pr is None else f"{player.pr:.1f}",
+        "Checker loss" if cube else "Loss": lambda player: f"{player.checker_loss:.3f}",
+    }
+    if cube:
+        columns["Cube loss"] = lambda player: f"{player.cube_loss:.3f}"
+    if game.has_dice:
+        columns["Luck"] = lambda player: f"{player.luck:+z.3f}"
+    columns["Decisions"] = lambda player: f"{player.decisions:,}"
+    totals = table("Player", *columns)
     for player in players:
-        totals.add_row(
-            Text(_printable(player.name)),
-            f"{player.score:g}",
-            "" if player.pr is None else f"{player.pr:.1f}",
-            f"{player.checker_loss:.3f}",
-            f"{player.cube_loss:.3f}",
-            f"{player.luck:+z.3f}",
-            f"{player.decisions:,}",
-        )
+        totals.add_row(Text(_printable(player.name)), *(cell(player) for cell in columns.values()))
     print_table(totals)
     for player in players[:_LISTED]:
         if player.worst:

@@ -35,6 +35,8 @@ class Recorder:
         return [path for path, _ in self._saved.values()]
 
     def save(self, session: Session) -> None:
+        if session.game.players != 2:
+            raise InputError("A record is for games of two players. Leave out --record.")
         match, transcript = session.match_records[0].number, transcribe(session)
         text = write_transcript(session.game, transcript)
         path, before = self._saved.get(match) or (self._free_name(), None)
