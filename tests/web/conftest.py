@@ -1,6 +1,7 @@
 """A real server, a real browser, and the page as a player sees it.
 
-The browser is Chromium. TDGAME_BROWSER=firefox takes a stock Firefox instead.
+The browser is Chromium. TDGAME_BROWSER=firefox takes a stock Firefox instead, with Playwright 1.59:
+version 1.66 sends a command that Firefox 153 does not know.
 """
 
 import os

@@ -110,13 +110,13 @@ def test_any_other_board_shows_its_die_and_attributes_to_one_to_six_players(visi
     page = board.page
     expect(page.locator("#them .name")).to_have_text([f"random {n}" for n in range(1, 6)])
     expect(page.locator("#moves button")).to_have_accessible_name(re.compile("^random 5:"))
-    names = page.locator(".attribute .cells th")
+    names = page.locator(".attribute .seat")
     expect(names).to_have_text(["random 5", "You", *(f"random {n}" for n in range(1, 5))])
     expect(page.locator("#you .chip")).to_have_class("chip light")
     roll = re.search(r"You roll (\d)", board.status.inner_text())[1]
     expect(page.locator(".throw circle")).to_have_count(int(roll))
     board.answered(lambda: board.press("run"))
-    expect(page.locator(".attribute .cells").nth(1)).to_have_text(f"You{roll}")
+    expect(page.locator(".attribute .cells td").nth(1)).to_have_text(roll)
     assert board.moves() == 7
     board.press("New game")
     page.get_by_label("players").fill("1")

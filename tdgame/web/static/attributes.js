@@ -15,14 +15,16 @@ function rowsOf(value, path = []) {
 // `seats` has a label for each seat. What differs from `before` is marked.
 export function drawAttributes(attributes, before, seats) {
   return Object.entries(attributes).map(([name, value]) => {
-    const bySeat = Array.isArray(value) && seats.length > 1 && value.length === seats.length;
-    const split = (value) =>
-      bySeat ? value.flatMap((item, seat) => rowsOf(item, [seat])) : rowsOf(value);
-    const rows = split(value),
-      old = before ? split(before[name]) : rows,
+    const perSeat = Array.isArray(value) && seats.length > 1 && value.length === seats.length;
+    // A number for each seat makes one row, and a list for each seat a row each.
+    const seatRows = perSeat && value.some(isList),
+      heading = (n) =>
+        perSeat && !seatRows ? html("th", { class: "seat" }, seats[n]()) : html("th", {}, n);
+    const rows = rowsOf(value),
+      old = before ? rowsOf(before[name]) : rows,
       width = Math.max(...rows.map(([, cells]) => cells.length));
     const label = ([first, ...rest]) => [
-      bySeat ? seats[first]() : first,
+      seatRows ? seats[first]() : first,
       rest.map((key) => ` ${key}`),
     ];
     const cell = (item, was) =>
@@ -34,13 +36,7 @@ export function drawAttributes(attributes, before, seats) {
         "table",
         {},
         html("caption", {}, name.replaceAll("_", " ")),
-        width > 1 &&
-          html(
-            "tr",
-            {},
-            html("td"),
-            range(width).map((n) => html("th", {}, n)),
-          ),
+        width > 1 && html("tr", {}, html("td"), range(width).map(heading)),
         rows.map(([path, cells], row) =>
           html(
             "tr",

@@ -2,7 +2,7 @@
 
 import { $ } from "./dom.js";
 
-// A button that gives up a game waits this many milliseconds after it appears. Otherwise the
+// A button that gives something up waits this many milliseconds after it appears. Otherwise the
 // second half of a double click would press it.
 const DOUBLE_CLICK = 700;
 
@@ -42,6 +42,7 @@ export function showControls(session) {
   $("#resume").hidden = view.version > 0;
 
   if (session.analysing) offer("#primary", "");
+  else if (session.canSkip) offer("#primary", "Skip", true);
   else if (browsing) offer("#primary", "Back to the game", !busy);
   else if (over) offer("#primary", view.next, !busy, true);
   else if (actions) offer("#primary", offered ? "Take" : "Roll", true, offered);
@@ -53,7 +54,12 @@ export function showControls(session) {
     playing && !actions && board.confirms && "Take back",
     free && session.drafts.length > 1,
   );
-  offer("#undo", !browsing && !session.analysing && "Undo", !busy && view.canUndo);
+  offer(
+    "#undo",
+    !browsing && !session.analysing && !session.canSkip && "Undo",
+    !busy && view.canUndo,
+    true,
+  );
   const hint = session.analysing ? "Best moves" : "Hint";
   offer("#hint", session.tutoring && view.tutor && hint, free || place !== null);
   offer("#previous", !playing && "‹", !busy && place !== 0);

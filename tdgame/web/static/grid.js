@@ -184,7 +184,7 @@ class GridBoard {
       this.layers.lights,
       selected === null
         ? sources.map((cell) => this.circle(cell, 0.43, "movable"))
-        : this.square(selected, "chosen"),
+        : this.circle(selected, 0.43, "selected"),
       targets.map((cell) => this.circle(cell, 0.13, "legal")),
     );
     this.root.classList.toggle("active", sources.length > 0);

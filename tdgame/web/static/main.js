@@ -82,7 +82,8 @@ function connectButtons(session) {
   const on = (id, act) =>
     ($(id).onclick = () => $(id).hidden || $(id).ariaDisabled === "true" || act());
   on("#primary", () => {
-    if (session.browsing) session.lookAtGame(session.view.number);
+    if (session.canSkip) session.finish();
+    else if (session.browsing) session.lookAtGame(session.view.number);
     else if (session.view.result) session.act("rematch");
     else if (session.view.turn.actions) session.play(session.view.turn.actions[0]);
     else session.confirm();

@@ -56,6 +56,11 @@ export class Session {
     return !this.game.plies[place].quiet || Boolean(this.advice?.verdicts[place]?.isError);
   }
 
+  // Whether a long run of others' moves is being played out.
+  get canSkip() {
+    return Boolean(this.replaying) && this.view.plies.length - this.replaying.place > 4;
+  }
+
   // Whether the person can move now.
   get free() {
     return Boolean(!this.busy && this.view.turn && !this.browsing);
