@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import linecache
 import logging
 import threading
 from collections import Counter
@@ -18,6 +17,7 @@ from tdgame.board import entries
 from tdgame.board.compiler import native
 from tdgame.board.compiler.flow import Reason
 from tdgame.board.compiler.program import Parameter, Program, translate
+from tdgame.board.dependencies import translated
 from tdgame.board.layout import Layout
 from tdgame.board.sample import Sample
 from tdgame.board.setup import Setup, containers
@@ -123,16 +123,22 @@ class Fallback:
 
 def translate_board(sample: Sample) -> tuple[Layout, dict[str, Program]]:
     """Compile a Board's rules. That also finds which of its attributes they can change."""
-    setup, written = sample.setup, set(sample.changed)
-    linecache.checkcache()
+    setup = sample.setup
+    inputs = setup.kind, setup.attributes, setup.dice, setup.no_roll
+    written, programs = translated(inputs, partial(_translate_board, sample))
+    return sample.layout(written), programs
+
+
+def _translate_board(sample: Sample) -> tuple[set[str], dict[str, Program]]:
+    setup, written = sample.setup, sample.changed | sample.setup.stored
     while True:
         layout = sample.layout(written)
         programs = dict(_programs(setup, layout))
-        found = {name for program in programs.values() for name in program.written}
+        found = set[str]().union(*(program.written for program in programs.values()))
         if any(program.is_partial for program in programs.values()):
             found |= sample.likely_state()
         if sample.layout(written | found).fields.keys() == layout.fields.keys():
-            return layout, programs
+            return written, programs
         written |= found
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import linecache
 from itertools import islice
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from tdgame.board.compiled import SIGNATURES, Fallback
 from tdgame.board.compiler.program import translate
+from tdgame.board.dependencies import translated
 from tdgame.board.source import Line, blamed
 from tdgame.core.arrays import State
 from tdgame.core.errors import InputError
@@ -56,8 +56,10 @@ def compile_game(game: Game) -> None:
     turns = list(
         zip(states, game.throw(np.random.default_rng(0).random(len(states))).tolist(), strict=True)
     )
-    linecache.checkcache()
-    programs = {n: translate(f, [], SIGNATURES[n], Line.of(f)) for n, f in python.items()}
+    programs = translated(
+        [(getattr(f, "__func__", f), _constants(f)) for f in python.values()],
+        lambda: {n: translate(f, [], SIGNATURES[n], Line.of(f)) for n, f in python.items()},
+    )
     fallback = Fallback(f"{type(game).__module__}:{type(game).__qualname__} {game.options}")
     vars(game).update(fallback.link(programs, python))
     rules = vars(game)["rules"] = PlainRules(game, python, fallback)
@@ -74,6 +76,13 @@ def in_python(game: Game) -> Game:
     vars(twin).update({name: value for name, value in vars(game).items() if name not in derived})
     vars(twin).update(vars(game)["rules"].python)
     return twin
+
+
+def _constants(function: Any) -> Any:
+    """Return what a method can read of its game."""
+    game = getattr(function, "__self__", None)
+    derived = ("rules", "notation", "controls", "remake", "options", "defaults")
+    return game and (type(game), {n: v for n, v in vars(game).items() if n not in derived})
 
 
 def _turn(game: Game, functions: dict[str, Any], state: State, roll: int) -> tuple[Any, Any]:

@@ -8,11 +8,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tdgame.board.layout import Field, Layout, Misfit, leaves
 from tdgame.board.setup import Setup, containers, is_state, snapshot
 
 _GAMES, _TURNS, _LONGEST = 12, 240, 1500  # no game starts after _TURNS; it costs every start-up
-_LARGEST_UNCHANGED = 400  # numbers. A larger attribute that is not seen to change is a table.
 
 
 class Step(NamedTuple):
@@ -42,13 +43,17 @@ class Sample:
         self.changed = {name for step in self.steps for name in step.after}
 
     def likely_state(self) -> set[str]:
-        """Guess generously what the rules can change, where the compiler cannot tell."""
-        return self.setup.stored | {
+        """Guess what else the rules can change, where the compiler cannot tell.
+
+        A list that is still blank is likely to be state, and a varied one to be a table.
+        """
+        return {
             name
             for name, value in self.setup.attributes.items()
-            if is_state(value)
-            and any(True for _ in containers(value))
-            and len(leaves(value, value)) <= _LARGEST_UNCHANGED
+            if name != "dice"
+            and is_state(value)
+            and isinstance(value, list | dict | np.ndarray)
+            and len(set(leaves(value, value))) <= 2
         }
 
     def layout(self, written: Collection[str]) -> Layout:

@@ -98,7 +98,7 @@ def instructions(board: Any) -> Iterator[tuple[Line, dis.Instruction, Any]]:
         done.add(function)
         if not is_authors(function.__module__):
             continue
-        for code in _nested(function.__code__):
+        for code in nested_code(function.__code__):
             loaded = None
             for step in dis.get_instructions(code):
                 if step.opname in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR"):
@@ -123,8 +123,8 @@ def is_random(value: Any) -> bool:
     return isinstance(owner, _GENERATORS) or value is np.random.default_rng
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested_code(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant)
+            yield from nested_code(constant)

@@ -9,10 +9,11 @@ import os
 import pickle
 import secrets
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from numba.core import serialize
 from numba.core.bytecode import FunctionIdentity
@@ -21,6 +22,7 @@ from numba.core.compiler import CompileResult
 
 from tdgame.jit.dependencies import digest
 
+T = TypeVar("T")
 _MOST_FILES = 2000  # about 100 MB; all of tdgame needs a few hundred
 
 # Numba numbers the symbols of each process from 1. Code that two processes cached could then share
@@ -56,6 +58,17 @@ class Cache(NullCache):
     def _file_name(self, signature: Any, target_context: Any) -> str:
         processor = target_context.codegen().magic_tuple()
         return f"{digest(self._dispatcher, signature, processor)}.nbc"
+
+
+def remembered(key: str, make: Callable[[], T]) -> T:
+    """Keep any other product of compiling. `key` must hash everything that goes into it."""
+    with suppress(Exception):
+        for folder in _folders():
+            if payload := _read(folder / f"{key}.nbc"):
+                return cast(T, pickle.loads(payload))
+    made = make()
+    any(_write(folder / f"{key}.nbc", pickle.dumps(made)) for folder in _folders())
+    return made
 
 
 def _folders() -> list[Path]:

@@ -18,7 +18,6 @@ from tdgame.board.source import Line, is_authors
 from . import library
 from .arithmetic import COMPARISONS, calculate
 from .calls import IMMUTABLE, Calls
-from .flow import position
 from .primitives import NOTHING, apart, parts
 from .scopes import Bound, Closure, Frame, Scope, Super, names_in
 from .values import SEQUENCES, UNKNOWN, Static, Stream, Value, base, constant
@@ -41,7 +40,7 @@ class Expressions(Calls):
     def visit(self, node: ast.expr | ast.stmt) -> Any:
         """Compile a node with the method that is named after its class."""
         outer, function = (self.site, self.line), self.frame.scope.function
-        self.site = self.frame.scope.key, position(node)
+        self.site = self.frame.scope.key, node
         if is_authors(function.__module__):
             self.line = Line(function.__code__.co_filename, node.lineno)
         try:
@@ -377,17 +376,15 @@ class Expressions(Calls):
     ) -> Value:
         first, outer, site = self.evaluate(node.generators[0].iter), self.frame, self.site
         targets = Counter(name for loop in node.generators for name in names_in(loop.target))
-        made = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
+
+        def made() -> Value:
+            if not isinstance(node, ast.DictComp):
+                return self.evaluate(node.elt)
+            return apart(self, [self.evaluate(node.key), self.evaluate(node.value)])
 
         def clauses(index: int, emit: Callable[[Value], None]) -> None:
             if index == len(node.generators):
-                return emit(
-                    self.evaluate(
-                        ast.copy_location(made, node)
-                        if made is not getattr(node, "elt", None)
-                        else made
-                    )
-                )
+                return emit(made())
             loop = node.generators[index]
 
             def body(item: Value) -> None:

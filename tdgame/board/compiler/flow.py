@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple, NoReturn
@@ -227,7 +226,3 @@ class Merge:
         return Value(flow.load(slot), kinds)
 
 
-def position(node: ast.AST) -> tuple[Any, ...]:
-    return type(node), *(
-        getattr(node, name, 0) for name in ("lineno", "col_offset", "end_col_offset")
-    )

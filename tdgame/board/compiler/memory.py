@@ -142,7 +142,10 @@ class Memory(Flow):
 
     def filled(self, form: str, items: Sequence[Value], site: Any = None) -> Value:
         made = self.new(form, constant(len(items)) if items else None, site)
-        for index, item in enumerate(items):
+        (kind,) = made.type
+        kind.has_places = base(form) == "tuple"
+        for index, item in enumerate(map(self.runtime, items)):
+            self.widen(self.fact(("type", str(index)), kind), item.type)
             self.set_item(made, str(index), item)
         return made
 
@@ -188,7 +191,8 @@ class Memory(Flow):
 
     def item(self, value: Value, index: str) -> Value:
         word = self.load(self.offset(self.data(value), index), "item")
-        return self.typed(word, self.holds(value, "item"))
+        parts = ((kind, index if kind.has_places and index.isdigit() else "item") for kind in value.type)
+        return self.typed(word, self.read(*(self.fact(("type", part), kind) for kind, part in parts)))
 
     def set_item(self, value: Value, index: str, item: Value) -> None:
         item = self.runtime(item)
@@ -286,6 +290,8 @@ class Memory(Flow):
             keys = sorted(given, key=repr) if _has_no_order(given) else list(given)
             items = [self._pooled(ord(key) if form == "str" else key) for key in keys]
             parts["item"] = frozenset[Kind]().union(*(item.type for item in items))
+            if base(form) == "tuple" and len(keys) <= _FIRST_CAPACITY:
+                parts |= {str(index): item.type for index, item in enumerate(items)}
             header = [len(keys), self._global([item.word for item in items]), FROZEN]
             if base(form) in ("set", "dict"):
                 values = self._pooled(list(given.values()) if base(form) == "dict" else None)
@@ -296,7 +302,7 @@ class Memory(Flow):
             self.fail(f"a {type(given).__name__} cannot be kept in a variable or a container")
         owner = self._owners.get(id(given))
         kind = self.kind(form, (owner, *parts.items()))
-        kind.is_constant, kind.owner = True, owner
+        kind.is_constant, kind.owner, kind.has_places = True, owner, "0" in parts
         for part, kinds in parts.items():
             self.widen(self.fact(("type", part), kind), kinds)
         for index, word in enumerate(header):

@@ -211,6 +211,10 @@ def writable(m: Memory, value: Value) -> Value:
 def checked_index(m: Memory, index: Value, count: Value) -> Value:
     """Count a negative index from the end, and give up on one that is out of range."""
     at, size = m.whole(index), m.whole(count)
+    if index.is_constant and (index.constant >= 0 or count.is_constant):
+        place = int(index.constant) + (count.constant if index.constant < 0 else 0)
+        m.require(m.compare("ult", place, size))
+        return constant(place)
     wrapped = m.let(f"add i64 {at}, {size}")
     at = m.let(f"select i1 {m.compare('slt', at, 0)}, i64 {wrapped}, i64 {at}")
     m.require(m.compare("ult", at, size))
@@ -300,6 +304,7 @@ def new_array(m: Memory, shape: Value, dtype: Value) -> Value:
     m.require(dtype.is_constant, "give the array's dtype as a constant")
     lengths, strides, kind = parts(m, shape), [constant(1)], np.dtype(dtype.constant)
     m.require(kind.kind in "biuf" and kind != np.float16, "use an array of whole numbers")
+    m.require(len(lengths) > 0)
     for size in reversed(lengths):
         m.require(m.compare("ult", m.whole(size), 1 << 16))
         known = size.is_constant and strides[0].is_constant

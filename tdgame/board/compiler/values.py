@@ -36,6 +36,7 @@ class Kind:
     form: str  # "list", or with details: "array:2:int64"
     number: int = 0  # puts kinds in an order that is the same in every process
     is_constant: bool = False
+    has_places: bool = False  # whether each item of this tuple has a type of its own
     owner: str | None = None  # the Board's attribute that holds this constant
     facts: dict[Any, Fact] = field(default_factory=dict)  # its parts' types, its header's numbers
 
