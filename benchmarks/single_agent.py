@@ -20,6 +20,9 @@ from tdgame.experiments.experiment import EXPERIMENTS
 TOYS = ["FrozenLake-v1", "FrozenLake8x8-v1", "Taxi-v4", "CliffWalking-v1"]
 OTHERS = ["expected-sarsa", "double-q", "n-step-q", "n-step-sarsa", "q-lambda"]
 OTHERS += ["q-lambda:variant=watkins", "sarsa-lambda", "monte-carlo"]
+WITH_MEMORY = ["sarsa-lambda:traces=accumulating", "sarsa-lambda:traces=replacing"]
+WITH_MEMORY += ["true-online-sarsa", "dyna-q"]
+OTHERS += WITH_MEMORY
 PEER = """
 import sys, time, gymnasium
 from bettermdptools.algorithms.rl import RL
@@ -42,11 +45,11 @@ def row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def steps_a_second(task, steps):
+def steps_a_second(task, steps, learner=None):
     """Time the whole call of `train` in CPU seconds, once it is compiled."""
-    tdgame.train(task, steps=10)
+    tdgame.train(task, learner, steps=10)
     began = time.process_time()
-    tdgame.train(task, steps=steps, seed=0)
+    tdgame.train(task, learner, steps=steps, seed=0)
     return steps / (time.process_time() - began)
 
 
@@ -61,6 +64,14 @@ def speed(arguments):
             theirs = float(subprocess.run(command, capture_output=True, check=True).stdout)
             peer, ratios = f"{theirs:,.0f}", f"{compiled / theirs:.0f}× and {stepped / theirs:.1f}×"
         row(name, f"{compiled:,.0f}", f"{stepped:,.0f}", peer, ratios)
+
+
+def traces(arguments):
+    header("Steps a second", "Taxi-v4, compiled", "MountainCar-v0, tiles")
+    for learner in ["sarsa", "sarsa-lambda", *WITH_MEMORY]:
+        table = steps_a_second("Taxi-v4", 5_000_000, learner)
+        tiles = steps_a_second("MountainCar-v0", 100_000, learner)
+        row(f"`{learner}`", f"{table:,.0f}", f"{tiles:,.0f}")
 
 
 def defaults(arguments):
@@ -99,7 +110,7 @@ def experiments(arguments):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, defaults, stepped, experiments)}
+    parts = {part.__name__: part for part in (speed, traces, defaults, stepped, experiments)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -43,6 +43,11 @@ class LearnedModel(NamedTuple):
     actions: Ints  # that S′ allows, by outcome
     sizes: Ints  # the numbers of states and of outcomes so far
 
+    def clear(self) -> None:
+        self.first[self.states[: self.sizes[0]]] = 0
+        self.outcomes[: self.sizes[1] + 1] = 0
+        self.sizes[:] = 0
+
 
 @inlined
 def dyna_q(agent: LearnerState, s: State, a: int, r: float, s2: State) -> None:
@@ -131,7 +136,7 @@ def _count_tried(model: LearnedModel, state: int) -> int:
 
 def new_model(planning: int, rows: int, active: int, actions: int, most: int) -> LearnedModel:
     """`most` is the task's number of outcomes, or 0 if that is unknown."""
-    room = 1 + (most or _ROOM // (2 * active + actions + len(_OUTCOME)))
+    room = 1 + (most or _ROOM // (2 * active + actions + _OUTCOME.itemsize // 8))
     return LearnedModel(
         planning,
         np.zeros((rows, actions), np.int32),

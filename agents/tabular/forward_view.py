@@ -31,6 +31,9 @@ class Window(NamedTuple):
     features: Ints  # of each of those steps
     waiting: Ints  # one number: how many of the newest steps are yet to be learned
 
+    def clear(self) -> None:
+        self.waiting[0] = 0
+
 
 @inlined
 def forward_sarsa(agent: LearnerState, s: State, a: int, r: float, s2: State) -> None:

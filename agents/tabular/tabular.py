@@ -103,7 +103,7 @@ class Tabular(TaskLearner):
         return Greedy.load(task, model, options)
 
     def new_memory(self) -> Any:
-        """Return what the method keeps from step to step, as it is at the start of a run."""
+        """Return what the method keeps from step to step: a named tuple with a `clear` method."""
         return None
 
     @property
@@ -160,7 +160,7 @@ class Tabular(TaskLearner):
             self._log = np.empty(self._back_end.stride, STEP)
         totals, log = np.empty(len(marks), TOTALS), self._log[: None if record else 0]
         marks = np.ascontiguousarray(marks, np.int64)
-        self._recorder = self._recorder._replace(marks=marks, totals=totals, log=log)
+        self._recorder = Recorder(*self._recorder[:2], marks, totals, log)
         goal = int(marks[-1])
         last, episodes = (goal, _NEVER) if run.budget.unit == "steps" else (_NEVER, goal)
         now["marked"], now["keeps_td_errors"] = 0, record
@@ -169,14 +169,16 @@ class Tabular(TaskLearner):
                 raise KeyboardInterrupt
             now["logged"] = 0
             self._learn_until(min(run.steps + self._stride, last), episodes)
-            pieces.append(log[: now["logged"]].copy())
+            pieces.append(log[: now["logged"]].copy() if record else log)
         return Progress(totals, pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
 
     def follow(self, policy: Agent, *, by_action: bool) -> None:
         self._set_up(policy, self.task.actions if by_action else 1)
 
     def restart(self, seed: int) -> None:
-        agent = self._agent = self._agent._replace(memory=self.new_memory())
+        agent = self._agent
+        if agent.memory is not None:
+            agent.memory.clear()
         agent.weights.fill(self.settings.initial / self.features.active)
         agent.visits.fill(0)
         self._back_end.allowed = None
@@ -272,10 +274,10 @@ class Tabular(TaskLearner):
 
     def _learn_until(self, steps: int, episodes: int) -> None:
         run, now = self.run, self._now
-        while now["steps"] < steps and now["episodes"] < episodes:
-            until = min(steps, int(now["steps"]) + self._make_room())
+        while run.steps < steps and run.episodes < episodes:
+            until = min(steps, run.steps + self._make_room())
             self._back_end.run(self._agent, self._recorder, until, episodes)
-        run.episodes, run.steps = int(now["episodes"]), int(now["steps"])
+            run.episodes, run.steps = int(now["episodes"]), int(now["steps"])
         if not math.isfinite(now["reward"]):
             raise self.task.bad_reward()
         # No true value is larger than the largest reward at every step that counts.

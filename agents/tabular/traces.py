@@ -23,8 +23,12 @@ class Traces(NamedTuple):
     replacing: bool
     z: Floats  # by feature and action
     nonzero: Ints  # the feature and the action of each trace that is not 0
-    count: Ints  # one number: how many those are
+    size: Ints  # one number: how many those are
     q_old: Floats  # one number, for true online SARSA(λ)
+
+    def clear(self) -> None:
+        self.z[tuple(self.nonzero[: self.size[0]].T)] = 0
+        self.size[0] = self.q_old[0] = 0
 
 
 def new_traces(lam: float, rows: int, actions: int, *, replacing: bool = False) -> Traces:
@@ -64,8 +68,8 @@ def true_online_sarsa(agent: LearnerState, s: State, a: int, r: float, s2: State
 @inlined
 def _set_trace(traces: Traces, feature: int, action: int, value: float) -> None:
     if traces.z[feature, action] == 0:
-        traces.nonzero[traces.count[0], 0], traces.nonzero[traces.count[0], 1] = feature, action
-        traces.count[0] += 1
+        traces.nonzero[traces.size[0], 0], traces.nonzero[traces.size[0], 1] = feature, action
+        traces.size[0] += 1
     traces.z[feature, action] = value
 
 
@@ -74,7 +78,7 @@ def _update_and_decay(agent: LearnerState, error: float, alpha: float) -> None:
     """w ← w + error · z, and then z ← γλ z, or 0 at the end of an episode."""
     traces, kept = agent.memory, 0
     decay = 0.0 if agent.now[0].is_last else agent.gamma * traces.lam
-    for k in range(traces.count[0]):
+    for k in range(traces.size[0]):
         feature, action = traces.nonzero[k, 0], traces.nonzero[k, 1]
         z = traces.z[feature, action]
         agent.weights[0, feature, action] += error * z
@@ -84,4 +88,4 @@ def _update_and_decay(agent: LearnerState, error: float, alpha: float) -> None:
             kept += 1
         else:
             traces.z[feature, action] = 0
-    traces.count[0] = kept
+    traces.size[0] = kept

@@ -37,7 +37,8 @@ def windy_gridworld(render_mode: str | None = None) -> TableEnv:
 
     table = [[go(state, *step) for step in _STEPS] for state in range(height * width)]
     rows = ["." * width] * 3 + ["S......G.."] + ["." * width] * 3
-    return TableEnv(table, start, grid=Grid(rows, "↑→↓←"), render_mode=render_mode)
+    grid = Grid(rows, "↑→↓←", [str(wind) for wind in _WIND], "cells that the wind blows upwards")
+    return TableEnv(table, start, grid=grid, render_mode=render_mode)
 
 
 def dyna_maze(render_mode: str | None = None) -> TableEnv:

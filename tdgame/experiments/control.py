@@ -27,7 +27,7 @@ def windy_gridworld(**repeats: Any) -> Finding:
         "in the last 50": -sarsa.late.mean,
         "shortest greedy path": path,
     }
-    line = Line("", lengths[:170].cumsum(), found.x[:170])
+    line = Line("", np.append(0, lengths[:170].cumsum()), np.append(0, found.x[:170]))
     return Finding(
         "SARSA in the windy gridworld (Example 6.5)",
         f"Episodes shorten from {lengths[0]:,.0f} steps to {-sarsa.late.mean:.1f}, exploration "
@@ -35,7 +35,7 @@ def windy_gridworld(**repeats: Any) -> Finding:
         "end with it.",
         {"sarsa": figures},
         [Chart("The slope rises as the episodes shorten", "steps", "episodes", [line])],
-        [_typical(found, sarsa, "The policy of a median run; the wind blows up in columns 4 to 9")],
+        [_typical(found, sarsa, "The policy of a median run, grey where it never went")],
     )
 
 
@@ -98,7 +98,7 @@ def dyna_maze(**repeats: Any) -> Finding:
             "steps an episode at the end": float(mean[-10:].mean()),
         }
     none, some, much = (row[f"episodes of over {_SHORT} steps"] for row in figures.values())
-    chart = Chart("After the first episode", "episodes", "steps an episode", lines, (0, 800))
+    chart = Chart("Steps to the goal, from the second episode on", "episodes", "steps an episode", lines, (0, 800))
     chart.levels = {"the shortest path, 14 steps": 14.0}
     return Finding(
         "Dyna-Q in a maze (Example 8.1)",
@@ -116,7 +116,7 @@ def _after_two_episodes(found: Comparison, planning: int, given: dict[str, Any])
         found.task, "dyna-q", planning=planning, episodes=2, seed=found.seed, **settings
     )
     (chart,) = maps(agent.task, agent.values)
-    chart.title = f"One run after two episodes, {planning} planning steps"
+    chart.title = f"Learned in two episodes with {planning} planning steps"
     return chart
 
 

@@ -106,10 +106,9 @@ def _sweep(
 
     def errors(value: float, alpha: float) -> Any:
         """Return each run's mean over its first 10 episodes, or NaN if any run diverges."""
+        given = {"method": method, key: value, "alpha": alpha, "episodes": 10, **repeats}
         try:
-            found = predict(
-                task, method=method, alpha=alpha, episodes=10, **{key: value}, **repeats
-            )
+            found = predict(task, **given)
         except DivergedError:
             return np.full(repeats["runs"], np.nan)
         return np.asarray(found.errors)[:, 1:].mean(axis=1)

@@ -27,6 +27,7 @@ class Map:
     columns: Sequence[str] = ()
     axes: tuple[str, str] = ("", "")  # what the columns and the rows stand for
     walls: set[tuple[int, int]] = field(default_factory=set)  # the cells with one on their right
+    start: tuple[int, int] | None = None  # the row and column where episodes begin
     strategy: bool = False  # the actions matter more than the values, and take the colours
 
 
@@ -47,7 +48,11 @@ def maps(task: GymTask, values: Values) -> list[Map]:
         [r * len(row) + c if letter in ".SF" else letter for c, letter in enumerate(row)]
         for r, row in enumerate(grid.rows)
     ]
-    return [_fill("", cells, grid.symbols, values)]
+    chart = _fill("", cells, grid.symbols, values)
+    if (letters := "".join(grid.rows)).count("S") == 1:
+        chart.start = divmod(letters.index("S"), len(grid.rows[0]))
+    chart.columns, chart.axes = grid.columns, (grid.caption, "")
+    return [chart]
 
 
 def _grid(env: Any) -> Grid | None:

@@ -15,8 +15,10 @@ Outcomes = Sequence[tuple[float, int, float, bool]]  # probability, next state, 
 class Grid(NamedTuple):
     """How states lie on a page, row by row."""
 
-    rows: Sequence[str]  # a letter for each state, or "." for none
+    rows: Sequence[str]  # a letter for each state, "." for none or "#" for a wall
     symbols: Sequence[str]  # one for each action
+    columns: Sequence[str] = ()  # a label under each
+    caption: str = ""  # what those labels mean
 
 
 class TableEnv(gymnasium.Env[int, int]):

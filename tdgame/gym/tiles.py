@@ -24,7 +24,7 @@ class Tiles:
 
     def encode(self, observation: Any, rows: Ints, add: bool = False) -> None:
         try:
-            point = np.array(observation, np.float64).reshape(self.bounds.shape[1])
+            point = np.asarray(observation, np.float64).ravel()
         except (TypeError, ValueError):
             raise self._task.bad_observation(observation) from None
         if not _find_tiles(point, self.bounds, self.tiles, rows):
@@ -36,7 +36,9 @@ class Tiles:
 
 @compiled
 def _find_tiles(point: Floats, bounds: Floats, tiles: int, rows: Ints) -> bool:
-    """Write the point's tile in each tiling, or return False if it is not a number."""
+    """Write the point's tile in each tiling, or return False if it does not fit."""
+    if len(point) != bounds.shape[1]:
+        return False
     tilings = len(rows)
     for tiling in range(tilings):
         rows[tiling] = tiling

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import EngFormatter, NullFormatter
 
 from tdgame.plots.chart import Chart
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _ACROSS = 4  # maps in a row
 _BY_COLOUR = 4  # lines; more also differ in their markers, and have their legend outside
 _LEGEND_ROWS = 16
+_TITLE_LETTER = 0.115  # inches
 # The first six are Okabe and Ito's, which stay apart for the colour-blind.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
 _COLOURS += ["#000000", "#882255", "#999933", "#5e3c99", "#8c8c8c", "#8c510a"]
@@ -34,8 +36,11 @@ def draw(
     file: str | os.PathLike[str], title: str, charts: Sequence[Chart], maps: Sequence[Map] = ()
 ) -> None:
     across = min(len(maps), _ACROSS)
-    legends = sum(map(_legend_width, charts))
-    width = max(max(8.0 - legends / 2, 5.6 * len(charts)) + legends, 4.5 * min(across, 2) + 1.5)
+    # Charts of the same lines on the same scale share one axis and one legend.
+    is_shared = len(charts) > 1 and all(_key(chart) == _key(charts[0]) for chart in charts)
+    legends = sum(map(_legend_width, charts[:1] if is_shared else charts))
+    width = max(8.0 - legends / 2, (4.2 if is_shared else 5.6) * len(charts)) + legends
+    width = max(width, 4.5 * min(across, 2) + 1.5, _TITLE_LETTER * len(title))
     heights = [4.2] * bool(charts)
     if maps:
         rows, columns = maps[0].values.shape
@@ -44,9 +49,19 @@ def draw(
         drawing.suptitle(title, x=0.01, ha="left", fontweight="bold")
         parts = drawing.subfigures(len(heights), 1, squeeze=False, height_ratios=heights)[:, 0]
         for number, chart in enumerate(charts, 1):
-            _draw_chart(parts[0].add_subplot(1, len(charts), number), chart)
+            axes = parts[0].add_subplot(1, len(charts), number)
+            _draw_chart(axes, chart)
+            if is_shared:
+                axes.label_outer()
+            if is_shared and number < len(charts) and (legend := axes.get_legend()):
+                legend.remove()
         if maps:
             _draw_maps(parts[-1], maps, across)
+
+
+def _key(chart: Chart) -> object:
+    scale = id(chart) if None in chart.limits else chart.limits
+    return chart.y, scale, [line.label for line in chart.lines]
 
 
 def _draw_chart(axes: Axes, chart: Chart) -> None:
@@ -110,10 +125,15 @@ def _draw_maps(part: Any, maps: Sequence[Map], across: int) -> None:
             image = axes.imshow(chart.values, _HEAT, scale)
         size = min(16, 330 / across / max(rows, columns), 200 / rows)
         for (row, column), value in np.ndenumerate(chart.values):
+            if letters[row, column] == "#":
+                axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, color="0.45", lw=0))
+                continue
             dark = not by_action and np.less(scale(value), 0.55)
             text = letters[row, column] or ("" if np.isnan(value) else f"{value:z.{places}f}")
             colour, points = "white" if dark else "0.1", size * (1 if letters[row, column] else 0.6)
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=points)
+            if (row, column) == chart.start:
+                axes.text(column - 0.42, row - 0.42, "S", va="top", color=colour, size=0.7 * size)
         for row, column in chart.walls:
             axes.vlines(column + 0.5, row - 0.5, row + 0.5, "white", linewidth=4)
         axes.set_xticks(range(len(chart.columns)), chart.columns)

@@ -67,7 +67,7 @@ class PolicyEvaluation:
     def run(self, stop: Event | None, seeds: range) -> Batch:
         exact = np.empty(0) if self.exact is None else self.exact
         counted = np.flatnonzero(~np.isnan(exact))
-        truth, grid = exact.take(counted), self.grid
+        truth, grid = exact.take(counted), list(self.grid[:, None])
 
         def error() -> float:
             gaps = learner.weights().take(counted) - truth
@@ -82,7 +82,7 @@ class PolicyEvaluation:
                 learner.restart(seed)
                 errors.append([error()])
                 pieces = []
-                for mark in grid[:, None]:
+                for mark in grid:
                     pieces.append(learner.advance(mark, record=self.record).steps)
                     errors[-1].append(error())
                 if self.record:

@@ -5,6 +5,7 @@ import pytest
 import tdgame
 
 OTHERS = ["expected-sarsa", "double-q", "n-step-q", "n-step-sarsa", "q-lambda", "sarsa-lambda"]
+OTHERS += ["true-online-sarsa", "dyna-q"]
 
 
 def reached(task, learner, seed=0, games=None, **budget):
