@@ -19,6 +19,11 @@ def box(dimensions):
     return gymnasium.wrappers.TransformObservation(env, lambda seen: space.sample(), space)
 
 
+def with_actions(count):
+    space = gymnasium.spaces.Discrete(count)
+    return gymnasium.wrappers.TransformAction(gymnasium.make("Taxi-v4"), int, space)
+
+
 def analyse_bytes(count):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "games.txt").write_bytes(b" " * count)
@@ -49,7 +54,9 @@ ASK = {
     "`tilings`": lambda n: tdgame.train("MountainCar-v0", tilings=n),
     "Dimensions of a tiled observation": lambda n: tdgame.train(box(n)),
     "Weights of a single-agent learner": lambda n: tdgame.train("CartPole-v1", tiles=1000),
+    "Actions of a Gymnasium task": lambda n: tdgame.train(with_actions(n)),
     "`n` of an n-step return": lambda n: tdgame.train("Taxi-v4", "n-step-q", n=n),
+    "`planning` of Dyna-Q": lambda n: tdgame.train("Taxi-v4", "dyna-q", planning=n),
     "Characters in a line of input": lambda n: tdgame.hint("tictactoe", "." * n),
     "Bytes in a file for `analyse`": analyse_bytes,
 }

@@ -47,7 +47,7 @@ def cliff(**repeats: Any) -> Finding:
         for entry in found.learners
     }
     (online, path), (q_online, q_path) = (row.values() for row in figures.values())
-    chart = curves_chart(found)
+    chart = curves_chart(found, 11)
     chart.limits = (-100, 0)
     return Finding(
         "SARSA against Q-learning on the cliff (Example 6.6)",
@@ -98,7 +98,13 @@ def dyna_maze(**repeats: Any) -> Finding:
             "steps an episode at the end": float(mean[-10:].mean()),
         }
     none, some, much = (row[f"episodes of over {_SHORT} steps"] for row in figures.values())
-    chart = Chart("Steps to the goal, from the second episode on", "episodes", "steps an episode", lines, (0, 800))
+    chart = Chart(
+        "Steps to the goal, from the second episode on",
+        "episodes",
+        "steps an episode",
+        lines,
+        (0, 800),
+    )
     chart.levels = {"the shortest path, 14 steps": 14.0}
     return Finding(
         "Dyna-Q in a maze (Example 8.1)",

@@ -71,7 +71,9 @@ def test_blunted_negative_errors_make_the_reward_seem_surer_than_it_is(figures):
 
 
 def test_planning_shortens_the_learning_of_the_maze(figures):
-    none, some, much = (row["episodes of over 30 steps"] for row in figures("dyna-maze", 30).values())
+    none, some, much = (
+        row["episodes of over 30 steps"] for row in figures("dyna-maze", 30).values()
+    )
     assert none > 15 > 6 > some > much
 
 

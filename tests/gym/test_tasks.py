@@ -1,4 +1,4 @@
-"""Which tasks are taken, by which route, and what their ends mean."""
+"""Which tasks are taken, by which back end, and what their ends mean."""
 
 import functools
 import shlex
@@ -72,7 +72,7 @@ def test_a_textbook_task_passes_check_env_and_learns_compiled(name):
 @pytest.mark.parametrize(
     "name", ["FrozenLake-v1", "CliffWalkingSlippery-v1", "tdgame/MaximizationBias-v0"]
 )
-def test_the_two_routes_learn_the_same_values(name):
+def test_the_two_back_ends_learn_the_same_values(name):
     given = {"gamma": 0.5, "alpha": "1/n^0.7", "steps": 20_000, "seed": 0, "values": "q"}
     compiled = tdgame.predict(name, **given)
     stepped = tdgame.predict(gymnasium.Wrapper(gymnasium.make(name)), **given)
@@ -83,7 +83,7 @@ def test_the_two_routes_learn_the_same_values(name):
     assert stepped.episodes == pytest.approx(compiled.episodes, rel=0.05, abs=5)
 
 
-def test_noisy_rewards_have_their_spread_on_the_compiled_route():
+def test_noisy_rewards_have_their_spread_on_the_compiled_back_end():
     found = tdgame.predict("tdgame/MaximizationBias-v0", steps=90_000, record=True, seed=0)
     rewards = found.history[0]["reward"][found.history[0]["state"] == 1]
     assert (rewards.mean(), rewards.std()) == pytest.approx((-0.1, 1), abs=0.02)
@@ -152,7 +152,7 @@ def test_only_termination_stops_the_bootstrap(learner, terminated, truncated, va
     assert agent.values(0)[1] == pytest.approx(value, abs=1e-3)
 
 
-def test_the_compiled_route_bootstraps_at_the_time_limit():
+def test_the_compiled_back_end_bootstraps_at_the_time_limit():
     given = {"options": {"max_episode_steps": 1}, "gamma": 0.5, "alpha": 1, "initial": 8}
     agent = tdgame.train("CliffWalking-v1", episodes=50, epsilon=1, seed=0, **given)
     assert agent.model.run.steps == 50
