@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING, Game, Outcome
 from tdgame.core.transcript import DOUBLE, TAKE, Entry, GameTranscript, Transcript, at_line
-from tdgame.cube.rules import MAX_LENGTH, THEIRS, Cube
+from tdgame.cube.rules import MAX_LENGTH, THEIRS, Cube, CubeGame
 from tdgame.session.doubling import NO_DOUBLE, Doubling
 from tdgame.session.ply import Decision, Ply
 from tdgame.session.record import GameRecord
@@ -25,7 +25,9 @@ class PlayedGame(GameRecord):
 
 
 def replay(game: Game, transcript: Transcript) -> list[PlayedGame]:
-    if transcript.length > MAX_LENGTH:
+    if transcript.cube and not isinstance(game, CubeGame):
+        raise InputError(f"These games have a cube, and {game.name} has none.")
+    if not 0 <= transcript.length <= MAX_LENGTH:
         raise InputError(f"A match has {MAX_LENGTH} points at most, not {transcript.length}.")
     games: list[PlayedGame] = []
     for number, written in enumerate(transcript.games, 1):
@@ -49,7 +51,7 @@ def _cube(transcript: Transcript, index: int) -> Cube | None:
     if not transcript.length:
         return Cube(jacoby=transcript.jacoby) if transcript.cube else None
     written, match_point = transcript.games[index], transcript.length - 1
-    if max(written.score) > match_point:
+    if not 0 <= min(written.score) <= max(written.score) <= match_point:
         raise at_line(written.line, f"The match to {transcript.length} is over at this score.")
     before = max(transcript.games[index - 1].score) if index else min(written.score)
     # A double in what would be the Crawford game shows that the rule was not in use.

@@ -9,11 +9,12 @@ from typing import Any
 
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
-from tdgame.core.transcript import Entry, GameTranscript, Transcript, at_line
+from tdgame.core.transcript import DOUBLE, PASS, TAKE, Entry, GameTranscript, Transcript, at_line
 
 MAX_BYTES = 2**23  # about 100,000 moves
 
 _NAMES = "Player 1", "Player 2"  # in a list of moves
+_CUBE_ACTIONS = {action: action for action in (DOUBLE, TAKE, PASS)}
 _MOVE_NUMBER = re.compile(r"(?<!\S)\d+[.)](?=\s|[a-z])")
 
 
@@ -58,9 +59,28 @@ def _read_record(lines: list[str]) -> Transcript:
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                transcript.games.append(_from_json(json.loads(line), number))
-            except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+                record = json.loads(line)
+                transcript.games.append(_from_json(record, number))
+                stakes = (
+                    int(record.get("length", 0)),
+                    "length" in record,
+                    bool(record.get("jacoby")),
+                )
+            except (
+                ArithmeticError,
+                AttributeError,
+                LookupError,
+                RecursionError,
+                TypeError,
+                ValueError,
+            ):
                 raise at_line(number, "This is not a game as --record writes it.") from None
+            if len(transcript.games) == 1:
+                transcript.length, transcript.cube, transcript.jacoby = stakes
+            elif stakes != (transcript.length, transcript.cube, transcript.jacoby):
+                raise at_line(
+                    number, "This game has other stakes than the first. Give it its own file."
+                )
     return transcript
 
 
@@ -69,15 +89,18 @@ def _from_json(record: Any, line: int) -> GameTranscript:
         Entry(
             ("a", "b").index(move["player"]),
             str(move.get("roll") or ""),
-            str(move["move"]),
-            line=line,
+            None if "cube" in move else str(move["move"]),
+            _CUBE_ACTIONS[move["cube"]] if "cube" in move else "",
+            line,
         )
         for move in record["moves"]
     ]
     points, position = float(record["points"] or 0), record.get("position")
+    own, theirs = map(int, record.get("score", (0, 0)))
     return GameTranscript(
         (str(record["a"]), str(record["b"])),
         entries,
+        score=(own, theirs),
         position=None if position is None else str(position),
         winner=int(points < 0) if points else None,
         points=abs(points),

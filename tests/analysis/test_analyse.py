@@ -141,6 +141,19 @@ def test_a_tournaments_record_is_summed_up_by_agent(tmp_path):
     assert random.checker_loss > 0
 
 
+def test_a_record_may_hold_a_score_and_cube_actions(analyse):
+    moves = [
+        {"player": "b", "roll": "31", "move": "8/5 6/5"},
+        {"player": "a", "cube": "double"},
+        {"player": "b", "cube": "pass"},
+    ]
+    record = {"a": "A", "b": "B", "points": 1, "moves": moves, "length": 5, "score": [1, 2]}
+    analysis = analyse(json.dumps(record))
+    assert (analysis.length, analysis.games[0].record.cube.score) == (5, (1, 2))
+    assert [(p.score, p.worst[0].played) for p in analysis.players] == [(1, "double"), (0, "pass")]
+    assert "has none" in str(analyse(json.dumps(record), "nannon"))
+
+
 def test_the_command_goes_on_after_a_bad_file_and_keeps_names_as_text(cli, tmp_path):
     for name, text in ("a.mat", MATCH), ("b.mat", "Game 1\n?"), ("c.txt", MATCH):
         (tmp_path / name).write_text(text.replace("beaver", "[red]\x1b[2J"), "utf-8")
