@@ -7,7 +7,7 @@ import numpy as np
 from tdgame.agents.values import pruning
 from tdgame.agents.values.encoding import knots_for
 from tdgame.agents.values.network import Network
-from tdgame.agents.values.network_value import NetworkValue
+from tdgame.agents.values.network_value import NetworkValue, inputs
 from tdgame.agents.values.table_value import TableValue
 from tdgame.agents.values.value_function import ValueFunction
 from tdgame.core.game import Game
@@ -25,15 +25,15 @@ def initial_value(game: Game, settings: TdSettings, seed: int) -> ValueFunction:
     rng = np.random.default_rng(seed)
     draws = _EXPLORING_STARTS if settings.practice and not game.knots else 0
     knots = knots_for(game, [game.practice(rng) for _ in range(draws)])
+    knots = knots[: inputs(game, settings.design, game.start[np.newaxis]).shape[1]]
     squared = min(_MOST_SQUARED, len(hidden) - 1)
     network, pruner = Network(knots, hidden, len(game.outcomes), squared), None
     network.randomise(rng)
-    if game.players == 2 and _moves_a_decision(game) >= pruning.WORTHWHILE:
+    may_prune = settings.pruning == "yes" and game.players == 2
+    if may_prune and _moves_a_decision(game) >= pruning.WORTHWHILE:
         pruner = Network(knots[: pruning.cells_read(game)], pruning.HIDDEN, 1)
         pruner.randomise(rng)
-    return NetworkValue(
-        game, network, pruner, settings.batch, score_scale(game) if game.players == 1 else None
-    )
+    return NetworkValue(game, settings.design, network, pruner, score_scale(game))
 
 
 @cache

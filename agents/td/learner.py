@@ -144,7 +144,7 @@ class Td(Learner):
 
 def _read_value(game: Game, model: Model, settings: TdSettings) -> ValueFunction:
     if settings.hidden:
-        return NetworkValue.read(game, model, settings.hidden, settings.batch)
+        return NetworkValue.read(game, settings.design, model)
     value = TableValue(game)
     value.table.restore(model)
     return value

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from tdgame.agents.values.network_value import Design
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.run import Budget
-from tdgame.core.settings import Settings, configure, number, setting, whole
+from tdgame.core.settings import Settings, configure, number, one_of, setting, whole
 from tdgame.search.state_count import is_tiny
 from tdgame.storage.model import Model
 
@@ -52,15 +53,29 @@ class TdSettings(Settings):
     practice: float = setting(0.0, number(0, 1), "the share of games with exploring starts")
     all_rolls: float = setting(0.0, number(0, 1), "the last share of the run, learned without luck")
     batch: int = setting(1024, whole(16, 65536), "a network's positions for each step and worker")
+    # Turning these off shows what each adds.
+    optimiser: str = setting("soap", one_of("soap", "adam"), "soap, or plain adam")
+    features: str = setting(
+        "yes", one_of("yes", "no"), "whether a network reads the game's features"
+    )
+    pruning: str = setting(
+        "yes", one_of("yes", "no"), "whether games of many moves get a pruning network"
+    )
 
     @property
     def hidden(self) -> tuple[int, ...]:
         """The sizes of the hidden layers; none for a table."""
         return () if self.layers == TABLE else tuple(map(int, self.layers.split("-")))
 
+    @property
+    def design(self) -> Design:
+        return Design(self.hidden, self.batch, self.features == "yes", self.optimiser == "soap")
+
     def check_resumes(self, model: Model) -> None:
-        if (layers := model.settings.get("layers")) != self.layers:
-            raise InputError(f"That model has layers={layers}, which resuming cannot change.")
+        earlier = configure(TdSettings, "td", model.settings)
+        for key in "layers", "features", "pruning":
+            if (value := getattr(earlier, key)) != getattr(self, key):
+                raise InputError(f"That model has {key}={value}, which resuming cannot change.")
 
 
 def plan(

@@ -34,35 +34,38 @@ class Gradient(NamedTuple):
     layers: tuple[Floats, ...]
 
 
+class Design(NamedTuple):
+    hidden: tuple[int, ...]  # the sizes of the layers
+    batch: int  # positions for each update and worker
+    features: bool  # whether the network reads the game's features, if it has any
+    soap: bool  # or else Adam
+
+
 class NetworkValue(ValueFunction):
     def __init__(
-        self, game: Game, network: Network, pruner: Network | None, batch: int, scale: float | None
+        self, game: Game, design: Design, network: Network, pruner: Network | None, scale: float
     ) -> None:
-        """`batch` counts positions for each update and worker. `scale` is a lone player's unit."""
+        """A lone player's network predicts the score in units of `scale`."""
         super().__init__(game)
-        self.network, self.pruner, self._batch = network, pruner, batch
+        self.design, self.network, self.pruner = design, network, pruner
         self._networks = [network, pruner] if pruner else [network]
-        self._scale, self._steps = None if scale is None else np.float32(scale), 0
+        self._scale, self._steps = np.float32(scale) if game.players == 1 else None, 0
         size = sum(layer.size for layer in network.layers)
         self.games_a_round = min(2048, max(16, 300_000_000 // size))
 
     @classmethod
-    def read(cls, game: Game, model: Model, hidden: Sequence[int], batch: int) -> NetworkValue:
-        cells = game.rules.inputs(game.start[np.newaxis]).shape[1]
-        network, pruner = Network.read(model, "value", cells, hidden, len(game.outcomes)), None
+    def read(cls, game: Game, design: Design, model: Model) -> NetworkValue:
+        cells, pruner, scale = inputs(game, design, game.start[np.newaxis]).shape[1], None, 1.0
+        network = Network.read(model, "value", cells, design.hidden, len(game.outcomes))
         if "scout.knots" in model.tensors:
             pruner = Network.read(model, "scout", pruning.cells_read(game), pruning.HIDDEN, 1)
-        stake = (
-            model.tensor("stake", np.float32, 1, within=(1e-20, 1e20))
-            if game.players == 1
-            else None
-        )
-        return cls(game, network, pruner, batch, None if stake is None else stake.item())
+        if game.players == 1:
+            scale = model.tensor("stake", np.float32, 1, within=(1e-20, 1e20)).item()
+        return cls(game, design, network, pruner, scale)
 
     def tensors(self) -> Tensors:
-        tensors = self.network.tensors("value") | (
-            self.pruner.tensors("scout") if self.pruner else {}
-        )
+        tensors = self.network.tensors("value")
+        tensors |= self.pruner.tensors("scout") if self.pruner else {}
         return tensors | ({"stake": np.array([self._scale])} if self._scale else {})
 
     @property
@@ -75,7 +78,7 @@ class NetworkValue(ValueFunction):
             network.layers = layers
 
     def chances(self, states: States) -> Floats:
-        outputs = self.network.predict(self.game.rules.inputs(states))
+        outputs = self.network.predict(inputs(self.game, self.design, states))
         return outputs * self._scale if self._scale else outputs
 
     def prune(self, moves: Moves) -> tuple[Moves, Ints]:
@@ -87,7 +90,7 @@ class NetworkValue(ValueFunction):
         return samples.take(rng.permutation(len(samples.states)))
 
     def minibatches(self, samples: int, workers: int, *, low_noise: bool) -> Iterator[Minibatch]:
-        batch = min(self._batch * workers, max(self._batch, LARGEST_BATCH))
+        batch = min(self.design.batch * workers, max(self.design.batch, LARGEST_BATCH))
         batch //= _LOW_NOISE if low_noise else 1
         parts = max(1, samples // batch, min(4, samples // 256))
         for number in range(parts):
@@ -105,19 +108,17 @@ class NetworkValue(ValueFunction):
         targets = samples.targets / self._scale if self._scale else samples.targets
         if game.training_symmetries:
             images = np.array([range(states.shape[1]), *game.training_symmetries])
-            states = np.take_along_axis(
-                states, images[rng.integers(len(images), size=len(states))], 1
-            )
-        main = Gradient(len(states), self.network.gradient(game.rules.inputs(states), targets))
+            picks = rng.integers(len(images), size=len(states))
+            states = np.take_along_axis(states, images[picks], axis=1)
+        cells = inputs(game, self.design, states)
+        main = Gradient(len(states), self.network.gradient(cells, targets))
         if not (self.pruner and minibatch.distilled):
             return [main]
         states = states[: minibatch.distilled]
         moves = game.rules.expand(states, game.throw(rng.random(len(states)), states=states))
         values, _ = expectimax.evaluate_moves(self, moves, 0)
-        return [
-            main,
-            Gradient(minibatch.distilled, pruning.gradient(self.pruner, game, moves, values)),
-        ]
+        distilled = pruning.gradient(self.pruner, game, moves, values)
+        return [main, Gradient(minibatch.distilled, distilled)]
 
     def update(self, gradients: Sequence[list[Gradient]], alpha: float) -> None:
         steps = (alpha, _WEIGHT_DECAY), (alpha * _PRUNING_PACE, 0.0)
@@ -127,7 +128,13 @@ class NetworkValue(ValueFunction):
 
     @cached_property
     def _optimisers(self) -> list[Soap]:
-        return [Soap(network.layers) for network in self._networks]
+        return [Soap(network.layers, self.design.soap) for network in self._networks]
+
+
+def inputs(game: Game, design: Design, states: States) -> States:
+    if game.feature_count and not (design.features or game.features_only):
+        return np.ascontiguousarray(states, np.int8)
+    return game.rules.inputs(states)
 
 
 def _mean(gradients: Sequence[Gradient]) -> list[Floats]:

@@ -16,8 +16,9 @@ _OBSERVE_EVERY, _ROTATE_EVERY = 4, 200  # steps; the basis drifts slowly, and co
 
 
 class Soap:
-    def __init__(self, layers: Sequence[Floats]) -> None:
-        self._layers = [_Layer(weights) for weights in layers]
+    def __init__(self, layers: Sequence[Floats], rotates: bool = True) -> None:
+        """Unless it `rotates`, this is plain Adam."""
+        self._layers = [(_RotatedLayer if rotates else _Layer)(weights) for weights in layers]
         self._steps = 0
 
     def step(self, gradients: Sequence[Floats], rate: float, decay: float = 0.0) -> None:
@@ -37,9 +38,24 @@ class Soap:
 class _Layer:
     def __init__(self, weights: Floats) -> None:
         self.weights = weights
+        self.mean, self.square = np.zeros_like(weights), np.zeros_like(weights)  # Adam's moments
+
+    def observe(self, G: Floats) -> None:
+        pass
+
+    def rotate(self) -> None:
+        pass
+
+    def step(self, G: Floats, rate: float, shrink: float) -> None:
+        _adam(G.ravel(), self.mean.ravel(), self.square.ravel(), rate)
+        _descend(self.weights.ravel(), G.ravel(), shrink)
+
+
+class _RotatedLayer(_Layer):
+    def __init__(self, weights: Floats) -> None:
+        super().__init__(weights)
         self.covariances = [np.zeros((n, n), np.float32) for n in weights.shape]
         self.bases: list[Floats] = [np.eye(n, dtype=np.float32) for n in weights.shape]
-        self.mean, self.square = np.zeros_like(weights), np.zeros_like(weights)  # Adam's moments
         self.rotated, self.half_rotated = np.empty_like(weights), np.empty_like(weights)
 
     def observe(self, G: Floats) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tdgame.core.errors import InputError, unknown
-from tdgame.experiments import control, dopamine, walks
+from tdgame.experiments import control, dopamine, td_gammon, walks
 from tdgame.experiments.finding import Finding
 from tdgame.training.repeats import Repeats
 
@@ -20,6 +20,7 @@ EXPERIMENTS: dict[str, tuple[Callable[..., Finding], int]] = {
     "maximization-bias": (control.maximization_bias, 10_000),
     "dyna-maze": (control.dyna_maze, 30),
     "dopamine": (dopamine.dopamine, 200),
+    "td-gammon": (td_gammon.td_gammon, 1),
 }
 
 
