@@ -14,7 +14,7 @@ from tdgame.core.sweep import SweepLike, combinations, read_sweep
 from tdgame.evaluation.balance import Balance, measure
 from tdgame.lookup.tasks import find_game
 from tdgame.parallel.pool import count_workers
-from tdgame.training.best_players import RUNS, best_players
+from tdgame.training.best_players import RUNS, best_players, wins_against_random
 
 
 def balance(
@@ -52,7 +52,10 @@ def balance(
 
     for variant, chosen in variants:
         players, solved = best_players(variant, seconds, seed, workers, report)
-        result.variants.append(measure(players, chosen, solved, games, seed))
+        found = measure(players, chosen, solved, games, seed)
+        if not solved and variant.players > 1:
+            found.against_random = wins_against_random(players, seed)
+        result.variants.append(found)
         report(0)
     if plot is not None:
         from tdgame.plots.balance import draw_balance

@@ -46,10 +46,10 @@ def command(game: str, as_json: bool, **arguments: Any) -> None:
     if len(found.variants) > 1:
         results.print("\nSide by side, with the best players", style="bold")
         print_table(_summary(found, labels))
+    seats = "Seats show their share of the wins. " * (_most_seats(found.variants) > 1)
     results.print(
-        "\nSeats show their share of the wins, and length counts all players' moves. A player of "
-        "skill 80% makes the other 20% of its moves at random. Luck is the dice's share of the "
-        "swings in such players' prospects.",
+        f"\n{seats}Length counts every move. A player of skill 80% makes its other moves at "
+        "random. Luck is the dice's share of the swings in such a player's prospects.",
         style="dim",
         soft_wrap=False,
     )
@@ -67,6 +67,8 @@ def _verdict(variant: Variant) -> str:
         words += ["the seats are exactly even."]
     else:
         words += ["no seat is clearly favoured."]
+    if variant.against_random is not None:
+        words += [f"They win {variant.against_random:.0%} against random."]
     words += [f"Luck is {_percent(variant.luck)}."]
     if best.distinct_games < best.games / 2:
         words += [f"Only {best.distinct_games:,} of {best.games:,} games were different."]

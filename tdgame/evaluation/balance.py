@@ -45,6 +45,7 @@ class Variant:
     solved: bool
     levels: list[Level]  # from random play to the best
     luck: Estimate  # the dice's share of the swings in a player's prospects
+    against_random: float | None = None  # the share of games that trained players win
 
     @property
     def best(self) -> Level:
@@ -53,7 +54,8 @@ class Variant:
     def as_json(self) -> dict[str, Any]:
         levels = [level.as_json() for level in self.levels]
         best = {key: value for key, value in levels[-1].items() if key != "skill"}
-        about = {"options": self.options, "solved": self.solved}
+        about: dict[str, Any] = {"options": self.options, "solved": self.solved}
+        about["against_random"] = self.against_random
         return about | best | _flat(luck=self.luck) | {"levels": levels}
 
 

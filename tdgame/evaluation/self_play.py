@@ -21,6 +21,7 @@ _MOST_GAMES = 20_000
 _MIX = 1_000_003  # folds one hash into the next
 _FIRST_GAMES, _BATCH = 64, 4000  # played at once; batches grow, since one game may be long
 _COMPILED_MOVES, _PYTHON_MOVES = 3_000_000, 100_000  # to list, before a sample stops
+_TURN_COST = 50  # in listed moves: what a turn costs however few games are left in its batch
 
 
 class _Games(NamedTuple):
@@ -117,7 +118,7 @@ class _SkilledPolicy:
 
     def __call__(self, moves: Moves, games: Ints, turn: int) -> Ints:
         game, rng = self._player.game, self._rng
-        self.listed += len(moves.after)
+        self.listed += len(moves.after) + _TURN_COST * game.rules.compiled
         if not self._skill:
             return moves.random(rng)
         values = self._player.score(moves, rng).values

@@ -1,9 +1,11 @@
 """The best players that a game can be given at short notice: perfect, or else newly trained."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from typing import NamedTuple, cast
 
+from tdgame.adapters.adapter import adapter_for
 from tdgame.core.agent import Learner
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
@@ -15,6 +17,7 @@ from tdgame.training.loop import run_learner
 from tdgame.training.yardsticks import Yardstick
 
 RUNS = 4  # so that an interval can allow for each trained player's habits
+_GAMES = 120  # for each of them against random: a multiple of any number of seats
 
 
 class BestPlayers(NamedTuple):
@@ -39,6 +42,15 @@ def best_players(
         with closing(kind(game, settings, Run(seed + number, budget, workers))) as learner:
             players.append(cast(Player, run_learner(learner, name, _NoCurve(), on_progress=report)))
     return BestPlayers(players, False)
+
+
+def wins_against_random(players: Sequence[Player], seed: int) -> float:
+    """Return the share of games that they win, which shows whether the training came to much."""
+    evaluate = partial(adapter_for(players[0].game).evaluate, against="random", workers=1)
+    rates = [
+        evaluate(p, games=_GAMES, seed=seed + n).win_rate or 0.0 for n, p in enumerate(players)
+    ]
+    return sum(rates) / len(rates)
 
 
 class _NoCurve(Yardstick):

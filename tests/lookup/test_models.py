@@ -11,7 +11,6 @@ import tdgame
 from tdgame.core.errors import InputError
 from tdgame.lookup.tasks import find_task
 
-ROOT = Path(__file__).parents[2]
 PINNED = {
     "tictactoe": "324e290fad227372",
     "connect-four": "c359fd96254ff9a1",
@@ -31,7 +30,8 @@ class Heap(tdgame.Game):
     @staticmethod
     def moves(state, roll, after, again):
         takes = [take for take in (1, 2, 3) if take <= state[0]]
-        after[: len(takes), 0] = state[0] - np.array(takes)
+        for row, take in enumerate(takes):
+            after[row, 0] = state[0] - take
         return len(takes)
 
     @staticmethod
@@ -127,10 +127,10 @@ def test_a_renamed_and_rewritten_copy_of_the_rules_keeps_its_models(write):
 
 
 def test_compiled_rules_are_the_same_rules_in_python(write):
-    pig = (ROOT / "examples/pig.py").read_text()
-    compiled, plain = find_task(write(pig)), find_task(write(pig.replace("@tdgame.kernel", "")))
+    in_python = HEAP.replace("        return 2 if", "        object()\n        return 2 if")
+    compiled, plain = find_task(write(HEAP)), find_task(write(in_python))
     assert compiled.rules.compiled and not plain.rules.compiled
-    assert plain.fingerprint and plain.fingerprint.items() < compiled.fingerprint.items()
+    assert len(plain.fingerprint) > 1 and plain.fingerprint.items() < compiled.fingerprint.items()
 
 
 def test_the_fingerprints_in_saved_models_stay_valid():

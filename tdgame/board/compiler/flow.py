@@ -224,5 +224,3 @@ class Merge:
                 kinds |= value.type
         flow.place(done)
         return Value(flow.load(slot), kinds)
-
-

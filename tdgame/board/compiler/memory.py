@@ -191,8 +191,12 @@ class Memory(Flow):
 
     def item(self, value: Value, index: str) -> Value:
         word = self.load(self.offset(self.data(value), index), "item")
-        parts = ((kind, index if kind.has_places and index.isdigit() else "item") for kind in value.type)
-        return self.typed(word, self.read(*(self.fact(("type", part), kind) for kind, part in parts)))
+        parts = (
+            (kind, index if kind.has_places and index.isdigit() else "item") for kind in value.type
+        )
+        return self.typed(
+            word, self.read(*(self.fact(("type", part), kind) for kind, part in parts))
+        )
 
     def set_item(self, value: Value, index: str, item: Value) -> None:
         item = self.runtime(item)

@@ -17,7 +17,9 @@ class CantStop(tdgame.Board):
 
     @property
     def closed(self):
-        return {total for camp in self.camps for total, at in camp.items() if at == self.tops[total]}
+        return {
+            total for camp in self.camps for total, at in camp.items() if at == self.tops[total]
+        }
 
     def can_climb(self, *totals):
         running = {total for total, steps in self.runners.items() if steps}

@@ -1,5 +1,6 @@
-import tdgame
 from ludo_track import GOAL, YARD, square_of
+
+import tdgame
 
 
 class Race(tdgame.Board):

@@ -1,9 +1,17 @@
 import tdgame
 
-MILLS = [[ring + (corner + i) % 8 for i in range(3)] for ring in (0, 8, 16) for corner in (0, 2, 4, 6)]
+MILLS = [
+    [ring + (corner + i) % 8 for i in range(3)] for ring in (0, 8, 16) for corner in (0, 2, 4, 6)
+]
 MILLS += [[side, side + 8, side + 16] for side in (1, 3, 5, 7)]
 NEIGHBOURS = {
-    point: {m[i + d] for m in MILLS for i in range(3) for d in (-1, 1) if m[i] == point and 0 <= i + d < 3}
+    point: {
+        m[i + d]
+        for m in MILLS
+        for i in range(3)
+        for d in (-1, 1)
+        if m[i] == point and 0 <= i + d < 3
+    }
     for point in range(24)
 }
 

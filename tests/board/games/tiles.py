@@ -28,7 +28,9 @@ class Tiles(tdgame.Board):
         self.stuck = False
 
     def odds(self):
-        return [(self.grid.flat[cell] == 0) * (0.9 if tile == 2 else 0.1) for cell, tile in self.dice]
+        return [
+            (self.grid.flat[cell] == 0) * (0.9 if tile == 2 else 0.1) for cell, tile in self.dice
+        ]
 
     def slid(self, direction=None):
         grid, gained = self.grid.copy(), 0
