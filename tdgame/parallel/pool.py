@@ -65,7 +65,7 @@ def parallel_map(
         running = list(pool._processes.values())
         pool.shutdown(wait=False, cancel_futures=True)
         for process in running:
-            process.terminate()
+            process.kill()  # a run that is under way would take SIGTERM as a request
 
 
 def _map_remotely(
