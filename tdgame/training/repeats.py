@@ -23,7 +23,9 @@ R = TypeVar("R")
 Work = Callable[[Event | None, range], R]  # runs these seeds, and gives up if the event is set
 # Episodes or steps in a batch. With fewer, starting it costs more than its compiled learning.
 _WORTH_A_THREAD = 10_000
-_BATCHES = 12  # for each worker and work, so that an interruption loses little
+_BATCHES = 4  # for each worker and work, at least
+# An interruption loses the batches under way, so one ends after so many episodes or steps.
+_WORTH_KEEPING = 1000  # in Python; compiled runs take a thousand times as many
 
 
 @dataclass
@@ -58,6 +60,10 @@ class Repeats:
         size = math.ceil(len(self.seeds) / (_BATCHES * self.workers))
         if compiled:
             size = max(size, _WORTH_A_THREAD // int(budget.amount))
+        worth_keeping = (
+            0 if budget.unit == "seconds" else _WORTH_KEEPING * (1000 if compiled else 1)
+        )
+        size = min(size, max(1, int(worth_keeping // budget.amount)))
         jobs = [
             (number, work, seeds[first : first + size])
             for number, work in enumerate(works)
