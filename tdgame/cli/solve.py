@@ -8,7 +8,7 @@ import click
 import tdgame
 from tdgame.cli import options as shared
 from tdgame.cli.output import print_json, results
-from tdgame.cli.wording import nouns
+from tdgame.cli.wording import describe_solution
 
 
 @click.command("solve")
@@ -27,16 +27,7 @@ def command(task: str, out: Path | None, force: bool, options: Any, as_json: boo
         print_json(solution.as_json())
         return
     solved = solution.agent.task
-    size = f"{solution.states:,} {nouns(solved).states}"
-    results.print(f"Solved {solved.name}: {size} in {solution.seconds:.1f} s.")
-    if solved.kind == "game" and solved.players == 1:
-        results.print(f"The best possible expected score is {solution.value:.6f}.")
-    elif solved.kind == "game":
-        results.print(
-            f"With perfect play the first mover gets {solution.value:+.6f} points a game."
-        )
-    else:
-        results.print(f"The best possible return is {solution.value:.6g}.")
+    results.print(describe_solution(solution))
     if solution.file:
         agent = "perfect" if solved.kind == "game" and out is None else str(solution.file)
         results.print(f"Saved to {solution.file}")

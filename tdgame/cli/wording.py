@@ -15,17 +15,28 @@ class Nouns(NamedTuple):
     episodes: str
     steps: str
     states: str
+    result: str  # of a lone player
     verb: str  # what a person does with an agent
 
 
 def nouns(task: Task) -> Nouns:
     if task.kind == "gymnasium":
-        return Nouns("episodes", "steps", "states", "Watch")
-    return Nouns("games", "moves", "positions", "Play")
+        return Nouns("episodes", "steps", "states", "return", "Watch")
+    return Nouns("games", "moves", "positions", "expected score", "Play")
 
 
 def describe_evaluation(found: Evaluation) -> str:
     return " ".join(filter(None, [_finding(found), _win_rate(found), found.note]))
+
+
+def describe_solution(solution: Solution) -> str:
+    task, value = solution.agent.task, solution.value
+    if task.players > 1:
+        finding = f"With perfect play the first mover gets {value:+.6f} points a game."
+    else:
+        finding = f"The best possible {nouns(task).result} is {value:.6g}."
+    size = f"{solution.states:,} {nouns(task).states}"
+    return f"Solved {task.name}: {size} in {solution.seconds:.1f} s.\n{finding}"
 
 
 def describe_missed_reward(model: Model, task: Task, found: Evaluation) -> str | None:

@@ -191,7 +191,7 @@ class Rules:
         game = self.game
         return InputError(
             f"The rules of {game.name} must give 1 to {game.max_moves} moves with valid outcomes, "
-            f"and fail at {state.tolist()}. Run: tdgame check {game.argument}"
+            f"and fail at {state.tolist()}. Run: {game.command('check')}"
         )
 
 

@@ -35,7 +35,7 @@ def validate_game(game: Game) -> None:
         with suppress(StopIteration):
             Validator(game).play(10, 300, stop_in_time)
     except RuleError as fault:
-        raise InputError(f"{game.argument}: {fault} See: tdgame check {game.argument}") from fault
+        raise InputError(f"{game.argument}: {fault} See: {game.command('check')}") from fault
     if game.rules.compiled:
         game.notation.try_position = partial(validate_position, game)
     else:
