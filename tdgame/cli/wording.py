@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tdgame.core.task import Task
-from tdgame.evaluation.results import SHARE, Evaluation
+from tdgame.evaluation.results import SHARE, Evaluation, Solution
 from tdgame.storage.model import Model
 
 _NEGLIGIBLE = 5e-6
