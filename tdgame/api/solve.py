@@ -7,7 +7,7 @@ from typing import Any
 from tdgame.adapters.adapter import adapter_for
 from tdgame.evaluation.results import Solution
 from tdgame.lookup.tasks import find_task
-from tdgame.storage.store import Destination
+from tdgame.storage.destination import Destination
 
 
 def solve(

@@ -20,7 +20,7 @@ from tdgame.evaluation.results import Evaluation
 from tdgame.lookup.agents import AgentLike, has_pretrained
 from tdgame.lookup.models import find_task_for
 from tdgame.parallel.pool import count_workers
-from tdgame.storage.store import Destination
+from tdgame.storage.destination import Destination
 from tdgame.training.learners import LearnerLike, choose_learner, model_file, resumable
 from tdgame.training.loop import run_learner
 from tdgame.training.yardsticks import Opponent

@@ -10,8 +10,8 @@ from time import perf_counter
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.errors import DivergedError, TdgameError
 from tdgame.plugins import registry
+from tdgame.storage.destination import Destination
 from tdgame.storage.model import Model
-from tdgame.storage.store import Destination
 from tdgame.training.periodic_evaluation import PeriodicEvaluation
 from tdgame.training.stopping import stop_on_signals
 from tdgame.training.yardsticks import Yardstick

@@ -10,7 +10,7 @@ import pytest
 
 import tdgame
 from tdgame.core.errors import TdgameError
-from tdgame.storage import store
+from tdgame.storage.destination import Destination
 from tdgame.storage.model import Model
 
 QUICK = ["train", "tictactoe", "--episodes", 500, "--workers", 1]
@@ -97,7 +97,7 @@ def test_runs_at_once_never_take_the_same_file(home, out, hard_links, monkeypatc
     if not hard_links:
         monkeypatch.setattr(os, "link", refuse)
     (home / "models").mkdir(parents=True)
-    destinations = [store.Destination(out and home / "models" / out) for _ in range(12)]
+    destinations = [Destination(out and home / "models" / out) for _ in range(12)]
 
     def run(mark):
         return {destinations[mark].save(marked(mark)) for _ in range(3)}
@@ -109,7 +109,7 @@ def test_runs_at_once_never_take_the_same_file(home, out, hard_links, monkeypatc
 
 def test_two_runs_that_may_both_replace_a_file_do_not_replace_each_other(tmp_path):
     marked(0).write(tmp_path / "model")
-    first, second = (store.Destination(tmp_path / "model", force=True) for _ in range(2))
+    first, second = (Destination(tmp_path / "model", force=True) for _ in range(2))
     for _ in range(2):
         first.save(marked(1))
         second.save(marked(2))

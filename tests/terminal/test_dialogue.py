@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import tdgame
-from tdgame.storage import store
+from tdgame.storage.destination import Destination
 
 
 def play(cli, *arguments, typed=""):
@@ -69,7 +69,7 @@ def test_without_the_tutor_only_a_hint_gives_advice(cli):
 
 
 def test_your_own_model_is_the_opponent_but_pretrained_stays_the_tutor(cli):
-    store.Destination().save(tdgame.load("pretrained", "tictactoe").model)
+    Destination().save(tdgame.load("pretrained", "tictactoe").model)
     assert re.search("against trained.*\nYour tutor is pretrained", play(cli, "tictactoe"))
 
 

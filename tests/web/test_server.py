@@ -6,7 +6,7 @@ from starlette.testclient import TestClient
 
 import tdgame
 from tdgame.plugins.registry import find_game
-from tdgame.storage import store
+from tdgame.storage.destination import Destination
 from tdgame.web.app import create_app
 from tdgame.web.lobby import Lobby
 from tdgame.web.play import play_routes
@@ -90,7 +90,7 @@ def test_a_request_cannot_name_a_file(client, tmp_path, countdown):
 
 
 def test_your_models_for_the_game_are_opponents(client):
-    store.Destination().save(tdgame.load("pretrained", "tictactoe").model)
+    Destination().save(tdgame.load("pretrained", "tictactoe").model)
     assert client.get("/games/nannon/opponents").json()["groups"]["Your models"] == []
     (name,) = client.get("/games/tictactoe/opponents").json()["groups"]["Your models"]
     assert client.get(open_session(client, opponent=name)).json()["players"][1]["name"] == name
@@ -138,11 +138,11 @@ def test_a_damaged_replay_is_refused(client, damage):
 def test_a_model_that_is_replaced_on_disk_is_the_one_that_plays():
     lobby = Lobby(game := find_game("tictactoe"), None, None)
     model = tdgame.load("pretrained", game).model
-    path = store.Destination().save(model)
+    path = Destination().save(model)
     before, _ = lobby.players(game, path.name)
     assert lobby.players(game, path.name)[0] is before
     path.unlink()
-    assert store.Destination().save(model) == path
+    assert Destination().save(model) == path
     assert lobby.players(game, path.name)[0] is not before
 
 
