@@ -18,11 +18,11 @@ from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.evaluation.referee import Conduct, Discipline, Referee
 from tdgame.evaluation.seating import points_for_a, seat_players
+from tdgame.evaluation.statistics import Z
 from tdgame.evaluation.timed import Fault
 from tdgame.jit.index import fingerprints
 from tdgame.search.simulate import Turn, fair_dice, from_start, simulate
 
-Z = 1.96  # standard errors to each side of a 95% interval
 BATCH = 1024  # pairs at once: enough to hide Python, few enough for the processor's cache
 _MIX = 1_000_003  # folds one hash into the next
 
