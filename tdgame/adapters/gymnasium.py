@@ -15,6 +15,7 @@ from tdgame.gym.episodes import sample_returns
 from tdgame.gym.maps import Map, maps
 from tdgame.gym.policy import Greedy, action_odds
 from tdgame.gym.task import GymTask
+from tdgame.gym.tiles import Tiles
 from tdgame.gym.transitions import CAP
 from tdgame.lookup.agents import AgentLike, load
 
@@ -72,7 +73,9 @@ class GymnasiumAdapter(Adapter):
         return Solution(value, len(agent.weights), perf_counter() - began, agent)
 
     def maps(self, agent: Agent) -> list[Map]:
-        return maps(self.task, agent.values) if isinstance(agent, Greedy) else []
+        if not isinstance(agent, Greedy):
+            return []
+        return maps(self.task, agent.values, tiled=isinstance(agent.features, Tiles))
 
 
 def _cap_note(share: float) -> str | None:

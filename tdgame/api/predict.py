@@ -86,7 +86,7 @@ def predict(
         from tdgame.plots.figure import check_file
 
         check_file(plot)
-        if exact is None and not maps(task, lambda observation: np.zeros(1)):
+        if exact is None and not maps(task, lambda _: np.zeros(1), tiled=bool(chosen.tiles)):
             raise InputError(f"{task.name} has no exact values and no map. Leave out --plot.")
 
     batches = []

@@ -67,4 +67,6 @@ def _block(chart: Map, low: float, high: float) -> Text:
     if chart.columns:
         labels = "".join(f"{label:>2} " if label else "   " for label in chart.columns)
         lines.append(Text(" " * (margin + 1) + labels.rstrip()))
+    if chart.columns and not chart.rows:
+        lines.append(Text(f" {chart.axes[0]}", "dim"))
     return Text("\n").join(lines)

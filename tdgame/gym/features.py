@@ -21,6 +21,7 @@ from tdgame.storage.model import Model
 MAX_WEIGHTS = 2**25  # 256 MB, and as much again for the visit counts
 _WHOLE_TABLE = 2**22  # weights; beyond this, most rows would never be used
 _MOST_AXES = 32  # so that Q fits a NumPy array in the observation's shape
+_NARROW = 12  # across a Box up to this wide, the default tiles tell whole numbers apart
 _PROBE = 400  # steps of random play, to see whether floating-point numbers take few values
 
 
@@ -54,12 +55,14 @@ def tiled_axes(task: GymTask, settings: Mapping[str, Any]) -> int:
     if not isinstance(space, spaces.Box) or not 0 < space.low.size <= MAX_DIMENSIONS:
         return 0
     is_asked = settings.get("tiles") is not None or settings.get("tilings") is not None
-    return int(space.low.size) if is_asked or _has_floats(space) else 0
+    is_wide = (space.high / 2 - space.low / 2 > _NARROW / 2).any()  # the whole span may overflow
+    is_tiled = is_asked or (_has_floats(space) and not (is_wide and _repeats_whole_numbers(task)))
+    return int(space.low.size) if is_tiled else 0
 
 
 def new_features(task: GymTask, settings: Mapping[str, Any]) -> Features:
     space = task.env.observation_space
-    if tiled_axes(task, settings):
+    if settings["tiles"]:
         tiles = Tiles(task, measure_bounds(task), settings["tiles"], settings["tilings"])
         if tiles.size * task.actions > MAX_WEIGHTS:
             raise InputError(
@@ -82,7 +85,7 @@ def new_features(task: GymTask, settings: Mapping[str, Any]) -> Features:
 def saved_features(task: GymTask, model: Model) -> Features:
     if "states" in model.tensors:
         return StatesMet(task, model.tensor("states", np.uint8, None, KEY_BYTES))
-    if not (axes := tiled_axes(task, model.settings)):
+    if "bounds" not in model.tensors or not (axes := tiled_axes(task, model.settings)):
         return Table(task)
     tiles = checked("The model's tiles", model.settings.get("tiles"), read_tiles)
     tilings = checked("The model's tilings", model.settings.get("tilings"), read_tilings)
@@ -98,6 +101,20 @@ def _has_floats(space: Space[Any] | None) -> bool:
         return _has_floats(space.node_space) or _has_floats(space.edge_space)
     parts = getattr(space, "spaces", ())
     return any(map(_has_floats, parts.values() if isinstance(parts, Mapping) else parts))
+
+
+def _repeats_whole_numbers(task: GymTask) -> bool:
+    """Say whether a Box of floats holds a grid's coordinates, or the like."""
+    seen = set()
+    for observation in random_observations(task, _PROBE):
+        try:
+            numbers = tuple(map(float, np.ravel(observation)))
+        except MISFIT:
+            raise task.bad_observation(observation) from None
+        if not all(map(float.is_integer, numbers)):
+            return False
+        seen.add(numbers)
+    return len(seen) < 0.75 * _PROBE
 
 
 def _is_continuous(task: GymTask) -> bool:

@@ -31,11 +31,17 @@ class Map:
     strategy: bool = False  # the actions matter more than the values, and take the colours
 
 
-def maps(task: GymTask, values: Values) -> list[Map]:
+def maps(task: GymTask, values: Values, *, tiled: bool = False) -> list[Map]:
     env: Any = task.env.unwrapped
     space = task.env.observation_space
     if isinstance(space, Box) and space.shape == (2,) and space.is_bounded():
-        return [_plane(space, task, values)]
+        if tiled:
+            return [_plane(task, values, *np.linspace(space.low, space.high, 15).T)]
+        low, high = np.ceil(space.low.astype(float)), np.floor(space.high.astype(float))
+        fits = (low <= high).all() and (high - low < _LARGEST).all()
+        if not fits:
+            return []
+        return [_plane(task, values, *(np.arange(a, b + 1) for a, b in np.c_[low, high]))]
     if (space, task.env.action_space) != (env.observation_space, env.action_space):
         return []
     if isinstance(env, BlackjackEnv):
@@ -81,9 +87,7 @@ def _taxi(env: Any, values: Values, place: int, carrying: int) -> Map:
     return chart
 
 
-def _plane(space: Box, task: GymTask, values: Values) -> Map:
-    axes = np.linspace(space.low, space.high, 15).T
-    xs, ys = axes if space.low.dtype.kind == "f" else (np.unique(axis.round()) for axis in axes)
+def _plane(task: GymTask, values: Values, xs: Floats, ys: Floats) -> Map:
     cells = [[np.array([x, y]) for x in xs] for y in ys[::-1]]
     chart = _fill("", cells, [str(task.action(a)) for a in range(task.actions)], values)
     chart.columns, chart.rows = (

@@ -13,6 +13,7 @@ from tdgame.gym.features import Table
 from tdgame.gym.maps import Map, maps
 from tdgame.gym.policy import Greedy
 from tdgame.gym.task import GymTask
+from tdgame.gym.tiles import Tiles
 
 
 @dataclass
@@ -72,7 +73,8 @@ class Prediction:
         ]
 
     def maps(self) -> list[Map]:
-        return maps(self.task, Greedy(self.task, self._estimate.features, self._reached()).values)
+        reached = Greedy(self.task, self._estimate.features, self._reached())
+        return maps(self.task, reached.values, tiled=isinstance(reached.features, Tiles))
 
     def as_json(self) -> dict[str, Any]:
         keys = "policy", "method", "kind", "settings", "seed", "runs", "episodes", "steps", "route"
@@ -96,4 +98,6 @@ class Prediction:
         if self._exact is not None:
             return np.where(np.isnan(self._exact), np.nan, weights)
         untouched = np.isclose(weights, self.settings["initial"], rtol=1e-12, atol=0)
-        return np.where(untouched & (self._estimate.features.active == 1), np.nan, weights)
+        return np.where(
+            untouched & (not isinstance(self._estimate.features, Tiles)), np.nan, weights
+        )

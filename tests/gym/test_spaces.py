@@ -40,6 +40,7 @@ OBSERVATIONS = {
     "integer box": (Box(0, 10**6, (2,), int), lambda c: np.array([c, 7], np.int32)),
     "image": (Box(0, 255, (5, 10, 1), np.uint8), lambda c: one_hot(c, np.uint8).reshape(5, 10, 1)),
     "one-hot floats": (Box(0, 1, (50,)), lambda c: one_hot(c, np.float32)),
+    "whole floats": (Box(0, 10**5, (2,)), lambda c: np.float32([c, 0])),
     "fractions": (Dict(x=Box(0, 1, (1,))), lambda c: {"x": np.float32([c / 7])}),
     "bits": (MultiBinary(50), lambda c: one_hot(c, np.int8)),
     "huge": (Discrete(10**15), lambda c: c * 10**14),
@@ -165,7 +166,7 @@ def test_learners_bootstrap_from_allowed_actions_only(learner):
 @pytest.mark.parametrize("where", ["info", "observation"])
 @pytest.mark.parametrize(
     "observations",
-    [None, OBSERVATIONS["text"], (Box(0, 4, (1,)), lambda c: np.float32([c]))],
+    [None, OBSERVATIONS["text"], (Box(0, 5, (1,)), lambda c: np.float32([c + 0.5]))],
     ids=["table", "states met", "tiles"],
 )
 def test_no_command_plays_a_masked_action(where, observations, tmp_path, capsys):
@@ -250,6 +251,13 @@ def test_runs_that_meet_states_in_different_orders_are_averaged_by_state():
     for cell in range(4):
         values = [found.value(f"{cell} {k}") for k in range(3)]
         assert values == pytest.approx([-3 * (4 - cell)] * 3, rel=0.25)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_a_small_grid_of_whole_numbers_has_a_map_of_its_cells(dtype):
+    env = Lock((Box(dtype([0, 0]), dtype([19, 1]), dtype=dtype), lambda c: dtype([c, 1])))
+    (chart,) = tdgame.show(tdgame.train(env, steps=1000, alpha=1, seed=0)).maps
+    assert chart.symbols == [["0", "1", "2", "0", *[""] * 16], [""] * 20]
 
 
 def test_whole_numbers_are_tiled_on_request(tmp_path):
