@@ -53,7 +53,7 @@ def simulate(
             if seating is not None:
                 rows = np.flatnonzero(seating[live.games, live.seats] == index)
                 own, own_rolls = live.take(rows), rolls[rows]
-            if not len(own.games):
+            if len(live.games) and not len(own.games):  # no games at all make one empty turn
                 continue
             moves = game.rules.expand(own.states, own_rolls)
             played = moves.one_each(policy(moves, own.games, number))
