@@ -20,7 +20,8 @@ import numpy as np
 
 import tdgame
 from tdgame.agents.peers.sage import board_of
-from tdgame.evaluation.match import Z, play_match
+from tdgame.evaluation.match import play_match
+from tdgame.evaluation.statistics import Z
 from tdgame.plots.figure import figure
 from tdgame.plugins.registry import find_game
 

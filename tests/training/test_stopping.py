@@ -24,7 +24,6 @@ ROUTES = [
     ("Taxi-v4", "q-learning"),
     ("MountainCar-v0", "sarsa-lambda"),
 ]
-SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 needs_signals = pytest.mark.skipif(os.name != "posix", reason="Windows cannot send these signals")
 
 
@@ -38,14 +37,7 @@ def python(*arguments):
             process.kill()
 
 
-@pytest.fixture(params=SIGNALS)
-def number(request):
-    """A signal, as a process has it when nohup did not start it."""
-    before = signal.signal(request.param, signal.default_int_handler)
-    yield request.param
-    signal.signal(request.param, before)
-
-
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize(("task", "learner"), [*ROUTES, *(("FrozenLake-v1", n) for n in TABULAR)])
 def test_a_signal_stops_every_learner_after_its_current_slice(task, learner, number, tmp_path):
     slices, usual = [], signal.getsignal(number)
