@@ -1,8 +1,7 @@
 """Fair first moves, so that players who never vary do not replay one game without dice."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 import numpy as np
 
@@ -35,24 +34,14 @@ def needs_openings(agent: Agent) -> bool:
     return not isinstance(agent, RandomActor)
 
 
-class Openings:
-    """The first moves of each of the `count` pairs of games between two agents."""
+def openings_for(task: Task, count: int, seed: Sequence[int]) -> Ints:
+    """Return the first moves of each of `count` pairs of games."""
+    rng = np.random.default_rng(seed)
+    if isinstance(task, Game):
+        return fair_openings(task, count, rng)
+    from tdgame.evaluation.external_match import random_openings
 
-    def __init__(self, task: Task, count: int, seed: int) -> None:
-        self._task, self._count, self._seed = task, count, seed
-
-    def of(self, a: int, b: int) -> Ints:
-        if isinstance(self._task, Game):
-            return fair_openings(self._task, self._count, np.random.default_rng([self._seed, a, b]))
-        return self._stepped
-
-    @cached_property
-    def _stepped(self) -> Ints:
-        """Finding these takes as long as a match, so all matches share them."""
-        from tdgame.evaluation.external_match import random_openings
-
-        task: Any = self._task
-        return random_openings(task, self._count, np.random.default_rng(self._seed))
+    return random_openings(cast(Any, task), count, rng)
 
 
 def fair_openings(game: Game, count: int, rng: np.random.Generator) -> Ints:

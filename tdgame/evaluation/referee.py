@@ -17,6 +17,7 @@ from tdgame.core.player import Player
 from tdgame.core.run import read_duration
 from tdgame.evaluation.timed import FORFEIT, Fault, Request, Timed, TimedAgent
 from tdgame.plugins.act import ActAgent, SerialPlayer
+from tdgame.plugins.program import line_of
 
 if TYPE_CHECKING:
     from tdgame.aec.episode import TimeStep
@@ -75,16 +76,12 @@ class Referee:
         assert moves.states is not None and moves.rolls is not None
         for decision in np.flatnonzero((numbers < 0) | (numbers >= counts)).tolist():
             cause, detail = faults.get(decision, Fault("illegal move", "It named no move."))
-            where = game.notation.write_position(moves.states[decision])
-            where = f"{where} {game.rolls[moves.rolls[decision]].name}".rstrip()
-            is_general = cause in ("does not load", "withdrawn")
-            self._forfeit(
-                games[decision], cause, detail if is_general else f"{detail} (at {where})"
-            )
-            numbers[decision] = 0
-            moves.outcome[moves.first[decision]] = np.flatnonzero(game.points == game.points.min())[
-                -1
-            ]
+            if cause not in ("does not load", "withdrawn"):
+                detail += f" (at {line_of(game, moves.states[decision], moves.rolls[decision])})"
+            self._forfeit(games[decision], cause, detail)
+            # With several players, the last of the worst outcomes is that all the others win.
+            worst = np.flatnonzero(game.points == game.points.min())[-1]
+            numbers[decision], moves.outcome[moves.first[decision]] = 0, worst
         self._count(seconds, int((counts > 1).sum()) - len(faults))
         chosen: Ints = moves.first[:-1] + numbers
         return chosen

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 import time
 from collections.abc import Generator, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import combinations, pairwise
 from operator import methodcaller
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from tdgame.core.settings import checked, whole
 from tdgame.core.task import Task
 from tdgame.evaluation.entrants import Entrant
 from tdgame.evaluation.match import BATCH, Match, play_match
-from tdgame.evaluation.openings import Openings, is_mixed, needs_openings
+from tdgame.evaluation.openings import is_mixed, needs_openings, openings_for
 from tdgame.evaluation.record import record_lines
 from tdgame.evaluation.referee import Discipline
 from tdgame.evaluation.timed import Timed
@@ -134,15 +134,18 @@ class RoundRobin:
         """Say whether another process can rebuild the task and the agents."""
         return self.task.can_be_sent() and all(entrant.can_be_sent for entrant in self._entrants)
 
+    def _round(self, pairing: tuple[int, int]) -> int:
+        """An agent has at most one match in a round. The matches of a round share openings."""
+        return sum(pairing) % len(self.agents)
+
     def _jobs(self, record: bool) -> Iterator[_Job]:
         pairs, pairings = self.games // 2, self.pairings
         size = min(-(-pairs * len(pairings) // _JOBS), BATCH)
         if all(map(is_quick, self.agents)):
             size = max(size, _QUICK_JOB)
         if self._isolated:
-            # In the order of a league's rounds, the jobs that run together have no entry in common.
-            pairings = sorted(pairings, key=lambda pairing: sum(pairing) % len(self.agents))
-        openings = Openings(self.task, pairs, self.seed)
+            pairings = sorted(pairings, key=self._round)  # so that jobs seldom wait for an entry
+        openings = cache(lambda number: openings_for(self.task, pairs, (self.seed, 0, number)))
         job = partial(
             _Job,
             task=self.task,
@@ -153,7 +156,9 @@ class RoundRobin:
         )
         unvarying = [needs_openings(agent) for agent in self.agents]
         for a, b in pairings:
-            book = openings.of(a, b) if unvarying[a] and unvarying[b] else np.empty((pairs, 0), int)
+            book: Ints = np.empty((pairs, 0), int)
+            if unvarying[a] and unvarying[b]:
+                book = openings(self._round((a, b)))
             entrants = self._entrants[a], self._entrants[b]
             is_serial = any(not getattr(e.agent, "takes_batches", True) for e in entrants)
             step = min(size, _SERIAL_JOB) if is_serial else size

@@ -118,10 +118,12 @@ class TestOnTwoNodes:
         ],
     )
     def test_results_do_not_depend_on_the_cluster(self, cluster, cli, command, monkeypatch):
+        untimed = dict.fromkeys(["seconds", "seconds_a_move"])
+
         def result(*where):
             printed = cli(*command.split(), "--seed", 1, "--json", *where)
             assert printed.exit_code == 0, printed.stderr
-            return json.loads(printed.stdout, object_hook=lambda o: o | {"seconds": None})
+            return json.loads(printed.stdout, object_hook=lambda found: found | untimed)
 
         monkeypatch.chdir(Path(__file__).parents[2] / "examples")
         assert result("--cluster", cluster.address) == result("--workers", 1)
