@@ -40,7 +40,7 @@ def tournament(
     games are done, and of how many.
     """
     task = find_task_for(game, options, *agents)
-    if task.players == 1:
+    if task.kind == "gymnasium":
         raise InputError(f"{task.name} has one player. Compare learners on it with: tdgame compare")
     if isinstance(agents, str) or not 2 <= len(agents) <= MAX_AGENTS:
         raise InputError(f"A tournament needs from 2 to {MAX_AGENTS} agents, such as: mcts random")
