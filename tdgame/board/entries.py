@@ -30,13 +30,11 @@ from tdgame.board.compiler.primitives import (
     new,
     new_array,
     new_object,
-    offsets,
     put,
     set_field,
     set_item,
     shape_of,
     stored,
-    strides_of,
     unrolled,
 )
 from tdgame.board.layout import Field
@@ -61,11 +59,6 @@ class Shape:
     @property
     def leaf(self) -> Shape:
         return Shape.of(self.field, 0)
-
-    @property
-    def strides(self) -> tuple[int, ...]:
-        """Of an array, in cells."""
-        return np.empty(self.example.shape, self.dtype).strides
 
     @classmethod
     def of(cls, field: Field, example: Any) -> Shape:
@@ -255,8 +248,10 @@ def _write(shape: Any, value: Known, row: Any, at: Any) -> Any:
         array = as_array(value)
         if shape_of(array) != shape.example.shape:
             fail()
-        for source, place in offsets(shape.example.shape, strides_of(array), shape.strides):
-            misfits |= _write(shape.leaf, _whole(element(array, source)), row, at + place)
+        flat = array.ravel()
+        for place in counting(shape.example.size):
+            number = _whole(element(flat, place))
+            misfits |= _write(shape.leaf, number, row, at + place * field.width)
         return misfits
     whole = stored(value)
     if length(whole) != len(shape.parts):

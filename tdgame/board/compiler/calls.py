@@ -42,6 +42,7 @@ IMMUTABLE = (int, float, str, tuple, frozenset, range, type(None), np.generic, n
 _PURE = {abs, bool, chr, divmod, float, frozenset, int, len, max, min, ord, range, str, sum, tuple}
 _PURE |= {getattr(math, name) for name in dir(math) if callable(getattr(math, name))}
 _PURE_ITERATORS = {itertools.product, itertools.combinations, itertools.permutations}
+_SHORT = 400  # instructions. So short a function is inlined, unless it calls others.
 _MOST_INLINED, _MOST_NESTED = 6, 900  # calls of one function inside itself
 
 
@@ -328,6 +329,7 @@ class Calls(Memory):
             self._define_function(closure, list(values), key, instance, shared)
         listed = ", ".join([*shared, *(f"i64 {value.word}" for value in values.values())])
         is_recursive = instance in self._open
+        self.function.calls_own = True
         if is_recursive:
             depth = self.load(self.context(DEPTH), "context")
             self.require(self.compare("slt", depth, _MOST_NESTED))
@@ -359,6 +361,8 @@ class Calls(Memory):
             self.do(f"ret i64 {result.word}")
             raise Ended
         self._open.pop()
+        if len(self.function.lines) <= _SHORT and not self.function.calls_own:
+            self.function.header += " alwaysinline"
         self.finish_function()
         self.function = outer
 

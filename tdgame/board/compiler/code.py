@@ -18,6 +18,7 @@ class Ended(Exception):
 class Function:
     def __init__(self, header: str) -> None:
         self.header = header
+        self.calls_own = False  # whether it calls any of the module's functions
         self.slots: list[str] = []
         self.lines: list[str] = []
         self.exits: dict[int, str] = {}  # the labels that give up, by their reason
@@ -65,10 +66,16 @@ class Code:
     ) -> None:
         self.do(f"store {element} {word}, ptr {pointer}{_access(region)}")
 
-    def jump(self, label: str) -> NoReturn:
+    def jump(self, label: str, hint: str = "") -> NoReturn:
         self._reached.add(label)
-        self.do(f"br label {label}")
+        self.do(f"br label {label}{hint}")
         raise Ended
+
+    def unrolling_off(self) -> str:
+        """Return the metadata for a loop that is not to be unrolled."""
+        name = f"!{100 + next(self._numbers)}"
+        self.definitions.append(f'{name} = distinct !{{{name}, !{{!"llvm.loop.unroll.disable"}}}}')
+        return name
 
     def fork(self, condition: str, yes: str, no: str, weights: str = "") -> None:
         self._reached |= {yes, no}

@@ -29,6 +29,7 @@ OPERATORS = {
     ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
     ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert",
 }  # fmt: skip
+_MOST_UNROLLED, _LONGEST_UNROLLED = 8, 150  # items, and instructions for each
 _NUMBERS = ("int", "float")
 
 
@@ -36,6 +37,7 @@ class Expressions(Calls):
     def __init__(self, owners: Mapping[int, str], fixed: Mapping[type, Mapping[str, Any]]) -> None:
         super().__init__(owners)
         self.fixed = fixed  # the attributes that never change, in any instance of a class
+        self._is_unrolling = False
 
     def visit(self, node: ast.expr | ast.stmt) -> Any:
         """Compile a node with the method that is named after its class."""
@@ -112,6 +114,8 @@ class Expressions(Calls):
             )
         if isinstance(value.constant, type) and hasattr(value.constant, "__members__"):
             value = constant(tuple(value.constant))  # type: ignore[arg-type]
+        if isinstance(value.constant, list | tuple) and self._unroll(value.constant, body):
+            return None
         value = self.runtime(value)
         if {base(form) for form in self.forms(value)} & {"str", "array", "object"}:
             if len(self.forms(value)) == 1:
@@ -122,6 +126,23 @@ class Expressions(Calls):
             lambda index: self.compare("slt", index, self.whole(self.length(items))),
             lambda index: body(self.item(items, index)),
         )
+
+    def _unroll(self, items: Sequence[Any], body: Callable[[Value], None]) -> bool:
+        """Copy a loop's body for each of a few directions, so that it works with constants."""
+        is_short = 0 < len(items) <= _MOST_UNROLLED and not self._is_unrolling
+        if not (is_short and all(isinstance(item, tuple) for item in items)):
+            return False
+        self._is_unrolling, before = True, len(self.function.lines)
+        try:
+            body(constant(items[0]))
+            if len(self.function.lines) - before > _LONGEST_UNROLLED:
+                self.each(constant(tuple(items[1:])), body)
+            else:
+                for item in items[1:]:
+                    body(constant(item))
+        finally:
+            self._is_unrolling = False
+        return True
 
     def assign(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):

@@ -27,6 +27,7 @@ from .values import (
 TOP, END, REASON, DEPTH = range(4)  # the words of the context, which every function is passed
 UNUSUAL = "compiled code cannot finish this line. Keep numbers within 63 bits, and raise no error"
 RAISED = "errors are raised and caught only in Python. Test with if, and return"
+_VECTOR = 12  # rounds of a loop
 
 
 class Reason(NamedTuple):
@@ -121,7 +122,7 @@ class Flow(Code, ABC):
                 merge.add(branch())
         return merge.result()
 
-    def loop(self, more: Callable[[str], str], body: Callable[[str], None]) -> None:
+    def loop(self, more: Callable[[str], str], body: Callable[[str], None], hint: str = "") -> None:
         """Count from 0 while `more` holds."""
         counter, top, inside, again, done = self.slot(), *(self.name() for _ in range(4))
         self.store(0, counter)
@@ -134,10 +135,14 @@ class Flow(Code, ABC):
         with self.path(top):
             self.place(again)
             self.store(self.let(f"add nuw nsw i64 {index}, 1"), counter)
+            self.jump(top, hint)
         self.place(done)
 
     def repeat(self, times: str, body: Callable[[str], None]) -> None:
-        self.loop(lambda index: self.compare("slt", index, times), body)
+        # LLVM would unroll a loop of known length first, and could then not vectorise it.
+        is_long = times.isdigit() and int(times) >= _VECTOR
+        hint = f", !llvm.loop {self.unrolling_off()}" if is_long else ""
+        self.loop(lambda index: self.compare("slt", index, times), body, hint)
 
     def forms(self, value: Value) -> list[str]:
         return sorted({kind.form for kind in value.type})

@@ -64,6 +64,7 @@ class Memory(Flow):
     def start_module(self) -> None:
         super().start_module()
         self._constants: dict[int, tuple[Any, Value]] = {}
+        self._symbols: dict[str, str] = {}  # the global that each constant word points to
         self.written: set[str] = set()  # attributes that were taken for constants, and change
 
     def form(self, value: Value) -> str:
@@ -151,6 +152,8 @@ class Memory(Flow):
 
     def pointer(self, value: Value, index: int = 0) -> str:
         forms = self.forms(value)
+        if value.word in self._symbols:  # LLVM cannot see through the tag of a constant
+            return self.offset(self._symbols[value.word], index)
         if len(forms) == 1:
             address = self.let(f"sub i64 {value.word}, {self.tag(forms[0])}")
         else:
@@ -327,7 +330,9 @@ class Memory(Flow):
             f"{name} = private constant [{len(words)} x i64] [{listed}], align 8"
         )
         tag = self.tag(form) if form else 0
-        return f"ptrtoint (ptr getelementptr (i8, ptr {name}, i64 {tag}) to i64)"
+        word = f"ptrtoint (ptr getelementptr (i8, ptr {name}, i64 {tag}) to i64)"
+        self._symbols[word] = name
+        return word
 
 
 def _has_no_order(given: Any) -> bool:
