@@ -12,7 +12,7 @@ from tdgame.core.controls import Move, Turn
 from tdgame.core.errors import InputError
 from tdgame.plugins.registry import find_game
 
-GAMES = ["tictactoe", "connect-four", "nannon", "backgammon", "hypergammon-2"]
+GAMES = ["tictactoe", "connect-four", "othello", "nannon", "backgammon", "hypergammon-2"]
 pytestmark = pytest.mark.parametrize("game", GAMES, indirect=True)
 seeded = settings(derandomize=True, deadline=None, max_examples=100)
 
@@ -83,7 +83,7 @@ def test_the_picture_tells_positions_apart_without_colour_and_fits_a_terminal(ga
 
 
 def test_a_network_has_knots_for_every_cell_or_for_none(game):
-    assert len(game.knots) in (0, len(game.start) + game.feature_count)
+    assert len(game.knots) in (0, game.rules.inputs(game.start[np.newaxis]).shape[1])
 
 
 @seeded
