@@ -24,7 +24,7 @@ class Agent(ABC):
     """Acts in a task. A `tdgame.agents` entry point names a subclass of this or of `Learner`."""
 
     Options: ClassVar[type[Settings]] = Settings  # what may follow its name, as in ":depth=1"
-    holds_gil: ClassVar[bool] = False  # if so, tournaments run it in processes and not threads
+    holds_gil = False  # if so, tournaments run it in processes and not threads
 
     name = "agent"  # as the user gave it
     model: Model | None = None  # what it learned, if anything

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from tdgame.core.options import Options, write_option
 
@@ -15,7 +15,7 @@ Difference = Literal["name", "options", "rules"]
 class Task:
     """A task is described by its name, its options and its source."""
 
-    kind: ClassVar[Literal["game", "gymnasium", "pettingzoo"]]  # chooses its adapter
+    kind: Literal["game", "gymnasium", "pettingzoo"]  # chooses its adapter
     name: str  # what messages and model files call it
     options: Mapping[str, Any] = MappingProxyType({})  # those not at their defaults, as JSON
 

@@ -30,7 +30,7 @@ class Heap(tdgame.Board):
 class Race(tdgame.Board):
     """The first to throw a head wins, and nobody has a choice."""
 
-    dice = {0: 1, 1: 1}  # noqa: RUF012
+    dice = {0: 1, 1: 1}
 
     def __init__(self, players=3):
         self.players, self.player, self.winner = players, 0, -1

@@ -90,7 +90,8 @@ def test_a_program_is_sent_the_position_and_the_roll(entry):
     text = f"""#!{sys.executable}
 import sys, tdgame
 for line in sys.stdin:
-    print(tdgame.hint("nannon", line.split()[0], roll=line.split()[1], agent="perfect").moves[0].move, flush=True)
+    position, roll = line.split()
+    print(tdgame.hint("nannon", position, roll, agent="perfect").moves[0].move, flush=True)
 """
     result = tdgame.tournament("nannon", [entry(text), "perfect"], games=20, seed=0, workers=1)
     assert [agent.forfeits for agent in result.agents] == [0, 0]

@@ -26,7 +26,7 @@ class Counter(tdgame.EpisodeLearner):
     """Its episode number k has `length` steps, and each pays k."""
 
     Agent = Left
-    defaults = {"length": 3, "lambda": 0.5}  # noqa: RUF012
+    defaults = {"length": 3, "lambda": 0.5}
 
     def initial_tensors(self):
         return {"episodes": np.zeros(1)}
