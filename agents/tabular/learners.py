@@ -36,7 +36,7 @@ class QLearning(Tabular):
     def for_task(cls, task: Task) -> type[Learner]:
         if task.kind == "gymnasium":
             return cls
-        from tdgame.agents.action_td.learner import TwoPlayerQLearning
+        from tdgame.agents.td.action_values.learner import TwoPlayerQLearning
 
         return TwoPlayerQLearning
 

@@ -47,7 +47,7 @@ class Td(Learner):
             raise InputError(f"td learns games. For {task.name}, try --agent q-learning.")
         if isinstance(task, Game):
             return cls
-        from tdgame.agents.action_td.learner import ActionValues
+        from tdgame.agents.td.action_values.learner import ActionValues
 
         return ActionValues
 

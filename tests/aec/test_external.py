@@ -7,7 +7,7 @@ from pettingzoo.utils.wrappers import BaseWrapper
 
 import tdgame
 from tdgame.aec.actors import chooser
-from tdgame.agents.action_td.trajectory import TrajectoryRecorder
+from tdgame.agents.td.action_values.trajectory import TrajectoryRecorder
 from tdgame.core.errors import InputError
 from tdgame.evaluation.external_match import play_pairs
 from tdgame.lookup.tasks import find_task
