@@ -7,9 +7,12 @@ import numpy as np
 from tdgame.agents.values import pruning
 from tdgame.agents.values.network_value import NetworkValue
 from tdgame.core.arrays import Floats, Ints, States
+from tdgame.core.game import Game
 from tdgame.core.moves import Moves
 from tdgame.search import expectimax
+from tdgame.search.effort import looks_ahead
 from tdgame.search.evaluator import Evaluator
+from tdgame.search.searcher import CompiledForm
 
 
 class NetworkPlayer(Evaluator):
@@ -22,6 +25,11 @@ class NetworkPlayer(Evaluator):
         chances = self.value.chances(states)
         self.game.correct(states, chances)
         return chances
+
+    def compiled_form(self) -> CompiledForm:
+        form = self.value.compiled_form()
+        corrects = getattr(self.game.correct, "__func__", None) is not Game.correct
+        return form._replace(correct=self.game.correct) if corrects else form
 
     def prune(self, moves: Moves) -> tuple[Moves, Ints]:
         if self.value.pruner is None:
@@ -36,6 +44,7 @@ class NetworkPlayer(Evaluator):
         return None if thousandths is None else thousandths / 1000
 
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
-        if self.prunes_own_moves and not self.options.depth and len(moves.after) > moves.decisions:
+        is_forced = len(moves.after) == moves.decisions
+        if self.prunes_own_moves and not (looks_ahead(self.options) or is_forced):
             return expectimax.best_pruned_moves(self, moves)[0]
         return super().choose(moves, rng)

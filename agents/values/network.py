@@ -11,6 +11,7 @@ import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, States, Tensors
 from tdgame.jit.vector import LANES, aligned
+from tdgame.search.searcher import CompiledForm
 from tdgame.storage.model import Model
 
 from . import passes
@@ -68,6 +69,11 @@ class Network:
         out = np.empty((len(cells), self.outputs), np.float32)
         passes.predict(self._weights(cells), cells, self._scratch(), out)
         return out
+
+    def compiled_form(self) -> CompiledForm:
+        """Return `predict` as a search calls it, for this thread."""
+        weights = self._weights(np.empty((0, len(self.knots)), np.int8))
+        return CompiledForm(passes.predict, weights, self._scratch())
 
     def gradient(self, cells: States, targets: Floats) -> tuple[Floats, ...]:
         """Return the gradient of the summed cross-entropy, or of half the squared error."""

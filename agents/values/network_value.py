@@ -13,6 +13,7 @@ from tdgame.core.errors import DivergedError
 from tdgame.core.game import Game
 from tdgame.core.moves import Moves
 from tdgame.search import expectimax
+from tdgame.search.searcher import CompiledForm
 from tdgame.storage.model import Model
 
 from . import pruning
@@ -80,6 +81,11 @@ class NetworkValue(ValueFunction):
     def chances(self, states: States) -> Floats:
         outputs = self.network.predict(inputs(self.game, self.design, states))
         return outputs * self._scale if self._scale else outputs
+
+    def compiled_form(self) -> CompiledForm:
+        reads_features = self.design.features or self.game.features_only
+        form = self.network.compiled_form()
+        return form._replace(reads_features=reads_features, unit=float(self._scale or 1))
 
     def prune(self, moves: Moves) -> tuple[Moves, Ints]:
         if self.pruner is None:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdgame.core.arrays import Ints, State
+from tdgame.core.arrays import Floats, Ints, State, States
 from tdgame.core.game import ONGOING
-from tdgame.jit.compiler import kernel
+from tdgame.jit.compiler import compiled, kernel
 
 from . import lines
 from .lines import DRAW, LOSS
@@ -32,6 +32,7 @@ class Kernels(NamedTuple):
     moves: Callable[..., Any]
     outcome: Callable[..., Any]
     features: Callable[..., Any]
+    correct: Callable[..., Any]
 
 
 def make_kernels(rows: int, columns: int, length: int) -> Kernels:
@@ -74,7 +75,14 @@ def make_kernels(rows: int, columns: int, length: int) -> Kernels:
         for cell in range(size):
             facts[-1] -= state[cell]  # 1 for the second player
 
-    return Kernels(lines.falling_moves(rows, columns), outcome, features)
+    @compiled
+    def correct(states: States, chances: Floats) -> None:
+        facts = np.zeros((len(states), 2 * _FACTS + 1), np.int8)
+        for i in range(len(states)):
+            features(states[i], facts[i])
+            lines.correct(facts[i, 0] > 0, chances[i])
+
+    return Kernels(lines.falling_moves(rows, columns), outcome, features, correct)
 
 
 def _lines(rows: int, columns: int, length: int) -> Ints:

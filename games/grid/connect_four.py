@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from tdgame.core.arrays import Bools, Floats, State, States
+from tdgame.core.arrays import Floats, State, States
 from tdgame.core.settings import checked, whole
 from tdgame.jit.compiler import kernel
 from tdgame.jit.vector import cells_above, count_bits
 
 from . import connect_any, lines
 from .grid import GridGame
-from .lines import DIRECTIONS, DRAW, ROW, WIN
+from .lines import DIRECTIONS, ROW
 
 ROWS, COLUMNS = 6, 7
 SIZE = ROWS * COLUMNS
@@ -19,7 +19,6 @@ _BOARD = 0x7F7F7F7F7F7F
 _BOTTOM = 0x7F0000000000
 _ODD_ROWS = 0x7F007F007F00  # counted from the bottom, as players do
 _LARGEST = 12  # rows or columns
-_SUREST = 1 - 1e-5
 
 
 @kernel
@@ -102,22 +101,10 @@ def _describe(own: int, theirs: int, own_rows: int, share: int, facts: State) ->
 
 
 @kernel
-def _find_wins(states: States, wins: Bools) -> None:
+def correct(states: States, chances: Floats) -> None:
     for i in range(len(states)):
         own, theirs = _above(states[i], 0), _BOARD ^ _above(states[i], -1)
-        wins[i] = _completing(own) & _playable(own | theirs) != 0
-
-
-@kernel
-def _correct(wins: Bools, chances: Floats) -> None:
-    """A win at once is certain, and no other is. So a player blocks even if it expects to lose."""
-    for i in range(len(wins)):
-        if wins[i]:
-            chances[i, :] = 0
-            chances[i, WIN] = 1
-        elif chances[i, WIN] > _SUREST:
-            chances[i, DRAW] += chances[i, WIN] - _SUREST
-            chances[i, WIN] = _SUREST
+        lines.correct(_completing(own) & _playable(own | theirs) != 0, chances[i])
 
 
 @kernel
@@ -171,6 +158,7 @@ class ConnectFour(GridGame):
     moves = staticmethod(lines.falling_moves(ROWS, COLUMNS))
     outcome = staticmethod(outcome)
     features = staticmethod(write_features)
+    correct = staticmethod(correct)
 
     def __init__(self, rows: int = ROWS, columns: int = COLUMNS, line: int = 4) -> None:
         rows = checked("rows", rows, whole(2, _LARGEST))
@@ -179,16 +167,8 @@ class ConnectFour(GridGame):
         size = rows * columns
         self.shape, self.start, self.max_moves = (rows, columns), np.zeros(size, np.int8), columns
         self.symmetries = (np.arange(size).reshape(self.shape)[:, ::-1].ravel().tolist(),)
-        self._is_usual = (rows, columns, line) == (ROWS, COLUMNS, 4)
         features: tuple[tuple[int, ...], ...] = (*_SIDE_KNOTS * 2, (0, 1), (0, 12, 24, 34, 42))
-        if not self._is_usual:
+        if (rows, columns, line) != (ROWS, COLUMNS, 4):
             vars(self).update(connect_any.make_kernels(rows, columns, line)._asdict())
             features = (*connect_any.SIDE_KNOTS * 2, (0, 1))
         self.knots, self.feature_count = ((-1, 0, 1),) * size + features, len(features)
-
-    def correct(self, states: States, chances: Floats) -> None:
-        if self._is_usual:
-            _find_wins(states, wins := np.empty(len(states), bool))
-        else:
-            wins = self.rules.inputs(states)[:, len(self.start)] > 0
-        _correct(wins, chances)

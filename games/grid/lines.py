@@ -6,13 +6,14 @@ empty. A mask gives each row eight bits, and the spare ones keep lines from wrap
 
 from collections.abc import Callable
 
-from tdgame.core.arrays import Bools, State, States
+from tdgame.core.arrays import Bools, Floats, State, States
 from tdgame.core.game import ONGOING
 from tdgame.jit.compiler import kernel
 
 ROW = 8  # bits
 DIRECTIONS = (1, ROW - 1, ROW, ROW + 1)  # from a cell to the next in a line
 WIN, DRAW, LOSS = 0, 1, 2  # indices of the outcomes
+_SUREST = 1 - 1e-5
 
 
 @kernel
@@ -32,6 +33,17 @@ def result(own: int, theirs: int, board: int, length: int) -> int:
     if has_line(theirs, length):
         return LOSS
     return DRAW if own | theirs == board else ONGOING
+
+
+@kernel
+def correct(wins_at_once: bool, chances: Floats) -> None:
+    """A win at once is certain, and no other is. So a player blocks even if it expects to lose."""
+    if wins_at_once:
+        chances[:] = 0
+        chances[WIN] = 1
+    elif chances[WIN] > _SUREST:
+        chances[DRAW] += chances[WIN] - _SUREST
+        chances[WIN] = _SUREST
 
 
 @kernel

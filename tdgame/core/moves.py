@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -48,6 +49,11 @@ class Moves(NamedTuple):
         _shortlist(self.first, values, width, margin, first, rows)
         rows = rows[: first[-1]]
         return self.take(rows, first), rows
+
+    def each(self) -> Iterator[Moves]:
+        """Yield one decision at a time."""
+        for start, end in pairwise(self.first.tolist()):
+            yield self.take(np.arange(start, end), np.array([0, end - start]))
 
     def one_each(self, rows: Ints) -> Moves:
         """Keep one move of each decision."""

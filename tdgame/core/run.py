@@ -55,6 +55,14 @@ def read_duration(text: str | float) -> float:
     )
 
 
+def read_move_time(text: str | float) -> float:
+    """Also read "50ms", which as the length of a run would more likely be a slip for minutes."""
+    typed = f"{text:.9f}" if isinstance(text, float) else str(text).strip().lower()
+    if found := re.fullmatch(r"([\d.,]+)\s*(ms|msecs?|milliseconds?)", typed[:101]):
+        return read_duration(found[1]) / 1000
+    return read_duration(typed)
+
+
 class Point(NamedTuple):
     """One point of a learning curve."""
 

@@ -28,6 +28,7 @@ from tdgame.lookup.agents import AgentLike
 from tdgame.lookup.twins import twin_game
 from tdgame.parallel.pool import count_workers, parallel_map
 from tdgame.plugins.tracebacks import blame
+from tdgame.search.effort import looks_ahead
 from tdgame.search.evaluator import Evaluator
 
 DEFAULT_GAMES = 1000
@@ -170,7 +171,7 @@ class RoundRobin:
 def is_quick(agent: Agent) -> bool:
     if not isinstance(agent, Player) or agent.holds_gil or not agent.game.rules.compiled:
         return False
-    return not agent.options.depth if isinstance(agent, Evaluator) else is_mixed(agent)
+    return not looks_ahead(agent.options) if isinstance(agent, Evaluator) else is_mixed(agent)
 
 
 def _play(job: _Job) -> Part:

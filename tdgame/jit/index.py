@@ -95,7 +95,7 @@ def _keep_least_image(states: States, symmetries: Ints, images: States) -> None:
 
 
 @kernel
-def _hash(key: Ints) -> int:
+def hash_words(key: Ints) -> int:
     code = np.uint64(0)
     for word in range(len(key)):
         code = (code ^ key[word]) * np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / golden ratio
@@ -106,11 +106,11 @@ def _hash(key: Ints) -> int:
 @kernel
 def _hash_all(keys: Ints, codes: Ints) -> None:
     for i in range(len(keys)):
-        codes[i] = _hash(keys[i])
+        codes[i] = hash_words(keys[i])
 
 
 @kernel
-def _same(a: Ints, b: Ints) -> bool:
+def same_words(a: Ints, b: Ints) -> bool:
     word = 0
     while word < len(a) and a[word] == b[word]:
         word += 1
@@ -124,7 +124,7 @@ def _fetch(wanted: Ints, keys: Ints, slots: Ints, scratch: Ints) -> None:
     Loops without branches let the processor wait for many places in memory at once.
     """
     for i in range(len(wanted)):
-        scratch[i] = _hash(wanted[i]) >> 32 & len(slots) - 1
+        scratch[i] = hash_words(wanted[i]) >> 32 & len(slots) - 1
     for i in range(len(wanted)):
         scratch[i] = max(slots[scratch[i]], 0)
     for i in range(len(wanted)):
@@ -137,8 +137,8 @@ def _look_up(wanted: Ints, keys: Ints, slots: Ints, count: int, add: bool, out: 
     for i in range(len(wanted)):
         if i % _AHEAD == 0 and len(keys) > _CACHED:
             _fetch(wanted[i : i + _AHEAD], keys, slots, out[i:])
-        slot = _hash(wanted[i]) >> 32 & last
-        while slots[slot] != MISSING and not _same(keys[slots[slot]], wanted[i]):
+        slot = hash_words(wanted[i]) >> 32 & last
+        while slots[slot] != MISSING and not same_words(keys[slots[slot]], wanted[i]):
             slot = (slot + 1) & last
         if add and slots[slot] == MISSING:
             for word in range(wanted.shape[1]):

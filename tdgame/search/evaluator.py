@@ -1,7 +1,9 @@
 """A player that only evaluates positions, and gets search in return."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -10,9 +12,16 @@ from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.errors import InputError
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player, Scores
-from tdgame.core.settings import Settings, setting, whole
+from tdgame.core.settings import Settings
 from tdgame.search import expectimax
+from tdgame.search.deepening import deepened
+from tdgame.search.effort import SearchOptions as SearchOptions
+from tdgame.search.effort import has_budget
 from tdgame.search.expectimax import MoveFilter
+from tdgame.search.proof import ProvenScores, joined, proofs_of
+
+if TYPE_CHECKING:
+    from tdgame.search.searcher import CompiledForm
 
 # With dice, a level changes values little and costs a lot, and among the replies errors average
 # out. Without dice, one overlooked reply loses the game.
@@ -20,15 +29,11 @@ _WITH_DICE = MoveFilter(5, 0.08), MoveFilter(3, 0.04)
 _WITHOUT_DICE = MoveFilter(9, np.inf)
 
 
-@dataclass(frozen=True)
-class SearchOptions(Settings):
-    depth: int = setting(0, whole(0, expectimax.MAX_DEPTH), "turns to look ahead")
-
-
 class Evaluator(Player):
     """A player that evaluates positions, and so can search. Write `chances` or `values`."""
 
     Options: ClassVar[type[Settings]] = SearchOptions
+    batch = 512  # positions that expectimax expands at once, which bounds its memory
 
     @property
     def knows_chances(self) -> bool:
@@ -43,6 +48,10 @@ class Evaluator(Player):
         if not self.knows_chances:
             raise InputError(f"The agent {self.name} must define `values` or `chances`.")
         return self.chances(states) @ self.game.points
+
+    def compiled_form(self) -> CompiledForm | None:
+        """Hand over `chances` as a kernel, so that a search need not return to Python for it."""
+        return None
 
     def prune(self, moves: Moves) -> tuple[Moves, Ints]:
         """Drop hopeless moves, if that is quicker than evaluating them. Also return their rows."""
@@ -60,14 +69,40 @@ class Evaluator(Player):
         return MoveFilter(width, margin if self.game.players > 1 else np.inf)  # scores have no unit
 
     def score(self, moves: Moves, rng: np.random.Generator) -> Scores:
-        scores = expectimax.score(self, moves, self.options.depth)
-        is_readable = self.knows_chances and self.game.players == 2
-        return scores if is_readable else Scores(scores.values, None)
+        return self.search(moves)
+
+    def search(self, moves: Moves, turns: int | None = None) -> Scores:
+        """Value every move. No proof needs more than `turns`, which is `max_turns` by default."""
+        if not has_budget(self.options):
+            scores = expectimax.score(self, moves, self.options.depth)
+        elif self.game.has_dice:
+            scores = joined([deepened(self, partial(_score, one)) for one in moves.each()])
+        else:
+            from tdgame.search.searcher import Searcher
+
+            scores = joined(list(map(Searcher(self, turns).score, moves.each())))
+        if self.knows_chances and self.game.players == 2:
+            return scores
+        return ProvenScores.of(scores.values, None, proofs_of(scores))
 
     def choose(self, moves: Moves, rng: np.random.Generator) -> Ints:
         if len(moves.after) == moves.decisions:
             return moves.first[:-1]
-        return expectimax.best_moves(self, moves, self.options.depth)[0]
+        if not has_budget(self.options):
+            return expectimax.best_moves(self, moves, self.options.depth)[0]
+        from tdgame.search.searcher import Searcher
+
+        best = self._deepest_choice if self.game.has_dice else Searcher(self).choose
+        return moves.first[:-1] + [best(one) if len(one.after) > 1 else 0 for one in moves.each()]
+
+    def _deepest_choice(self, moves: Moves) -> int:
+        return int(
+            deepened(self, lambda own, depth: expectimax.best_moves(own, moves, depth))[0][0]
+        )
+
+
+def _score(moves: Moves, evaluator: Evaluator, depth: int) -> Scores:
+    return expectimax.score(evaluator, moves, depth)
 
 
 class RulesOnly(Evaluator):

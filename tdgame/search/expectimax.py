@@ -23,9 +23,6 @@ from tdgame.jit.compiler import kernel
 if TYPE_CHECKING:
     from tdgame.search.evaluator import Evaluator
 
-MAX_DEPTH = 4  # backgammon then takes seconds a move
-_BATCH = 512  # positions expanded at once, which bounds the memory
-
 # A later result counts a little less, so a won game gets finished, and a lost one defended.
 _DISCOUNT = 1 - 1e-6
 _JUST_BELOW = 1e-4  # points
@@ -118,7 +115,7 @@ def evaluate_moves(
         own.for_mover(moves, ahead, chances, values)
         values[going] *= _DISCOUNT
     if (tie_breaks := evaluator.tie_breaks(moves)) is not None:
-        _break_ties(moves.first, tie_breaks, values)
+        break_ties(moves.first, tie_breaks, values)
     return values, chances
 
 
@@ -133,8 +130,8 @@ def look_ahead(
         if np.shape(chances) != shape:
             raise ValueError(f"{evaluator.name} must evaluate each of the states that it is given")
         return chances if payoffs is None else payoffs.estimates(states, chances)
-    if len(states) > _BATCH:
-        parts = (slice(at, at + _BATCH) for at in range(0, len(states), _BATCH))
+    if len(states) > (batch := evaluator.batch):
+        parts = (slice(at, at + batch) for at in range(0, len(states), batch))
         batches = ((states[part], payoffs and payoffs.take(part)) for part in parts)
         return np.concatenate([look_ahead(evaluator, some, depth, own) for some, own in batches])
     replies = game.rules.expand_all_rolls(states)
@@ -182,7 +179,7 @@ def _for_mover(
 
 
 @kernel
-def _break_ties(first: Ints, tie_breaks: Floats, values: Floats) -> None:
+def break_ties(first: Ints, tie_breaks: Floats, values: Floats) -> None:
     """Add the tie-breaks. A move that is ruled out keeps its value, capped just below the best."""
     for decision in range(len(first) - 1):
         best = -np.inf

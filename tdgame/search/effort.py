@@ -1,0 +1,55 @@
+"""How much search a move gets: a depth, a number of evaluations, or a time."""
+
+import math
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from tdgame.core.errors import InputError
+from tdgame.core.run import read_move_time
+from tdgame.core.settings import Settings, setting, whole
+
+MAX_DEPTH = 4  # backgammon then takes seconds a move
+
+
+def _seconds(value: Any) -> float:
+    try:
+        return read_move_time(value) if value != 0 else 0.0
+    except InputError:
+        raise ValueError("a time above zero, such as 50ms, 0.5s or 2m") from None
+
+
+@dataclass(frozen=True)
+class SearchOptions(Settings):
+    depth: int = setting(0, whole(0, MAX_DEPTH), "turns to look ahead")
+    nodes: int = setting(0, whole(0, 10**15), "positions to evaluate for a move")
+    time: float = setting(0.0, _seconds, "how long to think about a move")
+
+    def __post_init__(self) -> None:
+        if self.depth and (self.nodes or self.time):
+            raise InputError("A search has a depth, or else nodes or a time. Leave one out.")
+
+
+def has_budget(options: Any) -> bool:
+    """Say whether they ask for nodes or a time. A plugin's own options may have neither."""
+    return isinstance(options, SearchOptions) and bool(options.nodes or options.time)
+
+
+def looks_ahead(options: Any) -> bool:
+    return bool(getattr(options, "depth", 0)) or has_budget(options)
+
+
+class Allowance:
+    """What is left for one move. With both nodes and a time, the first to run out ends it."""
+
+    def __init__(self, options: SearchOptions) -> None:
+        self.nodes = options.nodes or math.inf
+        self._deadline = time.perf_counter() + (options.time or math.inf)
+
+    @property
+    def seconds(self) -> float:
+        return self._deadline - time.perf_counter()
+
+    @property
+    def is_spent(self) -> bool:
+        return self.nodes <= 0 or self.seconds <= 0
