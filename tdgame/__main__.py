@@ -1,10 +1,15 @@
 """The process of the `tdgame` command. Nothing slow is imported before Ctrl-C is provided for."""
 
+import atexit
+import gc
+
 from tdgame.cli.interrupts import exit_on_interrupt
 
 
 def run() -> None:
     exit_on_interrupt()
+    gc.set_threshold(100_000)  # Numba's import makes many objects and no garbage
+    atexit.register(gc.freeze)  # so that the exit does not walk them all again
     from tdgame.cli.main import main
     from tdgame.cli.streams import guarded_streams
 

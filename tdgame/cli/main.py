@@ -1,7 +1,5 @@
 """The `tdgame` command. It imports only the subcommand that runs."""
 
-import atexit
-import gc
 import importlib
 import io
 import logging
@@ -120,8 +118,6 @@ def main() -> None:
     or:          tdgame play backgammon --web
     """
     interrupts.raise_on_interrupt()  # the command's modules are imported by now
-    gc.set_threshold(100_000)  # Numba's import makes many objects and no garbage
-    atexit.register(gc.freeze)  # so that the exit does not walk them all again
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe's encoding may lack the checkers
     logger = logging.getLogger("tdgame")

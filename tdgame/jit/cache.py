@@ -11,16 +11,18 @@ import secrets
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba.core import serialize
+from llvmlite.binding import address_of_symbol
+from numba.core import entrypoints, serialize
 from numba.core.bytecode import FunctionIdentity
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 
-from tdgame.jit.dependencies import digest
+from tdgame.jit.dependencies import digest, note_globals
 
 T = TypeVar("T")
 _MOST_FILES = 2000  # about 100 MB; all of tdgame needs a few hundred
@@ -37,12 +39,21 @@ class Cache(NullCache):
         self._dispatcher = dispatcher
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Setting up Numba's compiler takes as long as all the rest of a short command, so first
+        # try without. Numba's extensions load with it, and can change the hash.
+        if (result := self._load(sig, target_context)) or entrypoints._already_initialized:
+            return result
         target_context.refresh()
+        return self._load(sig, target_context)
+
+    def _load(self, sig: Any, target_context: Any) -> Any:
         with suppress(Exception):  # a global may have no hash, and unpickling can fail in any way
             name = self._file_name(sig, target_context)
             for folder in _folders():
                 if payload := _read(folder / name):
-                    return CompileResult._rebuild(target_context, *pickle.loads(payload))
+                    symbols, reduced = pickle.loads(payload)
+                    _provide(symbols, target_context)
+                    return CompileResult._rebuild(target_context, *reduced)
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
@@ -50,7 +61,7 @@ class Cache(NullCache):
             return
         with suppress(Exception):
             name = self._file_name(sig, cres.target_context)
-            payload = serialize.dumps(cres._reduce())
+            payload = serialize.dumps((_symbols_needed(cres.library), cres._reduce()))
             for folder in _folders():
                 if _write(folder / name, payload):
                     return
@@ -58,6 +69,32 @@ class Cache(NullCache):
     def _file_name(self, signature: Any, target_context: Any) -> str:
         processor = target_context.codegen().magic_tuple()
         return f"{digest(self._dispatcher, signature, processor)}.nbc"
+
+
+class CalleeCache(NullCache):
+    """A callee is stored inside its callers, whose hashes must know what it was compiled with."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        self._dispatcher = dispatcher
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        with suppress(Exception):
+            note_globals(self._dispatcher)
+
+
+def _symbols_needed(library: Any) -> list[str]:
+    module = library._final_module
+    names = (
+        one.name for one in (*module.functions, *module.global_variables) if one.is_declaration
+    )
+    return [name for name in names if not name.startswith("llvm.")]
+
+
+def _provide(symbols: list[str], target_context: Any) -> None:
+    """Set up as much of Numba as it takes to define these: its allocator, or else everything."""
+    for set_up in partial(rtsys.initialize, target_context), target_context.refresh:
+        if not all(map(address_of_symbol, symbols)):
+            set_up()
 
 
 def remembered(key: str, make: Callable[[], T]) -> T:

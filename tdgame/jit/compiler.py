@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numba
@@ -11,11 +12,13 @@ from numba.core.registry import CPUDispatcher
 from numba.core.types.function_type import CompileResultWAP
 from numba.extending import is_jitted, register_jitable
 
-from tdgame.jit.cache import Cache
+from tdgame.jit.cache import Cache, CalleeCache
+from tdgame.jit.linking import PartCompiler, ProgramCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 _CONFIG: Any = numba.config  # its names are made at run time
 _WANTS_PYTHON = bool(_CONFIG.DISABLE_JIT)
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "boundscheck": None}
 
 
 def compiled(function: F, **options: Any) -> F:
@@ -24,12 +27,9 @@ def compiled(function: F, **options: Any) -> F:
     `options` are those of `numba.njit`. NUMBA_DISABLE_JIT leaves a user's function in Python, for
     a debugger. It cannot do that to tdgame's own, which use machine instructions.
     """
-    if _WANTS_PYTHON and not function.__module__.startswith("tdgame."):
+    if _WANTS_PYTHON and not _is_own(function):
         return function
-    usual = {"nopython": True, "nogil": True, "error_model": "numpy", "boundscheck": None}
-    dispatcher: Any = _Dispatcher(function, targetoptions=usual | options)
-    dispatcher._cache = Cache(dispatcher)
-    return cast(F, dispatcher)
+    return cast(F, _Dispatcher(function, targetoptions=_OPTIONS | options))
 
 
 def kernel(function: F) -> F:
@@ -39,7 +39,10 @@ def kernel(function: F) -> F:
     array. It may slice arrays and fill a slice with a number, but not assign an array to one.
     """
     fastmath = {"reassoc", "contract", "nsz", "arcp"}  # sums may vectorise; NaN and ∞ stay real
-    return compiled(function, _nrt=False, fastmath=fastmath)
+    options = {"_nrt": False, "fastmath": fastmath}
+    if not _is_own(function):  # it may use any part of Numba, such as mutual recursion
+        return compiled(function, **options)
+    return cast(F, _Kernel(function, None, _OPTIONS | options, ProgramCompiler))
 
 
 def inlined(function: F) -> F:
@@ -76,7 +79,18 @@ class Pointer(types.WrapperAddressProtocol):
         return self._compiled.signature()
 
 
+def _is_own(function: Callable[..., Any]) -> bool:
+    return function.__module__.startswith("tdgame.")
+
+
 class _Dispatcher(CPUDispatcher):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._cache = Cache(self)
+
+    def _compilation_chain_init_hook(self) -> None:
+        """Numba would search all packages for its extensions. The cache does, if it has to."""
+
     def compile(self, sig: Any) -> Any:
         """Numba's own library functions obey NUMBA_DISABLE_JIT too, so lift it meanwhile."""
         with global_compiler_lock:
@@ -85,6 +99,31 @@ class _Dispatcher(CPUDispatcher):
                 return super().compile(sig)
             finally:
                 _CONFIG.DISABLE_JIT = disabled
+
+
+class _Kernel(_Dispatcher):
+    """One of tdgame's own kernels. Python calls it, and compiled code calls its `_Callee`."""
+
+    @cached_property
+    def _callee(self) -> Any:
+        return _Callee(self)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self._callee)
+
+
+class _Callee(_Dispatcher):
+    def __init__(self, kernel: _Kernel) -> None:
+        super().__init__(kernel.py_func, None, kernel.targetoptions, PartCompiler)
+        self._cache = CalleeCache(kernel)
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Numba would compile `f(0)` and `f(1)` apart, though LLVM folds the constants anyway."""
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+    def add_overload(self, cres: Any) -> None:
+        self.overloads[tuple(cres.signature.args)] = cres
 
 
 class _CompileNotice(event.Listener):

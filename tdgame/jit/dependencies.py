@@ -18,12 +18,14 @@ from weakref import WeakKeyDictionary
 import llvmlite
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core.extending import _Intrinsic, is_jitted
 from numba.core.typing.templates import builtin_registry
 
 # Their versions stand for their contents.
 _LIBRARIES = {"numpy", "numba", "llvmlite", *sys.stdlib_module_names}
 _HARMLESS_SETTINGS = {"NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_DISABLE_JIT"}
+_FORMAT = 2  # of the files, and of the way that this package compiles
 _RAISE = dis.opmap["RAISE_VARARGS"]
 
 # A function keeps the globals that it was compiled with, even if the program changes them later.
@@ -36,12 +38,17 @@ def digest(dispatcher: Any, signature: Any, processor: Any) -> str:
     parts = [_compiler(), processor, str(signature), *map(_field_names, arguments)]
     functions = [dispatcher]
     for function in functions:  # grows as callees are found
-        description = _Description(function)
-        if function is dispatcher:
-            _compiled_with.setdefault(function, set()).add(description.text)
+        description = note_globals(function) if function is dispatcher else _Description(function)
         parts.append(sorted({description.text, *_compiled_with.get(function, ())}))
         functions += [callee for callee in description.callees if callee not in functions]
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def note_globals(dispatcher: Any) -> "_Description":
+    """Record what the function reads now, as it is about to be compiled."""
+    description = _Description(dispatcher)
+    _compiled_with.setdefault(dispatcher, set()).add(description.text)
+    return description
 
 
 class _Description:
@@ -80,6 +87,8 @@ class _Description:
         if isinstance(value, np.ndarray):
             content = hashlib.sha256(value.tobytes()).hexdigest()
             return f"{value.dtype}{value.shape}{value.strides}{content}"
+        if isinstance(value, ir.Type):  # its pickle changes once it has been printed
+            return str(value)
         if isinstance(value, ModuleType | type | FunctionType | _Intrinsic) or is_jitted(value):
             return self._describe_definition(value)
         return repr(pickle.dumps(value))
@@ -144,4 +153,5 @@ def _field_names(kind: Any) -> list[Any]:
 def _compiler() -> list[Any]:
     names = {name for name in os.environ if name.startswith("NUMBA_")} - _HARMLESS_SETTINGS
     settings = sorted((name, os.environ[name]) for name in names)
-    return [sys.version, numba.__version__, llvmlite.__version__, np.__version__, settings]
+    versions = [_FORMAT, sys.version, numba.__version__, llvmlite.__version__, np.__version__]
+    return [*versions, settings]

@@ -119,3 +119,35 @@ def test_turning_numba_off_leaves_a_users_kernel_in_python_and_the_rest_working(
     hint = 'print(tdgame.hint("connect-four", "121212").moves[0].move)'
     off = {"NUMBA_DISABLE_JIT": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     assert python(OWN_KERNEL + hint, **off) == ["42", "False", "1"]
+
+
+RUN_CACHED = """
+import sys
+import numba, numpy as np, tdgame
+from tdgame.jit.compiler import compiled
+
+plain = tdgame.kernel(lambda x: 2 * x)
+allocates = compiled(lambda n: len(np.empty(n)))
+hashes = compiled(lambda text: hash(text) != 0)  # Numba defines the secret of hashes late
+for function, argument in (plain, 21), (allocates, 3), (hashes, "a"):
+    print(function(argument), bool(function.stats.cache_hits), "numba.np.linalg" in sys.modules)
+"""
+
+
+@pytest.mark.slow
+def test_cached_code_sets_up_only_as_much_of_numba_as_it_needs(tmp_path):
+    first, second = (python(RUN_CACHED, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
+    assert first[::3] == second[::3] == ["42", "3", "True"]
+    assert (first[1::3], second[1::3]) == (["False"] * 3, ["True"] * 3)
+    assert (first[2::3], second[2::3]) == (["True"] * 3, ["False"] * 3)
+
+
+@pytest.mark.slow
+def test_a_second_hint_starts_without_numbas_compiler():
+    script = """
+import sys, tdgame
+tdgame.hint("backgammon", "4HPwATDgc/ABMA 31")
+print("numba.np.linalg" in sys.modules)
+"""
+    python(script)
+    assert python(script) == ["False"]
