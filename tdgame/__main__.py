@@ -2,13 +2,16 @@
 
 import atexit
 import gc
+import os
 
 from tdgame.cli.interrupts import exit_on_interrupt
 
 
 def run() -> None:
     exit_on_interrupt()
-    gc.set_threshold(100_000)  # Numba's import makes many objects and no garbage
+    # Otherwise each of NumPy's threads spins for 0.1 s as it starts, and delays the imports.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    gc.set_threshold(400_000)  # Numba's import makes many objects and no garbage
     atexit.register(gc.freeze)  # so that the exit does not walk them all again
     from tdgame.cli.main import main
     from tdgame.cli.streams import guarded_streams

@@ -10,6 +10,7 @@ from typing import Any
 from tdgame.api.show import summary
 from tdgame.core.agent import Learner
 from tdgame.core.errors import InputError
+from tdgame.core.options import Options
 from tdgame.plugins import registry
 from tdgame.plugins.tracebacks import one_line
 from tdgame.storage import store
@@ -61,8 +62,8 @@ def _items(group: str, describe: Callable[[str], Item]) -> list[Item]:
 
 
 def _game(name: str) -> Item:
-    game = registry.find_game(name, validated=False)
-    return Item(name, _first_line(game), options=dict(game.defaults))
+    kind = registry.game_class(name)  # building a Board would compile it
+    return Item(name, _first_line(kind), options=Options.of_call(kind, (), {}).defaults_as_json())
 
 
 def _agent(name: str) -> Item:

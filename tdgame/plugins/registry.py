@@ -33,12 +33,16 @@ def is_file(name: str) -> bool:
     return name.strip().lower().endswith(".py")
 
 
+def game_class(name: str) -> Any:
+    return _find(name.strip(), GAMES, "game", (Board, Game))
+
+
 def find_game(
     name: str, options: Mapping[str, Any] | None = None, *, validated: bool = True
 ) -> Game:
     """Find a game. A plugin must first pass a brief check, before compiled code trusts it."""
     source = name.strip() if is_file(name) else name.strip().lower()
-    kind = _find(name.strip(), GAMES, "game", (Board, Game))
+    kind = game_class(name)
     chosen = Options.check(source, options or {}, kind)
     key = kind, source, repr(chosen.as_json())
     if (game := _games.get(key)) is None or not chosen.are_json:

@@ -19,8 +19,8 @@ from tdgame.core.arrays import Ints
 from tdgame.core.game import Game
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
-from tdgame.search.evaluator import Evaluator
 from tdgame.search.effort import MAX_DEPTH
+from tdgame.search.evaluator import Evaluator
 from tdgame.search.simulate import fair_dice, from_start, simulate
 
 P = TypeVar("P", bound=Player)
