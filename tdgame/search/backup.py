@@ -45,10 +45,17 @@ def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
             best, best_value = edge.child, value
         if is_settled:
             continue
-        weight += edge.visits
+        w = edge.visits - _F(1) + T[7] * edge.prior + _F(1e-6)
+        weight += w
         for k in range(len(estimate)):
-            estimate[k] += edge.visits * estimates[edge.child, k]
-        urgency = value + bonus * edge.prior / edge.visits
+            estimate[k] += w * estimates[edge.child, k]
+        spread = _F(1)
+        if T[4]:
+            spread = np.sqrt(_F(1) + T[4] - value * value)
+        if T[5]:
+            urgency = value + spread * T[0] * (edge.prior + T[3]) * np.sqrt(np.log(visits) / edge.visits)
+        else:
+            urgency = value + spread * bonus * (edge.prior + T[3]) / edge.visits
         if urgency > most_urgent:
             node.choice, most_urgent = node.first + i, urgency
 
@@ -57,10 +64,10 @@ def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
         graph.nodes[best].is_settled
         or value_of(graph, stakes, parent, node.seat) < secured * weight
     )
-    share = _F(0) if is_exact else T[1]
+    share = _F(0) if is_exact else T[1] * (_F(1) - T[6]/(_F(1)+_F(30)/visits))
     for k in range(len(estimate)):
         estimate[k] = (_F(1) - share) * estimates[best, k] + share * estimate[k] / max(
-            weight, _F(1)
+            weight, _F(1e-9)
         )
 
 

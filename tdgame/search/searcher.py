@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _SLICE = 0.01  # seconds
 _FIRST_ROOM, _GROWTH = 1 << 16, 4  # nodes
 _ROUNDING = 1e-5
-TUNING = np.array([1.0, 0.5, 0.3, 0, 0, 0, 0, 0], np.float32)
+TUNING = np.array([1.0, 0.5, 0.3, 0, 0, 0, 0, 1], np.float32)
 
 
 class CompiledForm(NamedTuple):
