@@ -9,7 +9,8 @@ import numpy as np
 from tdgame.core.arrays import Floats, Ints, States, Tensors
 from tdgame.core.errors import InputError
 from tdgame.jit.compiler import kernel
-from tdgame.jit.index import StateIndex
+from tdgame.jit.index import Finder, StateIndex, find_one
+from tdgame.search.searcher import CompiledForm
 from tdgame.storage.model import Model
 
 MAX_STATES = 20_000_000  # about 2 GiB
@@ -27,6 +28,9 @@ class Table:
 
     def chances(self, states: States) -> Floats:
         return self._chances.take(self._index.find(states), axis=0)
+
+    def compiled_form(self) -> CompiledForm:
+        return CompiledForm(_look_up, self._chances, self._index.finder())
 
     def update(self, states: States, targets: Floats, alpha: float) -> None:
         """Move each state's estimate towards its target, in turn."""
@@ -58,6 +62,14 @@ class Table:
             self._chances = np.pad(self._chances, ((0, more), (0, 0)), "edge")
             self._visits = np.pad(self._visits, (0, more))
         return rows
+
+
+@kernel
+def _look_up(V: Floats, states: States, index: Finder, out: Floats) -> None:
+    for i in range(len(states)):
+        s = find_one(index, states, i)
+        for k in range(V.shape[1]):
+            out[i, k] = V[s, k]
 
 
 @kernel

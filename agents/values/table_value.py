@@ -6,6 +6,7 @@ import numpy as np
 
 from tdgame.core.arrays import Floats, States, Tensors
 from tdgame.core.game import Game
+from tdgame.search.searcher import CompiledForm
 
 from .table import Table
 from .value_function import Minibatch, Samples, ValueFunction
@@ -20,6 +21,9 @@ class TableValue(ValueFunction):
 
     def chances(self, states: States) -> Floats:
         return self.table.chances(states)
+
+    def compiled_form(self) -> CompiledForm:
+        return self.table.compiled_form()
 
     def gradient(self, samples: Samples, minibatch: Minibatch, rng: np.random.Generator) -> Samples:
         """∇V(s) is 1 for the state's own entry and 0 for all others, so the samples say it all."""

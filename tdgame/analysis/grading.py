@@ -13,7 +13,7 @@ from tdgame.cube.players import cubeful
 from tdgame.cube.table import Cubes
 from tdgame.search.evaluator import Evaluator
 from tdgame.search.ranking import Ranking, rank, with_played
-from tdgame.session.depth import at_depth
+from tdgame.session.default_search import at_depth
 from tdgame.session.doubling import NO_DOUBLE, CubeAction
 from tdgame.session.ply import Decision, Ply
 from tdgame.session.tutor import Verdict, cube_ranking, grade, scorer
@@ -71,7 +71,7 @@ def _search_rivals(player: Player, rankings: dict[Ply, Ranking]) -> dict[Ply, Ra
 
 
 def _with_rivals(ply: Ply, ranking: Ranking) -> Ints:
-    order, values, _ = ranking
+    order, values, *_ = ranking
     rivals = order[order != ply.row][:_RIVALS]
     return np.append(ply.row, rivals[values[rivals] >= values[order[0]] - _MOVE_MARGINS[1]])
 
@@ -96,7 +96,7 @@ def _roll_values(player: Player, decisions: Sequence[Decision]) -> Floats:
     if (cubes := _cubes(decisions)) is not None:
         return cubeful(quick).roll_values(states, cubes)
     moves = player.game.rules.expand_all_rolls(states)
-    order, values, _ = rank(quick, moves)
+    order, values, *_ = rank(quick, moves)
     return values[order[moves.first[:-1]]].reshape(len(states), -1)
 
 
@@ -106,7 +106,8 @@ def _rank_moves(player: Player, plies: Sequence[Ply]) -> dict[Ply, Ranking]:
     moves, cubes = _expand(plies)
     played: Ints = moves.first[:-1] + np.array([ply.row for ply in plies], np.int64)
     score = scorer(player, cubes)
-    order, values, chances = with_played(player, moves, rank(player, moves, score), played, score)
+    ranking = rank(player, moves, score)
+    order, values, chances, _ = with_played(player, moves, ranking, played, score)
     return {
         ply: Ranking(order[a:b] - a, values[a:b], None if chances is None else chances[a:b])
         for ply, a, b in zip(plies, moves.first, moves.first[1:], strict=False)

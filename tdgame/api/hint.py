@@ -24,17 +24,24 @@ from tdgame.lookup.agents import AgentLike, default_agent, load
 from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_game
 from tdgame.plugins.tracebacks import blame
+from tdgame.search.effort import has_budget
+from tdgame.search.proof import Proof
 from tdgame.search.ranking import rank
-from tdgame.session.depth import as_adviser
+from tdgame.session.default_search import as_adviser
 
 _BATCH = 256  # positions ranked at once
+_SEARCHED = 8  # the same with nodes or a time, where a batch gains little and delays the answers
 
 
-class RankedMove(NamedTuple):
+class _MoveFields(NamedTuple):
     move: str
     after: str  # a position, with the next player on roll
     value: float  # the mover's expected points; with a cube, its normalised equity
     outcomes: dict[str, float]  # the mover's chances; empty if the agent knows only values
+
+
+class RankedMove(_MoveFields):
+    proven: Proof | None = None  # the result, if a search has proven it
 
 
 @dataclass(frozen=True)
@@ -48,14 +55,18 @@ class Hint:
     rows: list[tuple[Any, ...]] = field(repr=False)  # move, after, value, and each chance
     stakes: Cube | None = None  # the cube and the score that the advice follows
     cube: CubeDecision | None = None  # in place of moves, if there is a cube and no roll
+    proofs: list[Proof | None] | None = field(default=None, repr=False)  # one for each row
 
     @property
     def moves(self) -> list[RankedMove]:
         """Every legal move, the best first."""
-        return [
+        moves = [
             RankedMove(move, after, value, dict(zip(self.outcomes, chances, strict=True)))
             for move, after, value, *chances in self.rows
         ]
+        for move, proof in zip(moves, self.proofs or (), strict=False):
+            move.proven = proof
+        return moves
 
     def as_json(self) -> dict[str, Any]:
         result: dict[str, Any] = json.loads(self.as_line())
@@ -64,10 +75,12 @@ class Hint:
     def as_line(self) -> str:
         """Write the JSON from a template, which is three times as fast as building it first."""
         template, quoted = _template(self.outcomes), json.encoder.encode_basestring_ascii
-        moves = ", ".join([template % (quoted(r[0]), quoted(r[1]), *r[2:]) for r in self.rows])
+        moves = [template % (quoted(r[0]), quoted(r[1]), *r[2:]) for r in self.rows]
+        for row, proof in enumerate(self.proofs or ()):
+            moves[row] = f'{moves[row][:-1]}, "proven": {json.dumps(proof and proof.as_json())}}}'
         head = {"position": self.position, "roll": self.roll, "agent": self.agent}
         more = {"notes": self.notes} | ({"cube": self.cube.as_json()} if self.cube else {})
-        return f'{json.dumps(head | more)[:-1]}, "moves": [{moves}]}}'
+        return f'{json.dumps(head | more)[:-1]}, "moves": [{", ".join(moves)}]}}'
 
 
 def hint(
@@ -129,7 +142,8 @@ class Adviser:
 
     def stream(self, lines: Iterable[str]) -> Iterator[Hint | InputError]:
         questions = (line for line in lines if line.strip() and not line.lstrip().startswith("# "))
-        while batch := list(islice(questions, _BATCH)):
+        size = _SEARCHED if has_budget(self.player.options) else _BATCH
+        while batch := list(islice(questions, size)):
             yield from self.answer(batch)
 
     def answer(self, lines: Sequence[str], roll: int | None = None) -> list[Hint | InputError]:
@@ -184,7 +198,7 @@ class Adviser:
         moves = game.rules.expand(states, np.array(rolls))
         cubes = [one.cube for one in asked if one.cube]
         scorer = cubeful(self.player).scorer(Cubes.of(game, cubes)) if cubes else None
-        order, values, chances = rank(self.player, moves, scorer)
+        order, values, chances, proofs = rank(self.player, moves, scorer)
         figures = np.column_stack([values] if chances is None else [values, chances]).astype(float)
         after, figures = moves.after[order], figures[order].round(6)
         figures[:, 0] = figures[:, 0].round(5) + 0.0  # without the sign of a −0
@@ -197,9 +211,9 @@ class Adviser:
             names = notation.write_moves(one.state, roll, after[start:end])
             rows = list(zip(names, *(column[start:end] for column in columns), strict=True))
             rolled = game.rolls[roll].name if game.has_dice else None
-            yield Hint(
-                name, rolled, self.player.name, one.notes, one.state, outcomes, rows, one.cube
-            )
+            proven = proofs and [proofs[row] for row in order[start:end]]
+            head = name, rolled, self.player.name, one.notes, one.state
+            yield Hint(*head, outcomes, rows, one.cube, proofs=proven)
 
     def _judge(self, asked: Sequence[Position]) -> Iterator[Hint]:
         states = np.array([one.state for one in asked])

@@ -12,7 +12,7 @@ from tdgame.lookup.agents import AgentLike, default_agent, load
 from tdgame.lookup.models import find_task_for
 from tdgame.plugins import registry
 from tdgame.search.evaluator import Evaluator
-from tdgame.session.depth import as_adviser, at_default_depth
+from tdgame.session.default_search import as_adviser, with_default_search
 from tdgame.session.levels import LEVELS, Fallible
 from tdgame.session.recording import Recorder
 from tdgame.session.session import Score, Session
@@ -85,7 +85,7 @@ def find_opponent(game: Game, agent: AgentLike | None = None, level: str | None 
     player = load(agent, game)
     if not isinstance(player, Player):
         raise InputError(f"{player.name} does not play by {game.name}'s rules. Choose another.")
-    return at_default_depth(player)
+    return with_default_search(player)
 
 
 def find_tutor(opponent: Player) -> Tutor | None:
@@ -102,7 +102,7 @@ def _at_level(game: Game, level: str) -> Player:
     evaluator = load(default_agent(game, advice=True), game)
     if not isinstance(evaluator, Evaluator):
         raise InputError(f"Levels need a model of values. Make one with: {game.command('train')}")
-    return Fallible(evaluator, name) if LEVELS[name] else at_default_depth(evaluator)
+    return Fallible(evaluator, name) if LEVELS[name] else with_default_search(evaluator)
 
 
 def _if_present(game: Game, name: str) -> str | None:

@@ -29,7 +29,7 @@ from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_game
 from tdgame.parallel.pool import count_workers
 from tdgame.search.ranking import rank
-from tdgame.session.depth import at_default_depth
+from tdgame.session.default_search import with_default_search
 
 DEFAULT_GAMES, FEWEST_GAMES = 360, 10
 _CANDIDATES, _WITHIN = 5, 0.15  # moves that are played out by default, and how near the best
@@ -158,10 +158,10 @@ def _moves(
 
 def _candidates(player: Player, moves: Moves, cubes: Cubes | None, count: int | None) -> Ints:
     """Return the rows of the moves that a search likes best, or of all if it has no opinion."""
-    judge = at_default_depth(player)
+    judge = with_default_search(player)
     if type(player).score is Player.score or (cubes and not cubeful(judge).judges):
         return np.arange(len(moves.after))[:count]
-    order, values, _ = rank(judge, moves, cubeful(judge).scorer(cubes) if cubes else None)
+    order, values, *_ = rank(judge, moves, cubeful(judge).scorer(cubes) if cubes else None)
     near = int((values >= values.max() - _WITHIN).sum()) if player.game.players > 1 else len(order)
     return order[: count or max(2, min(near, _CANDIDATES))]
 

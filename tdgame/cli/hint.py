@@ -21,7 +21,7 @@ _SHOWN = 10  # moves, unless all are asked for
 @click.argument("game")
 @click.argument("position", nargs=-1, required=True)
 @click.option("--roll", metavar="31", help="The dice, if the game has any.")
-@click.option("--agent", metavar="AGENT", help="Such as trained, or pretrained:depth=2.")
+@click.option("--agent", metavar="AGENT", help="Such as trained, or pretrained:time=1s.")
 @click.option("--all", "everything", is_flag=True, help=f"List more than the best {_SHOWN} moves.")
 @shared.environment
 @shared.as_json
@@ -77,9 +77,12 @@ def _show(game: Game, advice: Hint, count: int) -> None:
     moves = advice.moves
     ranking = table("move", "value", *(name.replace(" ", "\n") for name in advice.outcomes))
     ranking.collapse_padding, ranking.columns[0].no_wrap = True, True
+    if has_proofs := any(move.proven for move in moves[:count]):
+        ranking.add_column("proven", justify="left", no_wrap=True)
     for place, move in enumerate(moves[:count]):
-        chances = (f"{chance:.1%}" for chance in move.outcomes.values())
-        ranking.add_row(move.move, f"{move.value:+z.3f}", *chances, style="" if place else "bold")
+        cells = [f"{chance:.1%}" for chance in move.outcomes.values()]
+        cells += [str(move.proven or "")] * has_proofs
+        ranking.add_row(move.move, f"{move.value:+z.3f}", *cells, style="" if place else "bold")
     print_table(ranking)
     if len(moves) > count:
         results.print(f"See all {len(moves):,} moves with --all.", style="dim")

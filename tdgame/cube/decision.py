@@ -1,6 +1,6 @@
 """A cube decision: to double or not, and to take or pass."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,6 +66,10 @@ class CubeDecisions:
         cls, no_double: Floats, double_take: Floats, may_double: Bools, chances: Floats | None
     ) -> "CubeDecisions":
         return cls(no_double, np.where(may_double, double_take, no_double), may_double, chances)
+
+    @classmethod
+    def joined(cls, parts: "list[CubeDecisions]") -> "CubeDecisions":
+        return cls(*map(np.concatenate, zip(*map(astuple, parts), strict=True)))
 
     @property
     def double_pass(self) -> Floats:

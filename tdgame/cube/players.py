@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Protocol, runtime_checkable
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -15,8 +17,13 @@ from tdgame.cube.payoffs import CubePayoffs
 from tdgame.cube.rules import Cube
 from tdgame.cube.table import Cubes
 from tdgame.search import expectimax
+from tdgame.search.deepening import deepened
+from tdgame.search.effort import has_budget
 from tdgame.search.evaluator import Evaluator
+from tdgame.search.proof import joined
 from tdgame.search.ranking import Scorer
+
+T = TypeVar("T")
 
 
 class CubePlayer:
@@ -106,6 +113,32 @@ class SearchingCubePlayer(CubePlayer):
         return estimates[:, len(self.game.outcomes)].reshape(-1, rolls)
 
 
+class _DeepeningCubePlayer(SearchingCubePlayer):
+    """Spends the player's nodes or time on each decision in turn."""
+
+    def score(self, moves: Moves, cubes: Cubes) -> Scores:
+        return joined(self._each(SearchingCubePlayer.score, moves.each(), cubes))
+
+    def decide(self, states: States, cubes: Cubes) -> CubeDecisions:
+        found = self._each(SearchingCubePlayer.decide, states[:, np.newaxis], cubes)
+        return CubeDecisions.joined(found) if found else super().decide(states, cubes)
+
+    def choose(self, moves: Moves, cubes: Cubes, rng: np.random.Generator) -> Ints:
+        def choose(player: SearchingCubePlayer, one: Moves, cube: Cubes) -> int:
+            return int(player.choose(one, cube, rng)[0]) if len(one.after) > 1 else 0
+
+        return moves.first[:-1] + np.array(self._each(choose, moves.each(), cubes), int)
+
+    def _each(self, ask: Callable[..., T], questions: Iterable[Any], cubes: Cubes) -> list[T]:
+        def search(question: Any, cube: Cubes, player: Evaluator, depth: int) -> T:
+            return ask(SearchingCubePlayer(player, depth), question, cube)
+
+        return [
+            deepened(self.player, partial(search, question, cubes.take(slice(i, i + 1))))
+            for i, question in enumerate(questions)
+        ]
+
+
 @runtime_checkable
 class _HasCubeLogic(Protocol):
     def cubeful(self) -> CubePlayer: ...
@@ -116,5 +149,5 @@ def cubeful(player: Player) -> CubePlayer:
     if isinstance(player, _HasCubeLogic):
         return player.cubeful()
     if isinstance(player, Evaluator) and player.knows_chances:
-        return SearchingCubePlayer(player)
+        return (_DeepeningCubePlayer if has_budget(player.options) else SearchingCubePlayer)(player)
     return CubePlayer(player)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,18 @@ MISSING = -1
 _CACHED = 1 << 18  # a table of this many states still fits the processor's cache
 _AHEAD = 256
 _SIDE_BY_SIDE = 256
+
+
+class Finder(NamedTuple):
+    """An index as `find_one` reads it, with room to work in for one thread."""
+
+    keys: Ints
+    slots: Ints
+    symmetries: Ints
+    image: States
+    key: Ints
+    key_cells: States  # the same memory
+    number: Ints
 
 
 class StateIndex:
@@ -41,6 +53,14 @@ class StateIndex:
     def find(self, states: States) -> Ints:
         """Return each state's number, or MISSING. Threads may share this, but not `add`."""
         return self._look_up(self._keys_of(states), add=False)
+
+    def finder(self) -> Finder:
+        """Return what a kernel needs to `find`, until the next `add`."""
+        image = np.zeros((1, self._size), np.int8)
+        key, number = _as_words(image), np.zeros(1, np.int32)
+        return Finder(
+            self._keys, self._slots, self._symmetries, image, key, key.view(np.int8), number
+        )
 
     def add(self, states: States) -> Ints:
         """Return each state's number, giving the next free one to each new state."""
@@ -72,6 +92,18 @@ def fingerprints(states: States) -> Ints:
     codes = np.empty(len(states), np.int64)
     _hash_all(_as_words(states), codes)
     return codes
+
+
+@kernel
+def find_one(index: Finder, states: States, row: int) -> int:
+    """Return the number of one of the states, or MISSING."""
+    for cell in range(states.shape[1]):
+        index.image[0, cell] = states[row, cell]
+    _keep_least_image(states[row : row + 1], index.symmetries, index.image)
+    for cell in range(states.shape[1]):
+        index.key_cells[0, cell] = index.image[0, cell]
+    _look_up(index.key, index.keys, index.slots, 0, False, index.number)
+    return int(index.number[0])
 
 
 def _as_words(states: States) -> Ints:

@@ -53,7 +53,9 @@ def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
         if T[4]:
             spread = np.sqrt(_F(1) + T[4] - value * value)
         if T[5]:
-            urgency = value + spread * T[0] * (edge.prior + T[3]) * np.sqrt(np.log(visits) / edge.visits)
+            urgency = value + spread * T[0] * (edge.prior + T[3]) * np.sqrt(
+                np.log(visits) / edge.visits
+            )
         else:
             urgency = value + spread * bonus * (edge.prior + T[3]) / edge.visits
         if urgency > most_urgent:
@@ -64,7 +66,7 @@ def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
         graph.nodes[best].is_settled
         or value_of(graph, stakes, parent, node.seat) < secured * weight
     )
-    share = _F(0) if is_exact else T[1] * (_F(1) - T[6]/(_F(1)+_F(30)/visits))
+    share = _F(0) if is_exact else T[1] * (_F(1) - T[6] / (_F(1) + _F(30) / visits))
     for k in range(len(estimate)):
         estimate[k] = (_F(1) - share) * estimates[best, k] + share * estimate[k] / max(
             weight, _F(1e-9)

@@ -24,7 +24,7 @@ class Proof(NamedTuple):
         return f"{verb} in {self.moves}" if self.moves else verb
 
     def as_json(self) -> dict[str, Any]:
-        return {"result": self.result, "moves": self.moves, "text": str(self)}
+        return {"result": self.result, "in": self.moves, "text": str(self)}
 
 
 class ProvenScores(Scores):

@@ -13,6 +13,7 @@ from tdgame.core.errors import InputError
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player, Scores
+from tdgame.search.proof import Proof, ProvenScores, preferences, proofs_of
 
 # Stands in for `player.score`, as under a cube. It is also told which decisions the moves are of.
 Scorer = Callable[[Moves, Ints], Scores]
@@ -22,6 +23,7 @@ class Ranking(NamedTuple):
     order: Ints  # the rows of each decision in turn, its best move first
     values: Floats  # by row, for the mover
     chances: Floats | None
+    proofs: list[Proof | None] | None = None  # by row, from a search that can prove results
 
 
 def rank(player: Player, moves: Moves, scorer: Scorer | None = None) -> Ranking:
@@ -33,7 +35,9 @@ def with_played(
     player: Player, moves: Moves, ranking: Ranking, played: Ints, scorer: Scorer | None = None
 ) -> Ranking:
     """Search the row played in each decision to the full depth, which it may not have had."""
-    decisions = np.flatnonzero(played != ranking.order[moves.first[:-1]])
+    proofs = ranking.proofs and ranking.proofs.copy()
+    is_open = [proofs is None or proofs[row] is None for row in played]
+    decisions = np.flatnonzero((played != ranking.order[moves.first[:-1]]) & is_open)
     if not len(rows := played[decisions]):
         return ranking
     deep = _score(player, moves.take(rows, np.arange(len(rows) + 1)), decisions, scorer)
@@ -42,7 +46,10 @@ def with_played(
     if chances is not None and deep.chances is not None:
         chances = chances.copy()
         chances[rows] = deep.chances
-    return _sorted(player, moves, Scores(values, chances))
+    if proofs:
+        for row, proof in zip(rows, proofs_of(deep) or (), strict=False):
+            proofs[row] = proof
+    return _sorted(player, moves, ProvenScores.of(values, chances, proofs))
 
 
 def _score(player: Player, moves: Moves, decisions: Ints, scorer: Scorer | None) -> Scores:
@@ -50,9 +57,8 @@ def _score(player: Player, moves: Moves, decisions: Ints, scorer: Scorer | None)
     values, chances = scores
     if not (np.isfinite(values).all() and (chances is None or np.isfinite(chances).all())):
         raise InputError(f"{player.name} gave a move a value that is not a number.")
-    return Scores(
-        np.asarray(values), None if chances is None else _possible(player.game, moves, chances)
-    )
+    chances = None if chances is None else _possible(player.game, moves, chances)
+    return ProvenScores.of(np.asarray(values), chances, proofs_of(scores))
 
 
 def _possible(game: Game, moves: Moves, chances: Floats) -> Floats:
@@ -67,7 +73,9 @@ def _possible(game: Game, moves: Moves, chances: Floats) -> Floats:
 
 
 def _sorted(player: Player, moves: Moves, scores: Scores) -> Ranking:
-    """Of equal moves, one that wins at once comes first, and one that loses at once last."""
+    """Of equal moves, the quickest win comes first, and the quickest loss last."""
     decision = np.arange(moves.decisions).repeat(np.diff(moves.first))
     at_once = np.where(moves.outcome == ONGOING, 0, player.game.points[moves.outcome])
-    return Ranking(np.lexsort((-at_once, -scores.values, decision)), *scores)
+    proofs = proofs_of(scores)
+    ties = (-at_once, -preferences(proofs)) if proofs else (-at_once,)
+    return Ranking(np.lexsort((*ties, -scores.values, decision)), *scores, proofs)

@@ -32,6 +32,7 @@ class Decision:
     cube: Cube | None = None  # with the score, as the player on roll sees them
     # Unless the person decides: how many seats after theirs the player who does sits.
     other_seat: int = field(default=1, kw_only=True)
+    turn: int = field(default=0, kw_only=True)  # the moves so far, which count towards `max_turns`
 
     def __str__(self) -> str:
         """`POSITION [ROLL]`, as `position` and `hint` read it."""

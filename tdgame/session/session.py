@@ -246,7 +246,8 @@ class Session:
         if roll is None:
             uniform = self._random(_DICE).random(1)
             roll = int(self.game.throw(uniform, opening, state[np.newaxis])[0])
-        return Decision(self.game, state, roll, seat == 0, cube, other_seat=seat or 1)
+        turn = self.record.turns
+        return Decision(self.game, state, roll, seat == 0, cube, other_seat=seat or 1, turn=turn)
 
     def _random(self, stream: int) -> np.random.Generator:
         """Chance depends only on the place in the series, so undoing never rerolls."""

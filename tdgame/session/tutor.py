@@ -13,6 +13,8 @@ from tdgame.core.player import Player
 from tdgame.cube.decision import CubeDecision, CubeDecisions
 from tdgame.cube.players import cubeful
 from tdgame.cube.table import Cubes
+from tdgame.search.evaluator import Evaluator
+from tdgame.search.proof import WIN, Proof
 from tdgame.search.ranking import Ranking, Scorer, rank, with_played
 from tdgame.search.simulate import score_scale
 
@@ -35,6 +37,7 @@ class RatedMove(NamedTuple):
     ply: Ply
     value: float
     chances: dict[str, float]  # by outcome; empty if the evaluator knows only values
+    proof: Proof | None = None
 
 
 class Verdict(NamedTuple):
@@ -103,11 +106,7 @@ class Tutor:
         if ply.row not in graded:
             ranking, played = self._ranking(decision), np.array([ply.row])
             graded[ply.row] = with_played(
-                self.evaluator,
-                decision.moves,
-                ranking,
-                played,
-                scorer(self.evaluator, decision.cubes),
+                self.evaluator, decision.moves, ranking, played, self._scorer(decision)
             )
         return grade(ply, graded[ply.row])
 
@@ -123,9 +122,20 @@ class Tutor:
                 self._rankings[decision] = cube_ranking(decision, self._decide(decision), 0)
             else:
                 self._rankings[decision] = rank(
-                    self.evaluator, decision.moves, scorer(self.evaluator, decision.cubes)
+                    self.evaluator, decision.moves, self._scorer(decision)
                 )
         return self._rankings[decision]
+
+    def _scorer(self, decision: Decision) -> Scorer | None:
+        """A win is proven only if it comes before the game is cut off."""
+        player, turns = self.evaluator, decision.game.max_turns - decision.turn
+        if (
+            decision.cube
+            or not isinstance(player, Evaluator)
+            or type(player).score is not Evaluator.score
+        ):
+            return scorer(player, decision.cubes)
+        return lambda moves, _: player.search(moves, turns)
 
 
 def scorer(player: Player, cubes: Cubes | None) -> Scorer | None:
@@ -162,7 +172,8 @@ def grade(ply: Ply, ranking: Ranking) -> Verdict:
             )
     best = _rated(decision, ranking, ranking.order[0])
     if (loss := best.value - played.value) < _NEGLIGIBLE:
-        return Verdict(played, played, 0.0, "best", spread)
+        is_slower = played.proof and played.proof.result == WIN and played.proof != best.proof
+        return Verdict(played, best if is_slower and best.proof else played, 0.0, "best", spread)
     steps = _LOSSES_WITH_DICE if decision.game.has_dice else _LOSSES_WITHOUT
     return Verdict(
         played,
@@ -197,4 +208,5 @@ def _avoided_loss(ply: Ply, ranking: Ranking) -> int | None:
 def _rated(decision: Decision, ranking: Ranking, row: int) -> RatedMove:
     chances = [] if ranking.chances is None else ranking.chances[row].tolist()
     by_name = dict(zip((outcome.name for outcome in decision.game.outcomes), chances, strict=False))
-    return RatedMove(decision.ply(int(row)), float(ranking.values[row]), by_name)
+    proof = ranking.proofs[row] if ranking.proofs else None
+    return RatedMove(decision.ply(int(row)), float(ranking.values[row]), by_name, proof)

@@ -9,7 +9,7 @@ from tdgame.session.doubling import CubeAction
 from tdgame.session.tutor import RatedMove, Review, Verdict
 
 from .sparkline import sparkline
-from .wording import describe_value, describe_verdict
+from .wording import describe_proof, describe_value, describe_verdict
 
 COLOURS = {"best": "green", "inaccuracy": "cyan", "mistake": "yellow", "blunder": "bold red"}
 _WIDTH = 48  # of the graph, so that it fits on one line
@@ -17,6 +17,8 @@ _WIDTH = 48  # of the graph, so that it fits on one line
 
 def chances(best: RatedMove) -> Text:
     """Sum up the prospects. A hint shows each outcome."""
+    if best.proof:
+        return Text(f"Your prospects: {describe_proof(best)}.", "dim")
     text = f"Your prospects: {describe_value(best.ply.decision.game, best.value)}"
     outcomes = best.ply.decision.game.outcomes if best.chances else ()
     for verb, sign in ("win", 1), ("draw", 0):
@@ -31,9 +33,12 @@ def hints(moves: list[RatedMove]) -> Table:
     measure = {1: "score", 2: "points"}.get(moves[0].ply.decision.game.players, "share")
     for header in measure, *moves[0].chances:
         table.add_column(header.replace(" ", "\n"), justify="right", no_wrap=True)
+    if has_proofs := any(move.proof for move in moves):
+        table.add_column("proven", no_wrap=True)
     for move in moves:
-        percentages = (f"{chance:6.1%}" for chance in move.chances.values())
-        table.add_row(move.ply.name, f"{move.value:+z.3f}", *percentages)
+        cells = [f"{chance:6.1%}" for chance in move.chances.values()]
+        cells += [str(move.proof or "")] * has_proofs
+        table.add_row(move.ply.name, f"{move.value:+z.3f}", *cells)
     return table
 
 

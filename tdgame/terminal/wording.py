@@ -6,20 +6,26 @@ from tdgame.core.game import Game
 from tdgame.core.player import Player
 from tdgame.core.transcript import PASS
 from tdgame.cube.rules import CENTRED, OWN, Cube
-from tdgame.session.depth import names_depth
+from tdgame.search.effort import has_budget
+from tdgame.search.proof import SCORE, WIN
+from tdgame.session.default_search import names_search
 from tdgame.session.doubling import CubeAction
 from tdgame.session.levels import Fallible
 from tdgame.session.record import CUT_OFF, GameRecord
 from tdgame.session.session import Score, Session
-from tdgame.session.tutor import ALLOWED_LOSS, MISSED_WIN, Verdict
+from tdgame.session.tutor import ALLOWED_LOSS, MISSED_WIN, RatedMove, Verdict
 
 
 def describe_player(player: Player) -> str:
-    """Name a player, with its level or the depth of its search."""
+    """Name a player, with its level or the size of its search."""
     if isinstance(player, Fallible):
         return f"{player.name} ({player.evaluator.name}, with errors)"
+    if names_search(player):
+        return player.name
+    if has_budget(player.options) and player.options.nodes:
+        return f"{player.name} ({player.options.nodes:,} nodes)"
     depth = getattr(player.options, "depth", 0)
-    return f"{player.name} (depth {depth})" if depth and not names_depth(player) else player.name
+    return f"{player.name} (depth {depth})" if depth else player.name
 
 
 def describe_result(session: Session, record: GameRecord) -> str:
@@ -78,6 +84,14 @@ def describe_value(game: Game, value: float) -> str:
     return f"a score of {value:.4g}" if game.players == 1 else f"{value:.1%} of the wins"
 
 
+def describe_proof(best: RatedMove) -> str:
+    """Say what a proof of the best move means for the position."""
+    assert best.proof
+    if best.proof.result == SCORE:
+        return f"exactly {best.value:g} with best play"
+    return f"a proven {best.proof.result}" + f" in {best.proof.moves}" * bool(best.proof.moves)
+
+
 def describe_score(score: Score, players: int = 2) -> str:
     if players == 1:
         return f"Total: {score.points:g} in {score.draws} game{'s' * (score.draws != 1)}."
@@ -90,15 +104,22 @@ def describe_score(score: Score, players: int = 2) -> str:
 def describe_verdict(verdict: Verdict) -> str:
     if not verdict.is_error and isinstance(verdict.played.ply, CubeAction):
         return "The right cube action."
+    best, played = verdict.best.ply.name, verdict.played
+    own, other = (
+        m.proof if m.proof and m.proof.result != SCORE else None for m in (played, verdict.best)
+    )
     if not verdict.is_error:
-        return "The only move." if verdict.grade == "forced" else "Best move."
-    best = verdict.best.ply.name
+        praise = "The only move" if verdict.grade == "forced" else "Best move"
+        if own is None or own.result != WIN or played.ply.outcome:
+            return f"{praise}."
+        return f"{praise}: it {own}." if own == other else f"It {own}, and {best} {other}."
     if verdict.reason == MISSED_WIN:
         return f"Blunder: {best} would have won at once."
     if verdict.reason == ALLOWED_LOSS:
-        loses = "loses" if verdict.played.ply.outcome else "lets your opponent win"
+        loses = "loses" if played.ply.outcome else "lets your opponent win"
         return f"Blunder: it {loses} at once. Best was {best}."
-    return f"{verdict.grade.capitalize()}: it costs {verdict.loss:.3f}. Best was {best}."
+    fault, merit = own or f"costs {verdict.loss:.3f}", f", which {other}" if other else ""
+    return f"{verdict.grade.capitalize()}: it {fault}. Best was {best}{merit}."
 
 
 def why_no_tutor(game: Game) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 from tdgame.api.rollout import DEFAULT_GAMES, rollout
 from tdgame.core.game import Game
 from tdgame.cube.players import cubeful
-from tdgame.session.depth import at_depth
+from tdgame.session.default_search import at_depth
 from tdgame.session.doubling import Doubling
 from tdgame.session.ply import Decision, Ply
 from tdgame.session.record import GameRecord
@@ -70,10 +70,12 @@ def verdict_view(verdict: Verdict) -> Json:
 
 
 def _prospects(rated: RatedMove) -> Json:
+    """A proof is always the mover's, and `player` says who that is."""
     decision = rated.ply.decision
+    proven = {"proven": rated.proof and rated.proof.as_json() | {"player": decision.seat}}
     if decision.game.players != 2:
-        return {"value": rated.value, "player": decision.seat}
+        return {"value": rated.value, "player": decision.seat} | proven
     if decision.yours:
-        return {"value": rated.value, "chances": rated.chances}
+        return {"value": rated.value, "chances": rated.chances} | proven
     chances = dict(zip(rated.chances, reversed(rated.chances.values()), strict=True))
-    return {"value": -rated.value, "chances": chances}
+    return {"value": -rated.value, "chances": chances} | proven

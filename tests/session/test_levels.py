@@ -32,7 +32,7 @@ def test_even_a_beginner_takes_a_win_on_the_spot():
 
 
 @pytest.mark.parametrize(
-    ("game", "depth"), [("connect-four", 4), ("nannon", 4), ("hypergammon", 2), ("backgammon", 2)]
+    ("game", "depth"), [("connect-four", 0), ("nannon", 4), ("hypergammon", 2), ("backgammon", 2)]
 )
 def test_the_depth_follows_from_the_size_of_the_game(game, depth):
     agent = tdgame.load("pretrained", game)

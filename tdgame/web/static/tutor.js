@@ -14,7 +14,18 @@ export const badge = (grade) =>
 export const worth = (value, players) =>
   players === 1 ? value.toFixed(2) : players > 2 ? percent(value) : signed(value);
 
-// `rated` has a `value`, and between two players perhaps `chances`.
+// A proof is its mover's. Between two players it is told from the first one's side.
+function proofText({ result, in: moves, player }, players) {
+  if (result === "score") return "Exact score ";
+  if (result === "draw") return "Proven draw";
+  const turned = players.length === 2 && player === 1,
+    wins = (result === "win") !== turned,
+    { name, isYou } = players[turned ? 0 : player];
+  const claim = isYou ? `You ${wins ? "win" : "lose"}` : `${name} ${wins ? "wins" : "loses"}`;
+  return moves ? `${claim} in ${moves}` : claim;
+}
+
+// `rated` has a `value`, perhaps a result that is `proven`, and between two players `chances`.
 export function showChances(advice, rated, players) {
   const host = $("#chances");
   host.hidden = !rated;
@@ -31,6 +42,7 @@ export function showChances(advice, rated, players) {
         { points: -1, chance: 1 - lead },
       ];
   const figure = html("b", {}, worth(rated.value, count));
+  const proof = rated.proven && proofText(rated.proven, players);
   const tone = ({ points }) =>
     `${["loss", "draw", "win"][Math.sign(points) + 1]} by-${Math.min(3, Math.ceil(Math.abs(points)))}`;
   const total = (sign) =>
@@ -52,9 +64,11 @@ export function showChances(advice, rated, players) {
   const [summary, bar, legend] = host.children;
   replace(
     summary,
+    proof && count > 1 && html("span", {}, html("b", {}, proof)),
     known &&
+      !proof &&
       html("span", {}, isYou ? "You win " : `${name} wins `, html("b", {}, percent(total(1)))),
-    count === 1 && html("span", {}, "Expected score ", figure),
+    count === 1 && html("span", {}, proof || "Expected score ", figure),
     count === 2 && html("span", {}, figure, ` ${unit}`),
     count > 2 && html("span", {}, `${isYou ? "Your" : `${name}'s`} share of the wins `, figure),
   );
@@ -101,7 +115,7 @@ export function showVerdict(verdict, ply, players, look) {
 
 export function showHints(hints, players, preview, play) {
   update($("#hints"), hints, () =>
-    hints?.map(({ ply, worth: value }, rank) =>
+    hints?.map(({ ply, worth: value, proven }, rank) =>
       html(
         "li",
         // Not `pointerenter`, which also fires when the list opens under a resting pointer.
@@ -110,7 +124,11 @@ export function showHints(hints, players, preview, play) {
           "button",
           { class: "line", onclick: () => preview(rank) },
           html("b", {}, ply.name),
-          html("span", { class: "figure" }, worth(value, players)),
+          html(
+            "span",
+            { class: "figure" },
+            proven && players > 1 ? proven.text : worth(value, players),
+          ),
         ),
         play &&
           html(
