@@ -20,6 +20,7 @@ intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrin
 
 LANES = 16  # floats in a cache line; the rows that `add_rows` sums are a multiple of this wide
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
+_HAS_AVX_512 = bool(binding.get_host_cpu_features().get("avx512f"))
 
 
 def aligned(*shape: int) -> Floats:
@@ -185,7 +186,7 @@ def _row_adder(lanes: int) -> Any:
 
 
 # Without AVX-512, the sums of 128 columns would overflow the registers.
-_WIDEST = 128 if binding.get_host_cpu_features().get("avx512f") else 64
+_WIDEST = 128 if _HAS_AVX_512 else 64
 _add_widest, _add_64, _add_32, _add_16 = (_row_adder(lanes) for lanes in (_WIDEST, 64, 32, 16))
 
 
@@ -206,10 +207,37 @@ def add_rows(out: Floats, start: Floats, matrix: Floats, rows: Ints, scales: Flo
         _add_16(out, start, matrix, rows, scales, column)
 
 
+@intrinsic
+def _list_16_positives(_: Any, values: Any, rows: Any, scales: Any, at: Any, count: Any) -> Any:
+    """Append the positives among 16 values from `at`, and anything after them. Count them."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        given = builder.load(_vector_at(context, builder, values, args[0], args[3], LANES), align=4)
+        is_positive = builder.fcmp_ordered(">", given, given.type(None))
+        offset = _splat(builder, builder.trunc(args[3], _I32), LANES)
+        indices = builder.add(offset, offset.type(list(range(LANES))))
+        for vector, suffix, place in (indices, "i32", 1), (given, "f32", 2):
+            kind = ir.FunctionType(vector.type, [vector.type, is_positive.type, vector.type])
+            name = f"llvm.experimental.vector.compress.v{LANES}{suffix}"
+            compress = cgutils.get_or_insert_function(builder.module, kind, name)
+            end = _vector_at(context, builder, signature.args[place], args[place], args[4], LANES)
+            builder.store(builder.call(compress, [vector, is_positive, vector]), end, align=4)
+        return builder.ctpop(_as_mask(builder, is_positive))
+
+    return types.int64(values, rows, scales, types.int64, types.int64), build
+
+
 @kernel
 def list_positives(values: Floats, rows: Ints, scales: Floats) -> int:
-    """Write the index and the value of each positive entry, and return how many there are."""
+    """Write the index and the value of each positive entry, and return how many there are.
+
+    `rows` is int32, and both lists are as long as `values`.
+    """
     count = 0
+    if _HAS_AVX_512:  # which lists them in one instruction
+        for at in range(0, len(values), LANES):
+            count += _list_16_positives(values, rows, scales, at, count)
+        return count
     for block in range(0, len(values), 64):
         mask = 0
         for at in range(0, min(64, len(values) - block), LANES):
