@@ -30,9 +30,8 @@ class _Table(NamedTuple):
 def correct(states: States, chances: Floats) -> None:
     """Replace the chances of the states in which both sides are bearing off."""
     codes = np.empty((len(states), 2), np.int64)
-    _find_covered(states, codes)
-    if len(covered := np.flatnonzero(codes[:, 0])):
-        table = _table()
+    if _find_covered(states, codes):
+        table, covered = _table(), np.flatnonzero(codes[:, 0])
         own, their = table.rows[codes[covered]].T
         wins = np.minimum((table.exactly[own] * table.at_least[their]).sum(axis=1), 1)
         chances[covered] = 0
@@ -70,10 +69,14 @@ def _pack(state: State, sign: int) -> int:
 
 
 @kernel
-def _find_covered(states: States, codes: Ints) -> None:
+def _find_covered(states: States, codes: Ints) -> bool:
+    """Write both sides' codes, and say whether any state has both."""
+    is_any = False
     for i in range(len(states)):
         codes[i, 1] = code_of(states[i], -1)
         codes[i, 0] = code_of(states[i], 1) if codes[i, 1] else 0
+        is_any |= codes[i, 0] != 0
+    return is_any
 
 
 @kernel

@@ -103,7 +103,7 @@ class SearchingCubePlayer(CubePlayer):
 
     def choose(self, moves: Moves, cubes: Cubes, rng: np.random.Generator) -> Ints:
         payoffs = CubePayoffs.for_search(cubes, self.depth)
-        return expectimax.best_moves(self.player, moves, self.depth, payoffs)[0]
+        return expectimax.choose(self.player, moves, self.depth, payoffs)
 
     def roll_values(self, states: States, cubes: Cubes) -> Floats:
         """Luck is measured at depth 0, since it takes all the rolls."""

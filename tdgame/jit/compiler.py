@@ -9,11 +9,11 @@ import numba
 from numba.core import event, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
-from numba.core.types.function_type import CompileResultWAP
 from numba.extending import is_jitted, register_jitable
 
 from tdgame.jit.cache import Cache, CalleeCache
 from tdgame.jit.linking import PartCompiler, ProgramCompiler
+from tdgame.jit.pointer_type import PointerType
 
 F = TypeVar("F", bound=Callable[..., Any])
 _CONFIG: Any = numba.config  # its names are made at run time
@@ -59,7 +59,7 @@ def uncompiled(function: F) -> F:
     return cast(F, getattr(function, "py_func", function))
 
 
-class Pointer(types.WrapperAddressProtocol):
+class Pointer:
     """A compiled function, as an argument to another.
 
     The receiver is compiled for the signature and not for the function, so one cached kernel
@@ -69,14 +69,10 @@ class Pointer(types.WrapperAddressProtocol):
     def __init__(self, function: Any, *examples: object) -> None:
         arguments = tuple(numba.typeof(example) for example in examples)
         function.compile(arguments)
-        self._compiled: Any = CompileResultWAP(function.overloads[arguments])
-        self._numba_type_ = types.FunctionType(self.signature())
-
-    def __wrapper_address__(self) -> int:
-        return int(self._compiled.address)
-
-    def signature(self) -> Any:
-        return self._compiled.signature()
+        self._compiled: Any = function.overloads[arguments]
+        name = self._compiled.fndesc.llvm_cfunc_wrapper_name
+        self.address = self._compiled.library.get_pointer_to_function(name)
+        self._numba_type_ = PointerType(self._compiled.signature)
 
 
 def _is_own(function: Callable[..., Any]) -> bool:

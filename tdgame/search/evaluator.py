@@ -89,7 +89,7 @@ class Evaluator(Player):
         if len(moves.after) == moves.decisions:
             return moves.first[:-1]
         if not has_budget(self.options):
-            return expectimax.best_moves(self, moves, self.options.depth)[0]
+            return expectimax.choose(self, moves, self.options.depth)
         from tdgame.search.searcher import Searcher
 
         best = self._deepest_choice if self.game.has_dice else Searcher(self).choose

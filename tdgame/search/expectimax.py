@@ -71,6 +71,23 @@ def score(evaluator: Evaluator, moves: Moves, depth: int, payoffs: Payoffs | Non
     return Scores(values, chances)
 
 
+def choose(evaluator: Evaluator, moves: Moves, depth: int, payoffs: Payoffs | None = None) -> Ints:
+    """Return the row of each decision's best move. A lone candidate needs no closer look."""
+    values, _ = evaluate_moves(evaluator, moves, 0, payoffs)
+    if not depth:
+        return moves.best(values)
+    rows = np.arange(len(values))
+    for level in _levels(evaluator, depth):
+        moves, survivors = moves.shortlist(values, *evaluator.move_filter(level))
+        rows, values, counts = rows[survivors], values[survivors], np.diff(moves.first)
+        if (is_open := counts > 1).any():
+            rivals = np.flatnonzero(is_open.repeat(counts))
+            closer = moves.take(rivals, np.append(0, counts[is_open].cumsum()))
+            own = None if payoffs is None else payoffs.take(is_open)
+            values[rivals], _ = evaluate_moves(evaluator, closer, level, own)
+    return rows[moves.best(values)]
+
+
 def best_moves(
     evaluator: Evaluator, moves: Moves, depth: int = 0, payoffs: Payoffs | None = None
 ) -> tuple[Ints, Floats]:

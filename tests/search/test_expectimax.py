@@ -70,9 +70,19 @@ def test_search_finds_the_value_that_plain_recursion_does(name, depth):
         best = expected[moves.best(expected)]
         values = expectimax.score(evaluator, moves, depth).values
         assert values[moves.best(values)] == pytest.approx(best, abs=1e-4)
-        assert expected[expectimax.best_moves(evaluator, moves, depth)[0]] == pytest.approx(
-            best, abs=1e-4
-        )
+        rows = expectimax.best_moves(evaluator, moves, depth)[0]
+        assert expected[rows] == pytest.approx(best, abs=1e-4)
+
+
+@pytest.mark.parametrize(("name", "depth"), [("backgammon", 2), ("connect-four", 2)])
+def test_choosing_skips_lone_candidates_and_plays_what_the_full_search_does(name, depth):
+    game = find_game(name)
+    player, states = tdgame.load("pretrained", game), np.concatenate(list(random_play(game, 2)))
+    states = states[:: 1 + len(states) // 30]
+    moves = game.rules.expand(states, np.arange(len(states)) % len(game.rolls))
+    values = expectimax.score(player, moves, depth).values
+    chosen = expectimax.choose(player, moves, depth)
+    assert values[chosen] == pytest.approx(values[moves.best(values)], abs=1e-5)
 
 
 @pytest.mark.parametrize("depth", [0, 1, 2])
