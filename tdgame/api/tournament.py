@@ -9,6 +9,7 @@ from typing import Any
 
 from tdgame.core.errors import InputError
 from tdgame.core.paths import check_distinct, typed_path
+from tdgame.cube.rules import starting_cube
 from tdgame.evaluation.record import RecordFile
 from tdgame.evaluation.referee import Discipline
 from tdgame.evaluation.round_robin import RoundRobin
@@ -24,6 +25,9 @@ def tournament(
     agents: Sequence[AgentLike],
     *,
     games: int | None = None,
+    cube: bool = False,
+    jacoby: bool = False,
+    match: int | str | None = None,
     move_time: str | float | None = None,
     seed: int | None = None,
     workers: int | None = None,
@@ -35,6 +39,7 @@ def tournament(
 ) -> Tournament:
     """Play `games` (1,000) between every two agents, and rate them.
 
+    With `cube` they play for money, and with `match` each of the `games` is a match of that length.
     An agent forfeits a game if it fails, or takes longer than `move_time` for a move.
     The result depends on `seed`, and not on `workers` or `cluster`. `on_progress` hears how many
     games are done, and of how many.
@@ -50,7 +55,8 @@ def tournament(
         check_file(plot)
     check_distinct(record=record, plot=plot)
     discipline = Discipline.of(move_time)
-    event = RoundRobin(task, agents, games, seed, workers, cluster, discipline)
+    stakes = starting_cube(task, cube, jacoby, match)
+    event = RoundRobin(task, agents, games, seed, workers, cluster, discipline, stakes)
     with nullcontext() if record is None else closing(RecordFile(typed_path(record))) as file:
         result = hold(event, file, on_progress or (lambda done, total: None))
     if plot is not None:

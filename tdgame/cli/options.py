@@ -61,6 +61,8 @@ plot = click.option(
     metavar="FILE",
     help="Draw the result, as .png, .svg or .pdf.",
 )
+cube = click.option("--cube", is_flag=True, help="Play for money, with the doubling cube.")
+jacoby = click.option("--jacoby", is_flag=True, help="With --cube: no gammons until it is turned.")
 port = click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Serve --web here.")
 no_browser = click.option("--no-browser", is_flag=True, help="Only print the address of --web.")
 environment = click.option(

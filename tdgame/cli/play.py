@@ -16,8 +16,8 @@ from tdgame.cli import options as shared
 @click.option("--level", metavar="LEVEL", help="beginner, casual, intermediate, expert or best.")
 @click.option("--first", is_flag=True, help="You move first.")
 @click.option("--second", is_flag=True, help="The agent moves first.")
-@click.option("--cube", is_flag=True, help="Play for money, with the doubling cube.")
-@click.option("--jacoby", is_flag=True, help="With --cube: no gammons until it is turned.")
+@shared.cube
+@shared.jacoby
 @click.option("--match", metavar="N", help="Play a match to N points.")
 @click.option("--record", metavar="FILE", help="Keep the games, for analyse. Backgammon's is .mat.")
 @click.option("--tutor/--no-tutor", default=True, help="Say what each of your moves cost.")

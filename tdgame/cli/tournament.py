@@ -18,6 +18,9 @@ _MOST_IN_DETAIL = 12  # agents; more make a cross table too wide for a terminal
 @click.argument("game")
 @click.argument("agents", nargs=-1, metavar="AGENT AGENT...")
 @click.option("--games", metavar="N", help="For each pair of agents.  [default: 1000]")
+@options.cube
+@options.jacoby
+@click.option("--match", metavar="N", help="Play matches to N points, which --games then counts.")
 @click.option(
     "--move-time",
     metavar="T",
@@ -39,6 +42,7 @@ def command(game: str, agents: tuple[str, ...], as_json: bool, **arguments: Any)
     tdgame tournament tictactoe trained perfect random
     tdgame tournament connect-four entries/* pretrained --games 100 --move-time 1s
     tdgame tournament backgammon pretrained:depth=1 pretrained trained --games 5000
+    tdgame tournament backgammon pretrained gnubg --match 7 --games 200
     """
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(
@@ -53,9 +57,7 @@ def command(game: str, agents: tuple[str, ...], as_json: bool, **arguments: Any)
     if as_json:
         print_json(result.as_json())
         return
-    results.print(
-        f"{result.game}: {result.pairs[0].games:,} games for each pair, seed {result.seed}"
-    )
+    results.print(f"{result.heading}, seed {result.seed}")
     tables = [_ratings(result), _cross_table(result), _pairs(result)]
     for part in tables if len(agents) <= _MOST_IN_DETAIL else tables[:1]:
         results.print()
@@ -73,12 +75,13 @@ def command(game: str, agents: tuple[str, ...], as_json: bool, **arguments: Any)
 
 def _ratings(result: Tournament) -> Table:
     has_forfeits = any(agent.forfeits for agent in result.agents)
-    headers = ["Rating", "95% interval", "Points a game", "A move", *["Forfeits"] * has_forfeits]
+    headers = ["Rating", "95% interval", result.measure.capitalize(), "A move"]
+    headers += ["Forfeits"] * has_forfeits
     ratings = table("", "Agent", *headers, left=2)
     ratings.collapse_padding = has_forfeits
     for place, agent in enumerate(result.agents, 1):
         interval = "{:.0f} to {:.0f}".format(*agent.rating_interval)
-        figures = f"{agent.rating:.0f}", interval, f"{agent.points_per_game:+.3f}"
+        figures = f"{agent.rating:.0f}", interval, result.written(agent.points_per_game)
         conduct = _duration(agent.seconds_a_move), *[f"{agent.forfeits:,}"] * has_forfeits
         ratings.add_row(str(place), agent.name, *figures, *conduct)
     for column in ratings.columns[2:]:
@@ -97,21 +100,22 @@ def _cross_table(result: Tournament) -> Table:
     roomy = 9 * count + 4 <= results.width
     cross.padding = (0, int(roomy))
     for place, agent in enumerate(result.agents, 1):
-        cells = ("·" if p is None else f"{p:+.{2 + roomy}f}" for p in agent.against)
+        cells = ("·" if p is None else result.written(p, 2 + roomy) for p in agent.against)
         cross.add_row(str(place), *cells)
     return cross
 
 
 def _pairs(result: Tournament) -> Table:
-    pairs = table("Pair", "Won-drew-lost", "Distinct", "Points", "95% interval")
+    measure = "Won" if result.match else "Points"
+    pairs = table("Pair", "Won-drew-lost", "Distinct", measure, "95% interval")
     pairs.collapse_padding = True
     for pair in result.pairs:
         pairs.add_row(
             f"{pair.a} v {pair.b}",
             f"{pair.wins}-{pair.draws}-{pair.losses}",
             f"{pair.distinct_games:,}",
-            f"{pair.points_per_game:+.3f}",
-            "{:+.3f} to {:+.3f}".format(*pair.interval),
+            result.written(pair.points_per_game),
+            " to ".join(map(result.written, pair.interval)),
         )
     for column in pairs.columns[1:]:
         column.no_wrap = True

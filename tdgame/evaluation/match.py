@@ -41,7 +41,7 @@ class Match:
 
     points: Floats
     hashes: Ints  # equal for games with the same rolls and moves
-    stake: float  # the most that a game can be worth
+    stake: float  # the most that a game can be worth, unless a cube goes high
     cut_off: int = 0  # games that reached the cap on turns, and count as draws
     plays: list[list[Any]] = field(default_factory=list)  # of each game, if recorded
     conduct: list[Conduct] = field(default_factory=list)  # of each side
@@ -98,7 +98,8 @@ class Match:
         # variance, so that a run of equal results is never taken for certainty.
         squares = pairs * self.points.mean(axis=1).var() + Z**2 * (self.stake**2 + mean**2)
         margin = Z * math.sqrt(squares / (pairs + Z**2) / pairs)
-        return max(mean - margin, -self.stake), min(mean + margin, self.stake)
+        most = max(self.stake, float(np.abs(self.points).max()))
+        return max(mean - margin, -most), min(mean + margin, most)
 
 
 def play_match(
@@ -127,7 +128,7 @@ def play_match(
         referees = [Referee(player, discipline) for player in (a, b)]
         policies = [partial(_choose, referee, book, policy_rng) for referee in referees]
         is_alone = solo and game.players == 1  # the same dice would only repeat a game
-        dice = fair_dice(dice_rng) if is_alone else partial(_shared_dice, len(book), dice_rng)
+        dice = fair_dice(dice_rng) if is_alone else partial(shared_dice, len(book), dice_rng)
         turns = simulate(game, from_start(game, len(seating)), policies, dice, seating)
         match = _results(game, seating, turns, record, solo).refereed_by(referees)
         for number, (side, _) in match.forfeits.items():
@@ -149,8 +150,12 @@ def _choose(
     return referee.choose(moves, games, rng)
 
 
-def _shared_dice(pairs: int, rng: np.random.Generator, games: Ints) -> Floats:
+def shared_dice(pairs: int, rng: np.random.Generator, games: Ints) -> Floats:
     return rng.random(pairs)[games // 2]
+
+
+def extend_hashes(hashes: Ints, games: Ints, turn: Turn) -> None:
+    hashes[games] = hashes[games] * _MIX + fingerprints(turn.played.after) + turn.rolls
 
 
 def _results(game: Game, seating: Ints, turns: Iterable[Turn], record: bool, solo: bool) -> Match:
@@ -161,7 +166,7 @@ def _results(game: Game, seating: Ints, turns: Iterable[Turn], record: bool, sol
     for turn in turns:
         games, played = turn.games, turn.played
         by_a = bool(seating[games[0], turn.seats[0]] == 0)
-        hashes[games] = hashes[games] * _MIX + fingerprints(played.after) + turn.rolls
+        extend_hashes(hashes, games, turn)
         if len(over := np.flatnonzero(played.outcome != ONGOING)):
             seats = (turn.seats[over, np.newaxis] + np.arange(game.players)) % game.players
             final = perspective.final_points(game, played.one_each(over))

@@ -12,6 +12,7 @@ from typing import Any
 from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.game import Game
 from tdgame.core.task import Task
+from tdgame.evaluation.cube_match import Action, RecordedGame
 from tdgame.evaluation.match import Match, Play
 
 _NAME = rb'"(?:[^"\\]|\\.)*"'
@@ -50,23 +51,41 @@ class RecordFile:
 
 def record_lines(task: Task, names: Sequence[str], match: Match, as_actions: bool) -> str:
     """With `as_actions`, write a `Game`'s moves as its PettingZoo twin numbers them."""
-    lines = []
+    lines: list[dict[str, Any]] = []
     for number, plays in enumerate(match.plays):
         line: dict[str, Any] = {"a": names[0], "b": names[1], "first": "ab"[number % 2]}
         line |= {"points": float(match.points.flat[number]) + 0.0, "moves": plays}
-        if isinstance(task, Game):
+        if isinstance(task, Game) and plays and isinstance(plays[0], RecordedGame):
+            *earlier, line = (line | _with_cube(task, game) for game in plays)
+            lines += earlier
+        elif isinstance(task, Game):
             line["first"] = "ba"[plays[0].by_a] if plays else line["first"]
             line["moves"] = list((_actions if as_actions else _written)(task, plays))
         if number in match.forfeits:
             side, (cause, detail) = match.forfeits[number]
             line["forfeit"] = {"player": "ab"[side], "cause": cause, "detail": detail}
-        lines.append(json.dumps(line) + "\n")
-    return "".join(lines)
+        lines.append(line)
+    return "".join(json.dumps(line) + "\n" for line in lines)
 
 
-def _written(game: Game, plays: Sequence[Play]) -> Iterator[Any]:
+def _with_cube(game: Game, played: RecordedGame) -> dict[str, Any]:
+    return {
+        "first": "ba"[played.a_first],
+        "points": float(played.points),
+        "moves": list(_written(game, played.plays)),
+        "length": played.cube.length,
+        "score": played.cube.score,
+        "jacoby": played.cube.jacoby,
+    }
+
+
+def _written(game: Game, plays: Sequence[Play | Action]) -> Iterator[Any]:
     state = game.start
-    for by_a, roll, after in plays:
+    for play in plays:
+        if isinstance(play, Action):
+            yield {"player": "ba"[play.by_a], "cube": play.name}
+            continue
+        by_a, roll, after = play
         yield {
             "player": "a" if by_a else "b",
             "roll": game.rolls[roll].name or None,

@@ -5,17 +5,30 @@ from __future__ import annotations
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from tdgame.core.agent import Agent
-from tdgame.core.arrays import Ints
+from tdgame.core.arrays import Bools, Ints, States
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
 from tdgame.core.run import read_duration
-from tdgame.evaluation.timed import FORFEIT, Fault, Request, Timed, TimedAgent
+from tdgame.cube.players import CubePlayer, cubeful
+from tdgame.cube.table import Cubes
+from tdgame.evaluation.timed import (
+    DOUBLES,
+    FORFEIT,
+    TAKES,
+    CubeQuestions,
+    Fault,
+    Question,
+    Request,
+    Timed,
+    TimedAgent,
+)
 from tdgame.plugins.act import ActAgent, SerialPlayer
 from tdgame.plugins.program import line_of
 
@@ -63,17 +76,26 @@ class Referee:
         if discipline and (self._limit < math.inf or not _is_built_in(agent)):
             self._timed = agent if isinstance(agent, Timed) else TimedAgent(agent)
 
-    def choose(self, moves: Moves, games: Ints, rng: np.random.Generator) -> Ints:
+    @cached_property
+    def _judge(self) -> CubePlayer:
+        assert isinstance(self.agent, Player)
+        return cubeful(self.agent)
+
+    def choose(
+        self, moves: Moves, games: Ints, rng: np.random.Generator, cubes: Cubes | None = None
+    ) -> Ints:
         """Return the rows to play. A forfeit becomes a move that loses all there is to lose."""
         assert isinstance(self.agent, Player)
         if self._timed is None:
             began = perf_counter()
-            rows = self.agent.choose(moves, rng)
+            rows = self._judge.choose(moves, cubes, rng) if cubes else self.agent.choose(moves, rng)
             self._count(perf_counter() - began, len(games))
             return rows
-        numbers, seconds, faults = self._timed.ask(self._request(moves, rng))
+        numbers, seconds, faults = self._timed.ask(self._request(moves, rng, cubes))
         game, counts = self.agent.game, np.diff(moves.first)
         assert moves.states is not None and moves.rolls is not None
+        if cubes:  # it may have failed at the cube decision before this roll
+            numbers[np.isin(games, list(self.faults))] = FORFEIT
         for decision in np.flatnonzero((numbers < 0) | (numbers >= counts)).tolist():
             cause, detail = faults.get(decision, Fault("illegal move", "It named no move."))
             if cause not in ("does not load", "withdrawn"):
@@ -85,6 +107,22 @@ class Referee:
         self._count(seconds, int((counts > 1).sum()) - len(faults))
         chosen: Ints = moves.first[:-1] + numbers
         return chosen
+
+    def doubles(
+        self, states: States, games: Ints, rng: np.random.Generator, cubes: Cubes
+    ) -> tuple[Bools, Bools]:
+        """Say where the agent would double, and would take. Where it fails, it does neither."""
+        if self._timed is None:
+            began = perf_counter()
+            answers = self._judge.doubles(states, cubes)
+            self._count(perf_counter() - began, 0)
+            return answers
+        numbers, seconds, faults = self._timed.ask(self._request(CubeQuestions(states), rng, cubes))
+        for decision, fault in faults.items():
+            self._forfeit(games[decision], *fault)
+            numbers[decision] = 0
+        self._count(seconds, 0)
+        return numbers & DOUBLES > 0, numbers & TAKES > 0
 
     def act(self, step: TimeStep, game: int, rng: np.random.Generator) -> int | None:
         """Return the action in a game that can only be stepped, or raise ForfeitError."""
@@ -102,14 +140,18 @@ class Referee:
         self._count(seconds, 1)
         return step.legal[int(number)]
 
-    def _request(self, question: Moves | TimeStep, rng: np.random.Generator) -> Request:
-        return Request(question, int(rng.integers(2**32)), self._limit)
+    def _request(
+        self, question: Question, rng: np.random.Generator, cubes: Cubes | None = None
+    ) -> Request:
+        return Request(question, int(rng.integers(2**32)), self._limit, cubes=cubes)
 
     def _count(self, seconds: float, moves: int) -> None:
         self.conduct.seconds += seconds
         self.conduct.moves += moves
 
     def _forfeit(self, game: int, cause: str, detail: str) -> None:
+        if game in self.faults:
+            return
         self.faults[int(game)] = Fault(cause, detail)
         self.conduct.forfeits[cause] += 1
         self.conduct.examples.setdefault(cause, detail)

@@ -16,9 +16,10 @@ from tdgame.core.arrays import Bools, Floats, Ints, States
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
-from tdgame.cube.games import CubeGames
 from tdgame.cube.players import cubeful
 from tdgame.cube.table import Cubes
+from tdgame.evaluation.cube_games import CubeGames
+from tdgame.evaluation.referee import Referee
 from tdgame.parallel.pool import parallel_map
 from tdgame.search import expectimax
 from tdgame.search.evaluator import Evaluator
@@ -85,8 +86,9 @@ def _with_cube(
 ) -> Floats:
     assert starts.cubes is not None and starts.may_double is not None
     judge, luck = cubeful(player), np.zeros(len(start))
-    games, may_double = CubeGames([judge], starts.cubes.take(start)), starts.may_double[start]
-    for turn in games.play(starts.states[start], dice, rng, opening=False, may_double=may_double):
+    games = CubeGames([Referee(player, None)], starts.cubes.take(start), rng)
+    states, may_double = starts.states[start], starts.may_double[start]
+    for turn in games.play(states, dice, opening=False, may_double=may_double):
         if judge.judges:
             cubes = games.cubes(turn.games)
             own = _luck(player, turn, judge.roll_values(turn.states, cubes)) * cubes.scale()[1]

@@ -18,6 +18,9 @@ from tdgame.core.game import Game
 from tdgame.core.player import Player
 from tdgame.core.settings import checked, whole
 from tdgame.core.task import Task
+from tdgame.cube.players import cubeful
+from tdgame.cube.rules import Cube
+from tdgame.evaluation.cube_match import play_with_cube
 from tdgame.evaluation.entrants import Entrant
 from tdgame.evaluation.match import BATCH, Match, play_match
 from tdgame.evaluation.openings import is_mixed, needs_openings, openings_for
@@ -59,6 +62,7 @@ class _Job(NamedTuple):
     on_twin: bool
     discipline: Discipline | None
     solo: bool
+    cube: Cube | None
 
 
 class RoundRobin:
@@ -75,8 +79,12 @@ class RoundRobin:
         workers: int | None,
         cluster: str | None = None,
         discipline: Discipline | None = None,
+        cube: Cube | None = None,
     ) -> None:
-        """With `discipline`, faults are forfeits, and others' agents get processes of their own."""
+        """With `discipline`, faults are forfeits, and others' agents get processes of their own.
+
+        `cube` is that of a first game. If it has a length, `games` counts matches.
+        """
         games = DEFAULT_GAMES if games is None else checked("games", games, whole(1, 10**7))
         self.name, self.games = task.name, games + games % 2
         self.task = twin_game(task) or task  # whose rules are faster, and can be searched
@@ -87,6 +95,10 @@ class RoundRobin:
         quiet = discipline is None or discipline.quiet
         self._entrants = [Entrant.of(agent, task, self.task, processes, quiet) for agent in agents]
         self.agents = [entrant.agent for entrant in self._entrants]
+        self.cube = cube
+        for agent in self.agents:
+            if cube and isinstance(agent, Player):
+                cubeful(agent).check(cube)
         self._isolated = [agent for agent in self.agents if isinstance(agent, Timed)]
         self.pairings = list(combinations(range(len(agents)), 2))
 
@@ -154,6 +166,7 @@ class RoundRobin:
             on_twin=self._on_twin,
             discipline=self._discipline,
             solo=self.solo,
+            cube=self.cube,
         )
         unvarying = [needs_openings(agent) for agent in self.agents]
         for a, b in pairings:
@@ -176,15 +189,16 @@ def is_quick(agent: Agent) -> bool:
 
 def _play(job: _Job) -> Part:
     task, a, b, games = job.task, job.a.agent, job.b.agent, 2 * len(job.openings)
-    play: Any = partial(play_match, solo=job.solo)
-    if not isinstance(task, Game):
-        from tdgame.evaluation.external_match import play_pairs as play  # Gymnasium imports slowly
+    play: Any = partial(play_match, openings=job.openings, solo=job.solo)
+    if job.cube:
+        play = partial(play_with_cube, cube=job.cube)
+    elif not isinstance(task, Game):
+        from tdgame.evaluation.external_match import play_pairs  # Gymnasium imports slowly
+
+        play = partial(play_pairs, openings=job.openings)
     try:
         match: Match = play(
-            *(task, a, b, games, job.seed),
-            openings=job.openings,
-            record=job.record,
-            discipline=job.discipline,
+            task, a, b, games, job.seed, record=job.record, discipline=job.discipline
         )
         lines = record_lines(task, (a.name, b.name), match, job.on_twin)
     except Exception as error:  # its traceback would not leave a worker's process

@@ -6,27 +6,38 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from time import monotonic
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from tdgame.core.agent import Agent
-from tdgame.core.arrays import Floats, Ints
+from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.errors import IllegalMoveError
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
+from tdgame.cube.players import CubePlayer, cubeful
+from tdgame.cube.table import Cubes
 from tdgame.plugins.act import SerialPlayer, place_of
 from tdgame.plugins.tracebacks import explain
 
 if TYPE_CHECKING:
     from tdgame.aec.episode import TimeStep
 
-    Question = Moves | TimeStep  # a batch of decisions, or one in a game that can only be stepped
-
 PENDING, FORFEIT = -2, -1  # in place of the number of a move
 DEADLINE, THINKING, START_UP = range(3)  # the readings of a clock
+DOUBLES, TAKES = 1, 2  # these add up to the answer to a cube decision
+
+
+class CubeQuestions(NamedTuple):
+    """Would the agent double in these positions, and would it take if it were doubled?"""
+
+    states: States
+
+
+# A batch of decisions, or one in a game that can only be stepped.
+Question: TypeAlias = "Moves | CubeQuestions | TimeStep"
 
 
 class Fault(NamedTuple):
@@ -50,6 +61,7 @@ class Request(NamedTuple):
     limit: float  # seconds for a move
     grace: float = math.inf  # more seconds for an agent that may be starting up
     in_batch: bool = True  # whether a Player may first try all the decisions at once
+    cubes: Cubes | None = None  # of each decision
 
 
 class Timed(ABC):
@@ -74,6 +86,11 @@ class TimedAgent(Timed):
     def __init__(self, agent: Agent) -> None:
         self.agent, self._is_cold = agent, True
 
+    @cached_property
+    def _judge(self) -> CubePlayer:
+        assert isinstance(self.agent, Player)
+        return cubeful(self.agent)
+
     def ask(self, request: Request) -> Answers:
         numbers, clock, faults = blank_answers(request.question), np.zeros(3), dict[int, Fault]()
         self.fill(request, numbers, clock, faults.__setitem__)
@@ -84,6 +101,9 @@ class TimedAgent(Timed):
     ) -> None:
         """Replace each PENDING in `numbers`, in order, and `report` each fault."""
         pending = np.flatnonzero(numbers == PENDING)
+        if isinstance(request.question, CubeQuestions) and not self._judge.judges:
+            numbers[pending] = TAKES  # its allowance for starting up is kept for its first move
+            return
         if request.in_batch and takes_batches(self.agent, request.question) and len(pending) > 1:
             with suppress(Exception, SystemExit):  # one by one will show which decision is at fault
                 choose = partial(self._choose, request, pending)
@@ -116,12 +136,16 @@ class TimedAgent(Timed):
 
     def _choose(self, request: Request, decisions: Ints, rng: Any = None) -> Ints:
         """Return the numbers of the moves that a Player chooses in some of the decisions."""
-        moves = request.question
+        moves, cubes = request.question, request.cubes and request.cubes.take(decisions)
+        if cubes and isinstance(moves, CubeQuestions):
+            doubles, takes = self._judge.doubles(moves.states[decisions], cubes)
+            return np.where(doubles, DOUBLES, 0) + np.where(takes, TAKES, 0)
         assert isinstance(moves, Moves) and isinstance(self.agent, Player)
         if len(decisions) < moves.decisions:
             rows = [np.arange(moves.first[i], moves.first[i + 1]) for i in decisions]
             moves = moves.take(np.concatenate(rows), np.cumsum([0, *map(len, rows)]))
-        chosen = self.agent.choose(moves, rng or np.random.default_rng(request.seed))
+        rng = rng or np.random.default_rng(request.seed)
+        chosen = self._judge.choose(moves, cubes, rng) if cubes else self.agent.choose(moves, rng)
         numbers: Ints = chosen - moves.first[:-1]
         return numbers
 
@@ -131,7 +155,7 @@ class TimedAgent(Timed):
         if isinstance(agent, SerialPlayer) and isinstance(question, Moves):
             agent.use(rng)
             return partial(agent.decide, question)
-        if isinstance(question, Moves):
+        if isinstance(question, Moves | CubeQuestions):
             return lambda decision: int(self._choose(request, np.array([decision]), rng)[0])
         from tdgame.aec.actors import chooser  # Gymnasium is slow to import
 
@@ -142,11 +166,11 @@ def blank_answers(question: Question) -> Ints:
     """Mark each decision as PENDING, except that a forced move needs no answer."""
     if isinstance(question, Moves):
         return np.where(np.diff(question.first) > 1, PENDING, 0)
-    return np.array([PENDING])
+    return np.full(len(question.states) if isinstance(question, CubeQuestions) else 1, PENDING)
 
 
 def takes_batches(agent: Agent, question: Question | None = None) -> bool:
-    is_batch = question is None or isinstance(question, Moves)
+    is_batch = question is None or isinstance(question, Moves | CubeQuestions)
     return is_batch and isinstance(agent, Player) and not isinstance(agent, SerialPlayer)
 
 

@@ -68,6 +68,25 @@ class Tournament:
     seed: int
     agents: list[Standing]  # best first
     pairs: list[Pair]  # in the order given
+    cube: bool = False
+    jacoby: bool = False
+    match: int | None = None  # its length. Each match then counts as a game that is worth 1 or −1.
+
+    @property
+    def heading(self) -> str:
+        played = (
+            f"matches to {self.match}" if self.match else "money games" if self.cube else "games"
+        )
+        rule = ", with the Jacoby rule," * self.jacoby
+        return f"{self.game}: {self.pairs[0].games:,} {played}{rule} for each pair"
+
+    @property
+    def measure(self) -> str:
+        return "matches won" if self.match else "points a game"
+
+    def written(self, points: float, digits: int = 3) -> str:
+        """Write points a game, or the share of the matches that they stand for."""
+        return f"{(1 + points) / 2:.{digits - 2}%}" if self.match else f"{points:+.{digits}f}"
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -89,18 +108,23 @@ def hold(
     matches = {pairing: Match.join(matches) for pairing, matches in parts.items()}
     names = [agent.name for agent in event.agents]
     pairs = [Pair.of(names[a], names[b], match) for (a, b), match in matches.items()]
-    return Tournament(event.name, event.seed, _standings(names, matches, event.seed), pairs)
+    if (cube := event.cube) is None:
+        return Tournament(event.name, event.seed, _standings(names, matches, event.seed), pairs)
+    # For money, a player who never passes wins more games, and loses by it.
+    standings = _standings(names, matches, event.seed, by_points=not cube.length)
+    stakes = True, cube.jacoby, cube.length or None
+    return Tournament(event.name, event.seed, standings, pairs, *stakes)
 
 
 def _standings(
-    names: list[str], matches: Mapping[tuple[int, int], Match], seed: int
+    names: list[str], matches: Mapping[tuple[int, int], Match], seed: int, by_points: bool = False
 ) -> list[Standing]:
     ratings, intervals = rate(matches, len(names), np.random.default_rng(seed))
     points, conduct = np.zeros((len(names), len(names))), [Conduct() for _ in names]
     for (a, b), match in matches.items():
         points[a, b], points[b, a] = match.points_per_game, 0 - match.points_per_game
         conduct[a], conduct[b] = conduct[a] + match.conduct[0], conduct[b] + match.conduct[1]
-    order = np.argsort(-ratings.round(6), kind="stable")
+    order = np.argsort(-(points.sum(axis=1) if by_points else ratings).round(6), kind="stable")
     return [
         Standing(
             names[a],

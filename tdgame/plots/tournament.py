@@ -21,9 +21,9 @@ def draw_tournament(result: Tournament, file: str | os.PathLike[str]) -> None:
     table_width = max(2.4, 0.55 * count)
     with figure(file, (6.5 + table_width, 1.5 + 0.45 * count)) as drawing:
         ratings, table = drawing.subplots(1, 2, sharey=True, width_ratios=[4.5, table_width])
-        _draw_cross_table(table, result.agents)
+        _draw_cross_table(table, result)
         _draw_ratings(ratings, result.agents)
-        ratings.set_title(f"{result.game}: {result.pairs[0].games:,} games for each pair")
+        ratings.set_title(result.heading)
 
 
 def _draw_ratings(axes: Axes, agents: list[Standing]) -> None:
@@ -37,14 +37,16 @@ def _draw_ratings(axes: Axes, agents: list[Standing]) -> None:
     axes.set_xlabel("rating, with its 95% interval")
 
 
-def _draw_cross_table(axes: Axes, agents: list[Standing]) -> None:
+def _draw_cross_table(axes: Axes, result: Tournament) -> None:
+    agents = result.agents
     points = np.array([agent.against for agent in agents], float)
     reach = max(np.nanmax(points), 0.1)
     axes.imshow(points, cmap="RdBu", vmin=-reach, vmax=reach, aspect="auto")
     for (row, column), value in np.ndenumerate(points):
         if row != column:
             ink = "white" if abs(value) > 0.6 * reach else "black"
-            axes.text(column, row, f"{value:+.2f}", ha="center", va="center", color=ink, size=9)
+            text = result.written(value, 2)
+            axes.text(column, row, text, ha="center", va="center", color=ink, size=9)
     axes.set_xticks(range(len(agents)), map(str, range(1, len(agents) + 1)))
-    axes.set(xlabel="opponent", title="points a game")
+    axes.set(xlabel="opponent", title=result.measure)
     axes.grid(False)

@@ -8,8 +8,8 @@ import numpy as np
 from tdgame.core.arrays import Bools, Floats, Ints, States
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
-from tdgame.cube.players import CubePlayer
 from tdgame.cube.table import Cubes
+from tdgame.evaluation.referee import Referee
 from tdgame.search.simulate import Dice, Policy, Turn, simulate
 
 
@@ -24,13 +24,18 @@ class Doubles(NamedTuple):
 class CubeGames:
     """Games from any positions and cubes. Seat 0 is on roll, and does not double before this roll.
 
-    `seating[g, s]` is the player in seat s of game g. Without it, the first player takes all.
+    `seating[g, s]` is the referee of seat s in game g. Without it, the first has all seats.
     """
 
     def __init__(
-        self, players: Sequence[CubePlayer], cubes: Cubes, seating: Ints | None = None
+        self,
+        referees: Sequence[Referee],
+        cubes: Cubes,
+        rng: np.random.Generator,
+        seating: Ints | None = None,
     ) -> None:
-        self._players, self._game, self._seating = players, players[0].game, seating
+        self._referees, self._game = referees, cubes.table.game
+        self._rng, self._seating = rng, seating
         self._cubes = cubes._replace(rows=cubes.rows.copy())
         self.points = np.zeros(len(cubes.rows), np.int64)  # for seat 0; none until a game ends
         self.utilities: Floats = cubes.scale()[0]  # of those points
@@ -41,13 +46,7 @@ class CubeGames:
         return self._cubes.take(games)
 
     def play(
-        self,
-        starts: States,
-        dice: Dice,
-        rng: np.random.Generator,
-        *,
-        opening: bool,
-        may_double: Bools | None = None,
+        self, starts: States, dice: Dice, *, opening: bool, may_double: Bools | None = None
     ) -> Iterator[Turn]:
         """Yield each turn while the cubes are still those under which it was played.
 
@@ -60,7 +59,7 @@ class CubeGames:
             games = np.setdiff1d(games, asked[passed])
         if not len(games):
             return
-        policies = [self._policy(player, games, rng) for player in self._players]
+        policies = [self._policy(referee, games) for referee in self._referees]
         seating = None if self._seating is None else self._seating[games]
         for turn in simulate(
             game, starts[games], policies, lambda some: dice(games[some]), seating, opening=opening
@@ -68,9 +67,9 @@ class CubeGames:
             yield (turn := turn._replace(games=games[turn.games]))
             self._after(turn)
 
-    def _policy(self, player: CubePlayer, games: Ints, rng: np.random.Generator) -> Policy:
+    def _policy(self, referee: Referee, games: Ints) -> Policy:
         def choose(moves: Moves, some: Ints, turn: int) -> Ints:
-            return player.choose(moves, self.cubes(games[some]), rng)
+            return referee.choose(moves, games[some], self._rng, self.cubes(games[some]))
 
         return choose
 
@@ -89,12 +88,16 @@ class CubeGames:
         doubler = np.zeros_like(seats) if seating is None else seating[games, seats]
         taker = doubler if seating is None else seating[games, 1 - seats]
         doubled, taken = np.zeros((2, len(games)), bool)
-        for index, player in enumerate(self._players):
+
+        def ask(referee: Referee, own: Ints) -> tuple[Bools, Bools]:
+            return referee.doubles(states[own], games[own], self._rng, cubes.take(own))
+
+        for index, referee in enumerate(self._referees):
             if len(own := np.flatnonzero(cubes.may_double & (doubler == index))):
-                doubled[own], taken[own] = player.doubles(states[own], cubes.take(own))
-        for index, player in enumerate(self._players):
+                doubled[own], taken[own] = ask(referee, own)
+        for index, referee in enumerate(self._referees):
             if len(own := np.flatnonzero(doubled & (taker == index) & (taker != doubler))):
-                taken[own] = player.doubles(states[own], cubes.take(own))[1]
+                taken[own] = ask(referee, own)[1]
         passed, taken = doubled & ~taken, doubled & taken
         if doubled.any():
             self.on_doubles(Doubles(games[doubled], seats[doubled], taken[doubled]))
