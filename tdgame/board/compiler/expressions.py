@@ -29,7 +29,7 @@ OPERATORS = {
     ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
     ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert",
 }  # fmt: skip
-_MOST_UNROLLED, _LONGEST_UNROLLED = 8, 150  # items, and instructions for each
+_MOST_UNROLLED, _LONGEST_UNROLLED = 8, 500  # items, and instructions for each
 _NUMBERS = ("int", "float")
 
 

@@ -338,7 +338,11 @@ def view(m: Memory, array: Value, offset: Value, shape: Value, strides: Value) -
 @primitive
 def offsets(m: Memory, shape: Value, *strides: Value) -> Value:
     """Walk arrays of one shape together, and yield the offset in each."""
-    lengths, steps = parts(m, shape), [parts(m, each) for each in strides]
+    lengths, steps = list(parts(m, shape)), [list(parts(m, each)) for each in strides]
+    while len(lengths) > 1 and all(_rows_adjoin(lengths, step) for step in steps):
+        lengths[-2:] = [constant(lengths[-2].constant * lengths[-1].constant)]
+        for step in steps:
+            del step[-2]
 
     def walk(body: Callable[[Value], None], axis: int, starts: list[str]) -> None:
         if axis == len(lengths):
@@ -352,6 +356,12 @@ def offsets(m: Memory, shape: Value, *strides: Value) -> Value:
         m.repeat(m.whole(lengths[axis]), inside)
 
     return constant(Stream(lambda body: walk(body, 0, ["0"] * len(steps))))
+
+
+def _rows_adjoin(lengths: Sequence[Value], strides: Sequence[Value]) -> bool:
+    """Whether one loop can walk the last two axes. A longer loop makes more of SIMD."""
+    are_known = all(number.is_constant for number in [*lengths[-2:], *strides[-2:]])
+    return are_known and strides[-2].constant == strides[-1].constant * lengths[-1].constant
 
 
 @primitive

@@ -340,6 +340,7 @@ def array_reductions(a, b):
     grid = _grid(a, b)
     return [
         [(grid == a).sum(), grid.max(), np.count_nonzero(grid), grid.argmax(), 0 in grid],
+        [(grid == 9).any(), (grid[1:] > -9).all(), (grid[:, 1:] > 0).sum(), (grid.T > 0).sum()],
         (grid > 0).all(axis=1).tolist(),
         (grid * WEIGHTS[:, :3] + [1, 2, 3]).sum(axis=0).tolist(),
         [(r, c) for r, c in np.argwhere(grid == 0)],

@@ -6,6 +6,7 @@ import runpy
 from pathlib import Path
 
 import llvmlite.binding as llvm
+import numpy as np
 import pytest
 
 from tdgame.board.compiler import native
@@ -78,6 +79,8 @@ def hazards(which, n):
         return (None if n > 2 else n) + 1
     if which == 5:
         return len([0] * 10**n) // 10**n
+    if which == 6:
+        return (np.full(20, 50, np.int8) * n)[19] // 50
     if n < 2:
         late = 7
     return late
@@ -85,7 +88,8 @@ def hazards(which, n):
 
 def test_what_python_would_raise_or_a_word_cannot_hold_gives_up_in_its_own_line():
     run, first = build(hazards), Line.of(hazards).number
-    for which, (n, line) in enumerate([(3, 3), (3, 5), (4, 7), (2, 9), (3, 11), (7, 13), (2, 16)]):
+    cases = [(3, 3), (3, 5), (4, 7), (2, 9), (3, 11), (7, 13), (3, 15), (2, 18)]
+    for which, (n, line) in enumerate(cases):
         assert run(which, 1) == hazards(which, 1)
         assert run(which, n).line == Line(__file__, first + line)
     assert run(0, -4).line.number == first + 3

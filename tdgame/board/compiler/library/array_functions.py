@@ -13,6 +13,7 @@ from tdgame.board.compiler.primitives import (
     mapped,
     new_array,
     offset_of,
+    put,
     shape_of,
     strides_of,
     view,
@@ -202,22 +203,40 @@ def _reduced(function: Any, array: Any, axis: Any) -> Any:
     return to_array([function(elements(row)) for row in (whole if axis % 2 else whole.T)])
 
 
+def _count(values: Any) -> Any:
+    """Without a test for overflow or an early exit, the loop can use SIMD."""
+    count = 0
+    for value in values:
+        count = offset_of((count, value != 0), (1, 1))
+    return count
+
+
+def _has_true(values: Any) -> Any:
+    found = False
+    for value in values:
+        found |= value != 0
+    return found
+
+
 @replaces(np.sum)
 @method("array", "sum")
 def total(array: Any, axis: Any = None) -> Any:
-    return _reduced(sum, array, axis)
+    whole = as_array(array)
+    return (
+        _reduced(_count, whole, axis) if dtype_of(whole).kind == "b" else _reduced(sum, whole, axis)
+    )
 
 
 @replaces(np.any)
 @method("array", "any")
 def has_any(array: Any, axis: Any = None) -> Any:
-    return _reduced(any, array, axis)
+    return _reduced(_has_true, array, axis)
 
 
 @replaces(np.all)
 @method("array", "all")
 def has_all(array: Any, axis: Any = None) -> Any:
-    return _reduced(all, array, axis)
+    return _reduced(lambda values: not _has_true(not value for value in values), array, axis)
 
 
 @replaces(np.max, np.amax)
@@ -234,7 +253,7 @@ def smallest(array: Any, axis: Any = None) -> Any:
 
 @replaces(np.count_nonzero)
 def count_nonzero(array: Any, axis: Any = None) -> Any:
-    return _reduced(lambda values: sum(value != 0 for value in values), array, axis)
+    return _reduced(_count, array, axis)
 
 
 @replaces(np.argmax)
@@ -270,7 +289,12 @@ def are_equal(left: Any, right: Any) -> Any:
 
 @replaces(np.flatnonzero)
 def flat_nonzero(array: Any) -> Any:
-    return from_items((at for at, value in enumerate(elements(as_array(array))) if value), int)
+    whole, count = as_array(array), 0
+    places = new_array((size_of(whole),), int)
+    for at, value in enumerate(elements(whole)):  # with no branch, which would be mispredicted
+        put(places, count, at)
+        count += value != 0
+    return places[:count]
 
 
 @replaces(np.nonzero)

@@ -48,16 +48,27 @@ def _result_dtype(name: str, *dtypes: Any) -> Any:
     return getattr(operator, name)(*samples).dtype
 
 
-def write(array: Any, offset: Any, value: Known) -> None:
-    if dtype_of(array).kind == "b":
-        put(array, offset, value != 0)
-    elif dtype_of(array).kind == "f":
-        put(array, offset, value)
-    else:
-        whole, limits = int(value), evaluated(_limits, dtype_of(array))
-        if limits is not None and not limits[0] <= whole <= limits[1]:
-            fail()
-        put(array, offset, whole)
+def write(array: Any, offset: Any, value: Any) -> None:
+    if _overflows(array, offset, value):
+        fail()
+
+
+def _overflows(array: Any, offset: Any, value: Known) -> Any:
+    """Write an element, and say if it was cut short. A loop that tests that later can use SIMD."""
+    if dtype_of(array).kind in "bf":
+        put(array, offset, value != 0 if dtype_of(array).kind == "b" else value)
+        return False
+    whole, limits = int(value), evaluated(_limits, dtype_of(array))
+    put(array, offset, whole)
+    return limits is not None and (whole < limits[0]) | (whole > limits[1])
+
+
+def _write_all(array: Any, pairs: Any) -> None:
+    misfits = False
+    for offset, value in pairs:
+        misfits |= _overflows(array, offset, value)
+    if misfits:
+        fail()
 
 
 def dtype_for(value: Known) -> Any:
@@ -139,8 +150,8 @@ def combined(function: Any, dtype: Any, left: Known, right: Known, third: Known 
         return function(a, b, c)
     made = new_array(shape, dtype)
     steps = _stretched(a, shape), _stretched(b, shape), _stretched(c, shape)
-    for at, i, j, k in offsets(shape, strides_of(made), *steps):
-        write(made, at, function(_get(a, i), _get(b, j), _get(c, k)))
+    places = offsets(shape, strides_of(made), *steps)
+    _write_all(made, ((at, function(_get(a, i), _get(b, j), _get(c, k))) for at, i, j, k in places))
     return made
 
 
@@ -156,8 +167,8 @@ def elementwise(name: Any, left: Any, right: Any) -> Any:
 @method("array", "fill")
 def fill(array: Any, given: Known) -> None:
     target, source, shape = writable(array), _operand(given), shape_of(array)
-    for at, other in offsets(shape, strides_of(target), _stretched(source, shape)):
-        write(target, at, _get(source, other))
+    places = offsets(shape, strides_of(target), _stretched(source, shape))
+    _write_all(target, ((at, _get(source, other)) for at, other in places))
 
 
 def elements(array: Any) -> Any:

@@ -235,7 +235,9 @@ def update(name: Any, target: Any, value: Any) -> Any:
         result = combine(name, target, value)
         mappings.clear(target)
         mappings.add_all(target, result)
-    elif form(target) in ("list", "array"):
+    elif form(target) == "array":
+        arrays.fill(target, combine(name, target, value))
+    elif form(target) == "list":
         target[:] = combine(name, target, value)
     else:
         return combine(name, target, value)
