@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 MISSING = -1
 _CACHED = 1 << 18  # a table of this many states still fits the processor's cache
 _AHEAD = 256
-_SIDE_BY_SIDE = 256
 
 
 class Finder(NamedTuple):
@@ -75,8 +74,7 @@ class StateIndex:
         states = np.ascontiguousarray(states, np.int8)
         words = _as_words(states)
         if len(self._symmetries):
-            room = np.empty((2 * self._size + 1, _SIDE_BY_SIDE), np.int8)
-            _keep_least_images(words.view(np.int8), self._symmetries, room)
+            _keep_least_image(states, self._symmetries, words.view(np.int8))
         return words
 
     def _look_up(self, wanted: Ints, add: bool) -> Ints:
@@ -110,37 +108,22 @@ def _as_words(states: States) -> Ints:
     """Pad states with zeros to whole 64-bit words, which hash and compare eight cells at a time."""
     size = states.shape[1]
     words = np.zeros((len(states), -(-size // 8)), np.uint64)
-    words.view(np.int8)[:, :size] = states
+    cells = np.dtype((np.void, size))  # NumPy copies one such item faster than a short row
+    words.view(np.int8)[:, :size].view(cells)[:] = np.ascontiguousarray(states, np.int8).view(cells)
     return words
 
 
 @kernel
-def _keep_least_images(states: States, symmetries: Ints, room: States) -> None:
-    """Replace each state by the first of its images in lexicographic order.
-
-    Comparing one state's images would mostly mispredict branches. So many states are laid side by
-    side in `room`, with a row for each cell, and compared in vectors.
-    """
-    size = symmetries.shape[1]
-    cells, least, is_less = room[:size], room[size:], room[-1]
-    for at in range(0, len(states), _SIDE_BY_SIDE):
-        some = states[at : at + _SIDE_BY_SIDE]
-        for cell in range(size):
-            for i in range(len(some)):
-                cells[cell, i] = least[cell, i] = some[i, cell]
+def _keep_least_image(states: States, symmetries: Ints, images: States) -> None:
+    for i in range(len(states)):
+        state, least = states[i], images[i]
         for order in symmetries:
-            is_less[:] = 0
-            for cell in range(size - 1, -1, -1):
-                new, old = cells[order[cell]], least[cell]
-                for i in range(len(some)):
-                    is_less[i] = (new[i] < old[i]) | (new[i] == old[i]) & is_less[i]
-            for cell in range(size):
-                new, old = cells[order[cell]], least[cell]
-                for i in range(len(some)):
-                    old[i] ^= (old[i] ^ new[i]) & -is_less[i]
-        for cell in range(size):
-            for i in range(len(some)):
-                some[i, cell] = least[cell, i]
+            cell = 0
+            while cell < len(state) - 1 and state[order[cell]] == least[cell]:
+                cell += 1
+            if state[order[cell]] < least[cell]:
+                for cell in range(len(state)):
+                    least[cell] = state[order[cell]]
 
 
 @kernel
