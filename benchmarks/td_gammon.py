@@ -2,7 +2,7 @@
 
     python benchmarks/td_gammon.py [SECONDS]
 
-Each trains from nothing for SECONDS (60) of processor time. Ours then plays pubeval.
+Each trains from nothing for SECONDS (60). Ours then plays pubeval. Needs the extra `peers`.
 """
 
 import sys

@@ -21,15 +21,18 @@ from tdgame.core.settings import Settings, configure, number, setting, whole
 from tdgame.core.task import Task
 from tdgame.jit.compiler import Pointer, uncompiled
 from tdgame.search.evaluator import Evaluator, SearchOptions
+from tdgame.search.state_count import is_tiny
 from tdgame.storage.model import Model
 
 from . import inputs
-from .network import Activations, Weights, predict
+from .network import Activations, Weights, forward
 from .self_play import Learning, Position, play_and_learn
 from .update import Traces
 
 _SLICE = 0.05  # seconds of learning between reports; the result does not depend on it
 _INITIAL = 0.1  # weights start at random, up to this far from 0
+_SPREAD = 5  # with ordinary inputs, the hidden weights reach this over the root of the cells
+_BLOCK = 1024  # positions evaluated at once, so that their hidden units stay in the cache
 _LARGEST = 1e4  # weight that a model may hold
 _raw_inputs = cache(inputs.raw_inputs)
 
@@ -40,7 +43,7 @@ class TdGammonSettings(Settings):
     alpha: float = setting(0.1, number(0, 1, open_low=True), "the step size, which is constant")
     lambda_: float = setting(0.7, number(0, 1), "how slowly the eligibility traces decay")
     gamma: float = setting(1.0, number(0, 1), "the discount for each move")
-    epsilon: float = setting(0.0, number(0, 1), "the chance of a random move; 0.1 without dice")
+    epsilon: float = setting(0.0, number(0, 1), "the chance of a random move")
 
 
 class SigmoidPlayer(Evaluator):
@@ -65,9 +68,13 @@ class SigmoidPlayer(Evaluator):
 
     def chances(self, states: States) -> Floats:
         cells = states if self.knots is None else self.game.rules.inputs(states)
+        cells, white = np.ascontiguousarray(cells, np.int8), np.zeros(len(states), np.int8)
         at_least = np.empty((len(states), len(self.w.bias)), np.float32)
-        activations = Activations.of(self.w, self.inputs)
-        predict(self.w, self.inputs, np.ascontiguousarray(cells, np.int8), activations, at_least)
+        room = Activations.of(self.w, self.inputs, min(len(states), _BLOCK))
+        for at in range(0, len(states), _BLOCK):
+            colours = white[at : at + _BLOCK]
+            forward(self.w, self.inputs, colours, cells[at:], room)
+            at_least[at : at + _BLOCK] = room.v[: len(colours)]
         # Separate sigmoids need not be in order, as chances of "at least" must be.
         ordered = np.maximum.accumulate(at_least, axis=1)
         return np.diff(ordered, prepend=np.float32(0), append=np.float32(1))
@@ -94,10 +101,10 @@ class TdGammon(Learner):
         cls, task: Task, given: Mapping[str, Any], budget: Budget | None, workers: int
     ) -> tuple[TdGammonSettings, Budget]:
         assert isinstance(task, Game)
-        usual = {} if task.has_dice else {"epsilon": 0.1}  # dice explore by themselves
-        return configure(TdGammonSettings, "td-gammon", usual, given), budget or Budget(
-            45, "seconds"
-        )
+        # Dice explore by themselves, and their noise calls for small steps.
+        usual = {} if task.has_dice else {"epsilon": 0.6 if is_tiny(task) else 0.3, "alpha": 0.3}
+        settings = configure(TdGammonSettings, "td-gammon", usual, given)
+        return settings, budget or Budget(45, "seconds")
 
     @classmethod
     def load(cls, task: Task, model: Model, options: Mapping[str, Any]) -> SigmoidPlayer:
@@ -116,6 +123,9 @@ class TdGammon(Learner):
         rng = np.random.default_rng(run.seed)
         for weights in self._player.weights().values():
             weights[:] = rng.uniform(-_INITIAL, _INITIAL, weights.shape)
+        if (knots := self._player.knots) is not None:
+            # With small weights a sigmoid is nearly linear, and is slow to learn any pattern.
+            self._player.w.hidden[:] *= _SPREAD / _INITIAL / np.sqrt(len(knots))
 
     def restore(self, model: Model) -> None:
         if (units := model.settings.get("layers")) != self.settings.layers:
@@ -141,20 +151,24 @@ class TdGammon(Learner):
     def _start(self, player: SigmoidPlayer) -> None:
         game, s, w, rules = self.game, self.settings, player.w, self.game.rules
         self._player, self._rng = player, np.random.default_rng([self.run.seed, self.run.episodes])
-        now, then = (Activations.of(w, player.inputs) for _ in range(2))
+        most = 2 * game.max_moves  # so that rules which list too many are caught
+        now, then = (Activations.of(w, player.inputs, positions) for positions in (1, most))
         rates = s.alpha, s.lambda_, s.gamma, s.epsilon
-        self._net = Learning(*rates, player.inputs, w, Traces.of(w), now, then)
-        unread = len(game.start) if game.features_only else 0
+        self._net = Learning(*rates, player.inputs, w, Traces.of(w), now, then, w.bias.copy())
+        width = player.inputs.rows.shape[2] + (len(game.start) if game.features_only else 0)
         self._position = Position(
             start=np.array(game.start, np.int8),
             odds=np.array([game.opening_odds, game.odds]),
             points=game.points,
             views=perspective.views(game),
             max_turns=game.max_turns,
-            cells=np.zeros((3, player.inputs.rows.shape[2] + unread), np.int8),
-            after=np.empty((2 * game.max_moves, len(game.start)), np.int8),
-            again=np.zeros(2 * game.max_moves, bool),
-            best=np.zeros_like(w.bias),
+            s=np.zeros((1, width), np.int8),
+            colour=np.zeros(1, np.int8),
+            after=np.empty((most, len(game.start)), np.int8),
+            again=np.zeros(most, bool),
+            cells=np.zeros((most, width), np.int8),
+            colours=np.zeros(most, np.int8),
+            outcomes=np.zeros(most, int),
         )
         self._functions = *rules.functions, rules.weigh, rules.features
         self._is_compiled = all(isinstance(function, Pointer) for function in self._functions)
@@ -163,5 +177,5 @@ class TdGammon(Learner):
         play = play_and_learn if self._is_compiled else uncompiled(play_and_learn)
         colour = self.run.episodes % 2  # each begins every other game
         if not (moves := play(*self._functions, self._position, self._net, colour, self._rng)):
-            raise self.game.rules.broken(self._position.cells[0, : len(self.game.start)])
+            raise self.game.rules.broken(self._position.s[0, : len(self.game.start)])
         return moves

@@ -6,7 +6,7 @@ backgammon, at least a gammon, a win, no gammon lost, and no backgammon lost.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,61 +30,65 @@ class Weights(NamedTuple):
 
 
 class Activations(NamedTuple):
-    x: Floats  # inputs, and a last one that is always on
-    sums: Floats  # into the hidden units
-    h: Floats
-    v: Floats
-    rows: Ints  # room to list inputs
+    """Room to evaluate some positions."""
+
+    h: Floats  # the hidden units of each
+    v: Floats  # the outputs of each
+    rows: Ints  # a list of inputs
     amounts: Floats
 
     @classmethod
-    def of(cls, w: Weights, inputs: Inputs) -> Activations:
+    def of(cls, w: Weights, inputs: Inputs, positions: int) -> Activations:
         (outputs, width), most = w.output.shape, 2 * inputs.rows[0, 0].size + 1
-        units = aligned(len(w.hidden)), aligned(width), aligned(width), aligned(outputs)
+        units = aligned(positions, width), aligned(positions, outputs)
         return cls(*units, np.zeros(most, np.int32), aligned(most))
 
 
 @kernel
-def forward(w: Weights, inputs: Inputs, colour: int, cells: State, a: Activations) -> None:
-    """Evaluate a position in which `colour` is on roll."""
-    count = 0
-    for cell in range(len(cells)):
-        count = _list(inputs, colour, cell, cells[cell], 1, a, count)
-    a.x[:], a.x[-1] = 0, 1
-    for k in range(count):
-        a.x[a.rows[k]] += a.amounts[k]
-    add_rows(a.sums, w.hidden[-1], w.hidden, a.rows[:count], a.amounts)
-    _activate(w, a)
+def forward(w: Weights, inputs: Inputs, colours: Ints, cells: States, a: Activations) -> int:
+    """Evaluate a row of `cells` for each of `colours`, which say who is on roll.
 
-
-@kernel
-def forward_from(
-    w: Weights, inputs: Inputs, colour: int, old: State, cells: State, a: Activations
-) -> None:
-    """The same but for `a.x`, when `a` holds the position `old`, which differs in few cells."""
-    if not LANES <= len(cells) <= 64:
-        forward(w, inputs, colour, cells, a)
-        return
-    count, changed = 0, differing_cells(old, cells)
-    while changed:
-        cell, changed = lowest_bit(changed), changed & changed - 1
-        count = _list(inputs, colour, cell, old[cell], -1, a, count)
-        count = _list(inputs, colour, cell, cells[cell], 1, a, count)
-    add_rows(a.sums, a.sums, w.hidden, a.rows[:count], a.amounts)
-    _activate(w, a)
-
-
-@kernel
-def predict(w: Weights, inputs: Inputs, cells: States, a: Activations, out: Floats) -> None:
-    """Write the outputs for each row of cells, with White on roll."""
-    for i in range(len(cells)):
-        forward(w, inputs, 0, cells[i], a)
-        for k in range(len(a.v)):
-            out[i, k] = a.v[k]
+    A lone position leaves its inputs listed in `a`. Return the length of that list.
+    """
+    positions, count = len(colours), 0
+    unread = cells.shape[1] - inputs.rows.shape[2]  # the state, if only its features are read
+    for i in range(positions):
+        colour, new = colours[i], cells[i, unread:]
+        if i and colour == colours[i - 1] and LANES <= len(new) <= 64:
+            # One move's afterstate differs from the next one's in few cells.
+            count, start = _list_changes(inputs, colour, cells[i - 1, unread:], new, a), a.h[i - 1]
+        else:
+            count, start = _list_inputs(inputs, colour, new, a), a.h[i]
+            start[:] = 0
+        add_rows(a.h[i], start, w.hidden, a.rows[:count], a.amounts)
+    _squash(a.h[:positions].flat)
+    for i in range(positions):
+        for k in range(len(w.bias)):
+            a.v[i, k] = w.bias[k] + positive_dot(a.h[i], w.output[k])
+    _squash(a.v[:positions].flat)
+    return count
 
 
 @inlined
-def _list(
+def _list_inputs(inputs: Inputs, colour: int, cells: State, a: Activations) -> int:
+    a.rows[0], a.amounts[0], count = inputs.size, 1, 1  # the biases' input is always on
+    for cell in range(len(cells)):
+        count = _append(inputs, colour, cell, cells[cell], 1, a, count)
+    return count
+
+
+@inlined
+def _list_changes(inputs: Inputs, colour: int, old: State, new: State, a: Activations) -> int:
+    count, changed = 0, differing_cells(old, new)
+    while changed:
+        cell, changed = lowest_bit(changed), changed & changed - 1
+        count = _append(inputs, colour, cell, old[cell], -1, a, count)
+        count = _append(inputs, colour, cell, new[cell], 1, a, count)
+    return count
+
+
+@inlined
+def _append(
     inputs: Inputs, colour: int, cell: int, value: int, sign: int, a: Activations, count: int
 ) -> int:
     """Add a cell's inputs to the list. All places are written, and only the used ones counted."""
@@ -96,12 +100,10 @@ def _list(
     return count + used
 
 
-@kernel
-def _activate(w: Weights, a: Activations) -> None:
-    for j in range(w.units):
-        a.h[j] = sigmoid(a.sums[j])
-    for k in range(len(a.v)):
-        a.v[k] = sigmoid(w.bias[k] + positive_dot(a.h, w.output[k]))
+@inlined
+def _squash(sums: Any) -> None:
+    for j in range(len(sums)):
+        sums[j] = sigmoid(sums[j])
 
 
 @inlined

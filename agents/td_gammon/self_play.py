@@ -14,7 +14,7 @@ from tdgame.jit.vector import copy_cells
 from tdgame.search.simulate import throw
 
 from .inputs import Inputs
-from .network import Activations, Weights, forward, forward_from
+from .network import Activations, Weights, forward
 from .update import Traces, accumulate, update
 
 WHITE = 0
@@ -29,21 +29,25 @@ class Learning(NamedTuple):
     w: Weights
     z: Traces
     now: Activations  # of s
-    then: Activations  # of s′
+    then: Activations  # of each s′ that a move leads to
+    delta: Floats  # by output
 
 
 class Position(NamedTuple):
-    """A game's constants, and room for the position and its moves."""
+    """A game's constants, and room for the position s and its moves."""
 
     start: State
     odds: Floats  # of the rolls: on the opening turn, and later
     points: Floats
     views: Ints  # see `perspective`
     max_turns: int
-    cells: States  # of s, and of the two afterstates evaluated last, each with its features
-    after: States
+    s: States  # one row: the state, and then its features
+    colour: Ints  # one entry: who is on roll
+    after: States  # by move, as the rest are
     again: Bools
-    best: Floats  # v(s′) for the move played
+    cells: States  # the afterstate, and then its features
+    colours: Ints
+    outcomes: Ints
 
 
 @kernel
@@ -58,54 +62,62 @@ def play_and_learn(
     rng: np.random.Generator,
 ) -> int:
     """Play a game that `colour` begins. Return its moves, or 0 if the rules give nonsense."""
-    size, s, count = len(game.start), game.cells[0], len(game.again)
-    unread = len(s) - net.inputs.rows.shape[2]  # the state, if the network reads only features
+    size, s, count = len(game.start), game.s[0], len(game.again)
     _copy(game.start, s, size)
+    _add_features(features, s, size)
+    game.colour[0], decay = colour, 0.0
     for turn in range(game.max_turns):
-        _add_features(features, s, size)
         odds = game.odds[min(turn, 1)]
         weigh(s[:size], odds)
         game.again[:count] = False
         count = moves(s[:size], throw(odds, rng.random()), game.after, game.again)
         if not 1 <= 2 * count <= len(game.after):
             return 0
-        explores = net.epsilon > 0 and rng.random() < net.epsilon
-        first = int(rng.random() * count) if explores else 0
-
-        # Play the afterstate that is best for the mover.
-        chosen, highest, is_over, evaluated, last_colour = first, -np.inf, False, 0, -1
-        for row in range(first, first + 1 if explores else count):
-            after, next_colour = game.after[row], colour if game.again[row] else 1 - colour
-            result = outcome(after)
-            if not ONGOING <= result < len(game.points):
+        for move in range(count):
+            game.outcomes[move] = outcome(game.after[move])
+            if not ONGOING <= game.outcomes[move] < len(game.points):
                 return 0
-            if result == ONGOING:
-                evaluated += 1
-                old, cells = game.cells[2 - evaluated % 2], game.cells[1 + evaluated % 2]
-                _copy(after, cells, size)
-                _add_features(features, cells, size)
-                if next_colour == last_colour:
-                    forward_from(
-                        net.w, net.inputs, next_colour, old[unread:], cells[unread:], net.then
-                    )
-                else:
-                    forward(net.w, net.inputs, next_colour, cells[unread:], net.then)
-                last_colour = next_colour
-            else:
-                _write_result(game.views[next_colour, result], net.then.v)
-            worth = _points(net.then.v, game.points) * (1 if colour == WHITE else -1)
-            if worth > highest:
-                chosen, highest, is_over = row, worth, result != ONGOING
-                for k in range(len(game.best)):
-                    game.best[k] = net.then.v[k]
+            _copy(game.after[move], game.cells[move], size)
+            if game.outcomes[move] == ONGOING:
+                _add_features(features, game.cells[move], size)
 
-        forward(net.w, net.inputs, colour, s[unread:], net.now)
-        _learn(net, game.best, is_first=turn == 0, explored=explores)
-        if is_over:
+        best = _best_move(game, net, count)
+        _learn(game, net, best, decay)
+        explores = net.epsilon > 0 and rng.random() < net.epsilon
+        move = int(rng.random() * count) if explores else best
+        # What follows an exploratory move says nothing of best play, so it cuts the traces.
+        decay = net.gamma * net.lam if move == best else 0.0
+        if game.outcomes[move] != ONGOING:
             return turn + 1
-        _copy(game.after[chosen], s, size)
-        colour = colour if game.again[chosen] else 1 - colour
+        _copy(game.cells[move], s, len(s))
+        game.colour[0] = game.colours[move]
     return game.max_turns
+
+
+@kernel
+def _best_move(game: Position, net: Learning, count: int) -> int:
+    """Find v(s′) for every move, and return the move that is best for the mover."""
+    colour, v, best, highest = game.colour[0], net.then.v, 0, -np.inf
+    for move in range(count):
+        game.colours[move] = colour if game.again[move] else 1 - colour
+    forward(net.w, net.inputs, game.colours[:count], game.cells, net.then)
+    for move in range(count):
+        if game.outcomes[move] != ONGOING:
+            _write_result(game.views[game.colours[move], game.outcomes[move]], v[move])
+        worth = _points(v[move], game.points) * (1 if colour == WHITE else -1)
+        if worth > highest:
+            best, highest = move, worth
+    return best
+
+
+@kernel
+def _learn(game: Position, net: Learning, move: int, decay: float) -> None:
+    inputs = forward(net.w, net.inputs, game.colour, game.s, net.now)
+    accumulate(net.z, net.w, net.now, inputs, np.float32(decay))
+    for k in range(len(net.delta)):
+        even = (k + 1) / (len(net.delta) + 1)  # γ draws the chances to even ones, worth 0 points
+        net.delta[k] = even + net.gamma * (net.then.v[move, k] - even) - net.now.v[0, k]
+    update(net.w, net.z, net.alpha, net.delta)
 
 
 @inlined
@@ -116,32 +128,18 @@ def _add_features(features: Callable[[State, State], None], cells: State, size: 
 
 
 @kernel
-def _learn(net: Learning, next_value: Floats, is_first: bool, explored: bool) -> None:
-    """An exploratory move says nothing of best play, so it teaches nothing and cuts the traces."""
-    accumulate(net.z, net.w, net.now, np.float32(0 if is_first else net.gamma * net.lam))
-    steps = net.z.steps
-    for k in range(len(steps)):
-        even = (k + 1) / (len(steps) + 1)  # γ draws the chances towards even ones, worth 0 points
-        delta = even + net.gamma * (next_value[k] - even) - net.now.v[k]
-        steps[k] = 0 if explored else net.alpha * delta
-    update(net.w, net.z, steps)
-    if explored:
-        net.z.faded[:], net.z.output[:], net.z.bias[:] = 0, 0, 0
-
-
-@kernel
 def _copy(state: State, cells: State, size: int) -> None:
     """The loop also runs as plain Python, which cannot call `copy_cells` itself."""
     copy_cells(state, cells, size)
 
 
-@kernel
+@inlined
 def _write_result(outcome: int, v: Floats) -> None:
     for k in range(len(v)):
         v[k] = outcome <= k
 
 
-@kernel
+@inlined
 def _points(v: Floats, points: Floats) -> float:
     total: float = points[-1]
     for k in range(len(v)):

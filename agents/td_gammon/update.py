@@ -21,54 +21,62 @@ from tdgame.jit.vector import add_rows, aligned
 
 from .network import Activations, Weights
 
-_FADED = 1e-4  # an input's traces are dropped once they have decayed by this factor
+_FADED = np.float32(1e-4)  # an input's traces are dropped once they have decayed by this factor
 
 
 class Traces(NamedTuple):
-    """z: the eligibility of each weight, for each output."""
+    """z: the eligibility of each weight, for each output.
+
+    Most inputs are off, and their traces only decay. So input i's are `scale[i] * hidden[i]`.
+    """
 
     hidden: Floats  # by input, output and hidden unit
+    scale: Floats  # by input
     output: Floats  # by output and hidden unit
     bias: Floats  # by output
-    faded: Floats  # by how much each input's traces have decayed since it was on; 0 if dropped
     slopes: Floats  # ∂v[k] / ∂(the sum into hidden unit j)
-    steps: Floats  # α δ[k]
+    steps: Floats  # room for a number for each output
     outputs: Ints  # 0, 1, 2, …
 
     @classmethod
     def of(cls, w: Weights) -> Traces:
         inputs, (outputs, units) = len(w.hidden), w.output.shape
-        z = aligned(inputs, outputs, units), aligned(outputs, units), aligned(outputs)
-        room = aligned(inputs), aligned(outputs, units), aligned(outputs)
-        return cls(*z, *room, np.arange(outputs, dtype=np.int32))
+        first = aligned(inputs, outputs, units), aligned(inputs)
+        second = aligned(outputs, units), aligned(outputs)
+        room = aligned(outputs, units), aligned(outputs), np.arange(outputs, dtype=np.int32)
+        return cls(*first, *second, *room)
 
 
 @kernel
-def accumulate(z: Traces, w: Weights, s: Activations, decay: np.float32) -> None:
-    """z ← γ λ z + ∇v(s), by backpropagation. `decay` is γ λ, or 0 at the start of a game."""
-    one, (outputs, units) = np.float32(1), w.output.shape
-    for k in range(outputs):
-        slope = s.v[k] * (one - s.v[k])  # of a sigmoid
+def accumulate(z: Traces, w: Weights, s: Activations, inputs: int, decay: np.float32) -> None:
+    """z ← γ λ z + ∇v(s), by backpropagation. `decay` is γ λ, and `s` lists so many `inputs`."""
+    one, h, v = np.float32(1), s.h[0], s.v[0]
+    for k in range(len(v)):
+        slope = v[k] * (one - v[k])  # of a sigmoid
         z.bias[k] = decay * z.bias[k] + slope
-        for j in range(units):
-            z.output[k, j] = decay * z.output[k, j] + slope * s.h[j]
-            z.slopes[k, j] = slope * w.output[k, j] * s.h[j] * (one - s.h[j])
-    for i in range(len(s.x)):
-        x, kept = s.x[i], decay if z.faded[i] * decay > _FADED else np.float32(0)
-        z.faded[i] = 1 if x else z.faded[i] * kept
-        if z.faded[i]:
-            trace, slopes = z.hidden[i].flat, z.slopes.flat
-            for j in range(outputs * units):
-                trace[j] = kept * trace[j] + x * slopes[j]
+        for j in range(w.units):
+            z.output[k, j] = decay * z.output[k, j] + slope * h[j]
+            z.slopes[k, j] = slope * w.output[k, j] * h[j] * (one - h[j])
+    for i in range(len(z.scale)):
+        z.scale[i] *= decay * np.float32(decay * z.scale[i] > _FADED)
+    for n in range(inputs):
+        i, x = s.rows[n], s.amounts[n]
+        trace, scale, slopes = z.hidden[i].flat, z.scale[i], z.slopes.flat
+        for j in range(len(trace)):
+            trace[j] = scale * trace[j] + x * slopes[j]
+        z.scale[i] = 1
 
 
 @kernel
-def update(w: Weights, z: Traces, steps: Floats) -> None:
-    """w ← w + α Σ δ[k] z[k], where `steps` is α δ."""
-    for k in range(len(steps)):
-        w.bias[k] += steps[k] * z.bias[k]
-        for j in range(w.output.shape[1]):
-            w.output[k, j] += steps[k] * z.output[k, j]
+def update(w: Weights, z: Traces, alpha: float, delta: Floats) -> None:
+    """w ← w + α Σ δ[k] z[k]"""
+    for k in range(len(delta)):
+        step = np.float32(alpha) * delta[k]
+        w.bias[k] += step * z.bias[k]
+        for j in range(w.units):
+            w.output[k, j] += step * z.output[k, j]
     for i in range(len(w.hidden)):
-        if z.faded[i]:
-            add_rows(w.hidden[i], w.hidden[i], z.hidden[i], z.outputs, steps)
+        if z.scale[i]:
+            for k in range(len(delta)):
+                z.steps[k] = np.float32(alpha) * delta[k] * z.scale[i]
+            add_rows(w.hidden[i], w.hidden[i], z.hidden[i], z.outputs, z.steps)

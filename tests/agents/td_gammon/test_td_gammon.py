@@ -35,12 +35,12 @@ def test_the_update_is_the_papers():
         view[:] = rng.normal(0, 0.3, view.shape)
     plain = [view.astype(float) for view in views]
     traces = [np.zeros((5, *weights.shape)) for weights in plain]
-    z, now = update.Traces.of(w), network.Activations.of(w, table)
+    z, now = update.Traces.of(w), network.Activations.of(w, table, 1)
     for turn in range(40):
         state, colour, target = GAME.practice(rng), turn % 2, rng.random(5)
-        network.forward(w, table, colour, state, now)
-        update.accumulate(z, w, now, np.float32(0.7))
-        update.update(w, z, (0.1 * (target - now.v)).astype(np.float32))
+        on = network.forward(w, table, np.array([colour], np.int8), state[np.newaxis], now)
+        update.accumulate(z, w, now, on, np.float32(0.7))
+        update.update(w, z, 0.1, (target - now.v[0]).astype(np.float32))
 
         x = np.append(GAME.raw_inputs(state[np.newaxis], colour), 1)
         h = 1 / (1 + np.exp(-x @ plain[0]))
@@ -58,6 +58,13 @@ def test_the_update_is_the_papers():
         np.testing.assert_allclose(view, weights, atol=2e-5)
 
 
+def test_a_position_has_the_same_chances_alone_and_among_others():
+    agent = tdgame.train(GAME, "td-gammon", episodes=50, seed=0)
+    states = np.array([GAME.practice(np.random.default_rng(seed)) for seed in range(1100)])
+    alone = np.concatenate([agent.chances(state[np.newaxis]) for state in states])
+    np.testing.assert_allclose(agent.chances(states), alone, atol=1e-5)
+
+
 def test_it_learns_backgammon_reproducibly_and_plays_the_same_after_loading(tmp_path):
     file = tmp_path / "model.safetensors"
     agent = tdgame.train(GAME, "td-gammon:layers=40", episodes=5000, seed=0, out=file)
@@ -72,8 +79,8 @@ def test_it_learns_backgammon_reproducibly_and_plays_the_same_after_loading(tmp_
 def test_other_games_are_learned_from_their_ordinary_inputs():
     nannon = tdgame.train("nannon", "td-gammon:layers=32", episodes=60_000, seed=0)
     assert tdgame.evaluate("nannon", nannon).value > -0.05
-    grid = tdgame.train("tictactoe", "td-gammon:layers=32", episodes=20_000, seed=0)
-    assert tdgame.evaluate("tictactoe", grid, against="random", seed=0).interval[0] > 0.5
+    grid = tdgame.train("tictactoe", "td-gammon", episodes=60_000, seed=0)
+    assert tdgame.evaluate("tictactoe", grid, against="perfect", seed=0).value > -0.15
 
 
 def test_it_learns_plain_python_rules(countdown):
