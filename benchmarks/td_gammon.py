@@ -2,7 +2,8 @@
 
     python benchmarks/td_gammon.py [SECONDS]
 
-Each trains from nothing for SECONDS (60). Ours then plays pubeval. Needs the extra `peers`.
+Each trains from nothing for SECONDS (60). Speeds are by processor time. Ours then plays pubeval.
+It needs the extra `peers`.
 """
 
 import sys
@@ -29,13 +30,19 @@ def sage_games_a_second(seconds):
     return games / (time.process_time() - began)
 
 
+def train(seconds):
+    """Return the agent and its games a second. The time includes that of its learning curve."""
+    tdgame.train("backgammon", "td-gammon", episodes=1, against="random")  # compiles
+    began = time.process_time()
+    agent = tdgame.train("backgammon", "td-gammon", time=seconds, seed=0, against="random")
+    return agent, agent.model.run.episodes / (time.process_time() - began)
+
+
 if __name__ == "__main__":
     seconds = float(sys.argv[1]) if len(sys.argv) > 1 else 60
-    agent = tdgame.train("backgammon", "td-gammon", time=seconds, seed=0, against="random")
-    ours, theirs = agent.model.run.episodes / agent.model.run.seconds, sage_games_a_second(seconds)
-    print(
-        f"Games a second: {ours:,.0f} against Open Sage's {theirs:,.0f}, {ours / theirs:.2f} times"
-    )
+    (agent, ours), theirs = train(seconds), sage_games_a_second(seconds)
+    print(f"Games a second: {ours:,.0f} to Open Sage's {theirs:,.0f}, {ours / theirs:.2f} times")
     found = tdgame.evaluate("backgammon", agent, against="pubeval", games=10_000, seed=0)
-    low, high = found.win_rate_interval
-    print(f"Won against pubeval: {found.win_rate:.1%} ({low:.1%} to {high:.1%})")
+    games, (low, high) = agent.model.run.episodes, found.win_rate_interval
+    print(f"After {games:,} games, won against pubeval: {found.win_rate:.1%}", end=" ")
+    print(f"({low:.1%} to {high:.1%})")

@@ -31,7 +31,7 @@ from .update import Traces
 
 _SLICE = 0.05  # seconds of learning between reports; the result does not depend on it
 _INITIAL = 0.1  # weights start at random, up to this far from 0
-_SPREAD = 5  # with ordinary inputs, the hidden weights reach this over the root of the cells
+_SPREAD = 3  # with ordinary inputs, the hidden weights reach this over the root of the cells
 _BLOCK = 1024  # positions evaluated at once, so that their hidden units stay in the cache
 _LARGEST = 1e4  # weight that a model may hold
 _raw_inputs = cache(inputs.raw_inputs)
