@@ -38,4 +38,5 @@ class Chart:
     levels: dict[str, float] = field(default_factory=dict)  # labelled horizontal lines
     ordered: bool = False  # the lines are a sweep, and take colours from light to dark
     log_x: bool = False
+    log_y: bool = False
     ticks: dict[float, str] = field(default_factory=dict)  # of x, if it has only a few values

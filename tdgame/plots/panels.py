@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import EngFormatter, NullFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from tdgame.plots.chart import Chart
 from tdgame.plots.figure import figure
@@ -82,6 +83,7 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
             axes.fill_between(x, *band, color=colour, alpha=opacity, linewidth=0)
     for label, level in chart.levels.items():
         axes.axhline(level, color="0.3", linewidth=0.9, linestyle=":", label=label)
+    axes.set_yscale("log" if chart.log_y else "linear")
     axes.set(xlabel=chart.x, ylabel=chart.y, ylim=chart.limits)
     axes.set_title(chart.title, fontsize="medium")
     if chart.log_x:
@@ -92,13 +94,24 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
         axes.set_xticks(list(chart.ticks), list(chart.ticks.values()))
         axes.minorticks_off()
     elif chart.log_x or axes.get_xlim()[1] >= 10_000:
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.xaxis.set_minor_formatter(NullFormatter())
+        _label_plainly(axes.xaxis)
+    if chart.log_y:
+        _label_plainly(axes.yaxis)
     if _legend_width(chart):
         columns = -(-count // _LEGEND_ROWS)
         axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize="small", ncols=columns)
     elif any(line.label for line in chart.lines):
         axes.legend(fontsize="small")
+
+
+def _label_plainly(axis: Axis) -> None:
+    """Write 0.1, 20 and 50k. A short logarithmic axis also gets the 2s and 5s."""
+    low, high = axis.get_view_interval()
+    if axis.get_scale() == "log" and high < 500 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    thousands = EngFormatter(sep="")
+    axis.set_major_formatter(lambda x, _: thousands(x) if x >= 1 else f"{x:g}")
+    axis.set_minor_formatter(NullFormatter())
 
 
 def _legend_width(chart: Chart) -> float:

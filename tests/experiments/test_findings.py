@@ -87,3 +87,17 @@ def test_true_online_td_does_best_and_accumulating_traces_are_the_most_fragile(c
 
 def test_the_lambda_experiment_names_the_algorithm_that_it_runs(cli):
     assert "offline λ-return algorithm" in cli("experiment", "lambda", "--runs", 1).stdout
+
+
+@pytest.mark.slow
+def test_td_errs_less_than_the_learner_of_1992_after_as_many_games(cli, monkeypatch, tmp_path):
+    pytest.importorskip("gnubg_nn", reason="needs the extra `peers`")
+    monkeypatch.setattr("tdgame.experiments.td_gammon.GAMES", 4000)
+    plot = tmp_path / "figure.png"
+    found = json.loads(
+        cli("experiment", "td-gammon", "--workers", 1, "--plot", plot, "--json").stdout
+    )
+    old, *_, new = (row["error rate after 4,000 games"] for row in found["figures"].values())
+    assert new < old / 2
+    won = found["charts"][0]["lines"][0]["y"]
+    assert won[0] < 10 and won[-1] > 40 and plot.stat().st_size
