@@ -29,7 +29,7 @@ from .network import Activations, Weights, forward
 from .self_play import Learning, Position, play_and_learn
 from .update import Traces
 
-_SLICE = 0.05  # seconds of learning between reports; the result does not depend on it
+_SLICE = 200  # games between reports, at most; the model does not depend on it
 _INITIAL = 0.1  # weights start at random, up to this far from 0
 _SPREAD = 3  # with ordinary inputs, the hidden weights reach this over the root of the cells
 _BLOCK = 1024  # positions evaluated at once, so that their hidden units stay in the cache
@@ -133,11 +133,12 @@ class TdGammon(Learner):
         self._start(self.load(self.game, model, {}))
 
     def learn(self) -> None:
-        run, end = self.run, perf_counter() + min(_SLICE, self.run.budget.amount / 100)
-        while True:
+        run = self.run
+        end = perf_counter() + (run.left if run.budget.unit == "seconds" else np.inf)
+        for _ in range(min(1 + run.episodes // 20, _SLICE)):
             run.steps += self._play()
             run.episodes += 1
-            if run.finished or perf_counter() > end:
+            if run.finished or self.stop.is_set() or perf_counter() > end:
                 break
         if not all(np.abs(weights).max() < _LARGEST for weights in self._player.weights().values()):
             raise DivergedError("The weights have diverged. Train with a smaller alpha.")

@@ -20,7 +20,7 @@ _STYLE: Any = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.titlelocation": "left",
-    "font.size": 11,
+    "font.size": 13,
     "grid.alpha": 0.25,
     "legend.frameon": False,
     "text.parse_math": False,  # a $ in a user's file name is a dollar sign

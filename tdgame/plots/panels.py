@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _ACROSS = 4  # maps in a row
 _BY_COLOUR = 4  # lines; more also differ in their markers, and have their legend outside
 _LEGEND_ROWS = 16
-_TITLE_LETTER = 0.115  # inches
+_TITLE_LETTER = 0.135  # inches
 # The first six are Okabe and Ito's, which stay apart for the colour-blind.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
 _COLOURS += ["#000000", "#882255", "#999933", "#5e3c99", "#8c8c8c", "#8c510a"]
@@ -119,7 +119,7 @@ def _legend_width(chart: Chart) -> float:
     if len(chart.lines) <= _BY_COLOUR:
         return 0
     longest = max(len(line.label) for line in chart.lines)
-    return (0.7 + 0.08 * longest) * -(-len(chart.lines) // _LEGEND_ROWS)
+    return (0.8 + 0.09 * longest) * -(-len(chart.lines) // _LEGEND_ROWS)
 
 
 def _draw_maps(part: Any, maps: Sequence[Map], across: int) -> None:

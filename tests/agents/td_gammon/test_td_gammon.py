@@ -72,8 +72,9 @@ def test_it_learns_backgammon_reproducibly_and_plays_the_same_after_loading(tmp_
     assert tdgame.evaluate(GAME, agent, games=200, seed=0).value > 2
     states = np.array([GAME.practice(np.random.default_rng(seed)) for seed in range(20)])
     assert np.array_equal(tdgame.load(file).chances(states), agent.chances(states))
-    a, b = (tdgame.train(GAME, "td-gammon", episodes=50, seed=1).model.tensors for _ in range(2))
-    assert np.array_equal(a["hidden"], b["hidden"])
+    a, b = (tdgame.train(GAME, "td-gammon", episodes=200, seed=1) for _ in range(2))
+    assert np.array_equal(a.model.tensors["hidden"], b.model.tensors["hidden"])
+    assert a.curve.episodes[0] == 1 and np.array_equal(a.curve.strength, b.curve.strength)
 
 
 def test_other_games_are_learned_from_their_ordinary_inputs():
