@@ -1,7 +1,7 @@
 """Imports a user's Python file, with the files beside it that it imports in turn.
 
 Each plugin gets a package of its own, so two plugins may each have a `helper.py`. It is imported
-again once any of its files has changed.
+again once any of its files has changed, be that code, or data that it read on import.
 """
 
 from __future__ import annotations
@@ -9,9 +9,13 @@ from __future__ import annotations
 import builtins
 import hashlib
 import linecache
+import os
 import sys
 import threading
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
+from functools import cache
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec
@@ -20,9 +24,11 @@ from types import CodeType, ModuleType
 from typing import Any
 
 PREFIX = "tdgame_plugin_"  # of the name of every module that is imported here
+_CODE = ".py", ".pyc", ".nbc"  # libraries and caches may lie in the plugin's folder too
 
 _plugins: dict[str, _Plugin] = {}
 _lock = threading.RLock()
+_opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
 
 
 def import_file(path: Path) -> ModuleType:
@@ -57,10 +63,13 @@ class _Plugin:
         module.__file__ = str(self.path)
         sys.path.append(str(self.path.parent))  # for pickle and importlib, which go by plain names
         try:
-            with redirect_stdout(sys.stderr):  # standard output is for results
+            # Standard output is for results.
+            with redirect_stdout(sys.stderr), _files_opened() as opened:
                 loader.exec_module(module)
         finally:
             sys.path.remove(str(self.path.parent))
+        data = (path for path in opened if path.suffix not in _CODE and path.is_file())
+        self.sources |= {p: p.read_bytes() for p in data if p.is_relative_to(self.path.parent)}
         self.module = module
         return module
 
@@ -108,6 +117,30 @@ class _Finder(MetaPathFinder):
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _Loader(fullname, spec.loader.path)
         return spec
+
+
+@contextmanager
+def _files_opened() -> Iterator[set[Path]]:
+    """Collect the files that this thread opens for reading."""
+    _watch_opening()
+    token = _opened.set(paths := set[Path]())
+    try:
+        yield paths
+    finally:
+        _opened.reset(token)
+
+
+@cache
+def _watch_opening() -> None:
+    """An audit hook cannot be removed, so there is only one, and only once a plugin is used."""
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and (paths := _opened.get()) is not None:
+            path, _, flags = arguments
+            if not (isinstance(path, int) or flags & (os.O_WRONLY | os.O_RDWR)):
+                paths.add(Path(os.fsdecode(path)).resolve())
+
+    sys.addaudithook(note)
 
 
 def _plugin_of(module: str) -> _Plugin:

@@ -101,3 +101,13 @@ def test_check_compares_a_kernel_in_another_file_with_its_python(tmp_path):
 def test_check_accepts_arithmetic_that_only_numpy_would_wrap(tmp_path):
     game = write(tmp_path, 3, most="1 + (state[0] << 5 > 100)", kernel="@tdgame.kernel")
     assert tdgame.check(game, games=3).faults == []
+
+
+def test_a_data_file_that_a_plugin_reads_is_read_again_after_a_change(tmp_path):
+    reading = "TAKE = int(open(__file__.removesuffix('game.py') + 'take.txt').read())"
+    (tmp_path / "game.py").write_text(
+        GAME.format(imports=reading, most="TAKE", kernel="", first="")
+    )
+    for take, value in VALUES.items():
+        (tmp_path / "take.txt").write_text(str(take))
+        assert tdgame.solve(str(tmp_path / "game.py")).value == value
