@@ -9,12 +9,15 @@ import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from tdgame.core.errors import InputError, unknown
+from tdgame.core.settings import DOTTED_THOUSANDS, checked, whole
 
 _CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
+_COUNT = whole(0, 10**18)
 _LETTERS = {"y": True, "t": True, "n": False, "f": False}
 
 
@@ -91,6 +94,8 @@ def option_name(typed: str, known: Collection[str]) -> str:
 def read_value(text: str) -> Any:
     """Read an option's value, written as JSON or as Python. Anything else is text."""
     text = text.strip()
+    if DOTTED_THOUSANDS.fullmatch(text) and text.endswith(".000"):
+        return text  # only the option's default can say whether this is a fraction
     with suppress(ValueError, RecursionError):
         return json.loads(text)
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -125,9 +130,11 @@ def _like_default(name: str, value: Any, default: Any) -> Any:
         if value.strip().lower() in words:
             value = words[value.strip().lower()]
         elif isinstance(default, int | float):
-            value = read_value(value)
+            value = _read_number(name, value, type(default))
         elif isinstance(default, list | tuple):
             value = read_value(value if value.lstrip()[:1] in "([" else f"[{value}]")
+        elif DOTTED_THOUSANDS.fullmatch(value):
+            value = _read_number(name, value, int)
     if getattr(value, "shape", None) == ():  # a NumPy number
         value = value.item()
     if isinstance(default, bool):
@@ -140,6 +147,16 @@ def _like_default(name: str, value: Any, default: Any) -> Any:
         is_whole = isinstance(value, float) and value.is_integer()
         return int(value) if is_whole and isinstance(default, int) else value
     return tuple(value) if isinstance(default, tuple) and isinstance(value, list) else value
+
+
+def _read_number(name: str, text: str, kind: type) -> Any:
+    """Also read a fraction, 1/3, and a count, 1,000 or 10k."""
+    if DOTTED_THOUSANDS.fullmatch(text) and issubclass(kind, int):
+        return checked(f"The option {name}", text, _COUNT)
+    for read in json.loads, _COUNT, lambda text: float(Fraction(text)):
+        with suppress(ValueError, ArithmeticError, RecursionError):
+            return read(text)
+    return read_value(text)
 
 
 def _parameters(*constructors: Callable[..., Any]) -> tuple[dict[str, Any], bool]:

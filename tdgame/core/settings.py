@@ -15,6 +15,8 @@ from tdgame.core.errors import InputError, unknown
 S = TypeVar("S")
 T = TypeVar("T")
 
+DOTTED_THOUSANDS = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*[kK]?\s*")  # or else a fraction
+
 
 class Spec(NamedTuple):
     """An AGENT argument: a name or a file, and its settings."""
@@ -92,7 +94,7 @@ def whole(low: int, high: int) -> Callable[[Any], int]:
     """Read a count, which may be typed as 1,000, 1_000, 1e3, 10k or 2.5M."""
 
     def read(value: Any) -> int:
-        if isinstance(value, str) and re.fullmatch(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*[kK]?\s*", value):
+        if isinstance(value, str) and DOTTED_THOUSANDS.fullmatch(value):
             raise ValueError("written without a dot between the thousands, as in 100,000 or 100k")
         result = value if isinstance(value, int) else _to_count(value)
         if result is not None and low <= result <= high and result == int(result):

@@ -26,7 +26,8 @@ def blame(error: BaseException) -> InputError | None:
 
 
 def one_line(error: BaseException) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
+    kind = "" if isinstance(error, TdgameError) else f"{type(error).__name__}: "
+    return f"{kind}{' '.join(str(error).split())[:300]}".removesuffix(": ")
 
 
 def explain(error: BaseException) -> str:
