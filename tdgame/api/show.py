@@ -16,7 +16,6 @@ from tdgame.core.paths import typed_path
 from tdgame.core.task import Task
 from tdgame.lookup.agents import default_agent, from_model, load
 from tdgame.lookup.models import find_task_for
-from tdgame.lookup.tasks import find_task
 from tdgame.plugins import registry
 from tdgame.storage import store
 from tdgame.storage.model import Model
@@ -113,7 +112,7 @@ def _task_named(file: str | os.PathLike[str], options: Mapping[str, Any] | None)
     if typed_path(file).is_file() or ":" in name or registry.is_file(name):
         return None
     known = name in registry.installed(registry.GAMES) or name in saved
-    return find_task(name, options) if known else None
+    return find_task_for(name, options, None) if known else None
 
 
 def _find_file(file: str | os.PathLike[str]) -> Path:

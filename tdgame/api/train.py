@@ -57,7 +57,7 @@ def train(
     checkpoint every `checkpoint` seconds. `agent.curve` is measured against `against`, if given.
     `on_progress` is given the learner before each slice of learning, and at the end.
     """
-    task = find_task_for(task, options, resume)
+    task = find_task_for(task, options, *filter(None, [resume]))
     budget, interval = Budget.of(episodes, steps, time), read_duration(checkpoint)
     resume = None if resume is None else model_file(resume, task)
     earlier = None if resume is None else resumable(resume, task)

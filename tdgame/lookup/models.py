@@ -1,6 +1,7 @@
 """Matches a model with the task that it was made for."""
 
-from collections.abc import Iterable, Mapping
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,14 @@ from tdgame.storage.model import Model
 
 
 def find_task_for(task: Any, options: Mapping[str, Any] | None, *agents: Any) -> Task:
-    """Find a task by name, with the options of the first model in `agents`, then `options`."""
-    own = next((model for model in _models(agents) if model.options), None)
-    if own is None or not isinstance(task, str):
+    """Find a task by name, with the options of the first model in `agents`, then `options`.
+
+    A first agent of None stands for the default one.
+    """
+    if not isinstance(task, str):
         return find_task(task, options)
+    if (own := next((model for model in _models(agents) if model.options), None)) is None:
+        return find_task(task, options) if options else _as_trained(task, agents)
     with suppress(InputError):  # it may be a model of another task, which loading it will say
         found = find_task(task, {**own.options, **(options or {})})
         if found.name == own.task or own.differs_from(found) is None:
@@ -61,8 +66,7 @@ def check_fit(
 
 def no_model(task: Task) -> InputError:
     """Return the error for a task with no trained model, and say why a near one does not count."""
-    near = next((m for _, m in store.saved_models() if m.run and m.task == task.name), None)
-    why = ""
+    near, why = _latest_named(task), ""
     if near and near.differs_from(task) == "options":
         why = f" with {listed(task.options)}. Your latest has {listed(near.options)}"
     elif near:
@@ -80,6 +84,22 @@ def model_file(name: str) -> Path:
 
 def listed(options: Mapping[str, Any]) -> str:
     return write_options(options) or "the default options"
+
+
+def _latest_named(task: Task) -> Model | None:
+    return next((m for _, m in store.saved_models() if m.run and m.task == task.name), None)
+
+
+def _as_trained(name: str, agents: Sequence[Any]) -> Task:
+    """If `trained` is wanted, and has only been trained with options, take the latest of those."""
+    task = find_task(name)
+    is_named = any(isinstance(a, str) and a.partition(":")[0].lower() == "trained" for a in agents)
+    is_default = bool(agents) and agents[0] is None and task.kind != "game"
+    latest = _latest_named(task) if is_named or is_default else None
+    if not (latest and latest.options) or store.trained_models(task):
+        return task
+    logging.getLogger("tdgame").info("Using your latest model's %s.", listed(latest.options))
+    return find_task(name, latest.options)
 
 
 def _models(agents: Iterable[Any]) -> Iterable[Model]:

@@ -143,17 +143,21 @@ def test_a_game_takes_its_models_options_and_refuses_others(write):
     assert tdgame.hint(game, "start", agent=file).state[0] == 9
     with pytest.raises(InputError, match="with sticks=9, not with the default options"):
         tdgame.evaluate(game, file, options={"sticks": 21})
+    assert tdgame.load("trained", game).file == file
     with pytest.raises(InputError, match="Your latest has sticks=9"):
-        tdgame.load("trained", game)
+        tdgame.evaluate(game, "trained", options={"sticks": 21})
 
 
 def test_an_environment_has_its_models_options_unless_others_are_given():
     dry = tdgame.train(
         "FrozenLake-v1", options={"is_slippery": "no"}, steps=50_000, save=True, seed=0
     )
-    for agent in dry, dry.file, dry.file.stem:
+    for agent in dry, dry.file, dry.file.stem, "trained", None:
         assert tdgame.evaluate("FrozenLake-v1", agent).value == 1
+    assert tdgame.show("FrozenLake-v1").file == dry.file
     assert tdgame.evaluate("FrozenLake-v1", dry.file, options={"is_slippery": True}).value < 0.2
+    usual = tdgame.train("FrozenLake-v1", steps=100, save=True)
+    assert not usual.model.options and tdgame.load("trained", "FrozenLake-v1").file == usual.file
 
 
 @pytest.mark.filterwarnings("ignore:.*Overriding")
