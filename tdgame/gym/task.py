@@ -20,6 +20,7 @@ from tdgame.core.errors import InputError, unknown
 from tdgame.core.options import Options
 from tdgame.core.task import Task
 from tdgame.gym.fingerprint import random_steps, stepped_fingerprint, table_fingerprint
+from tdgame.gym.masks import MaskInInfo
 from tdgame.gym.numbering import MISFIT, numbering
 from tdgame.gym.transitions import Transitions, horizon, is_plain, layers, read_transitions
 from tdgame.plugins.registry import GAMES, installed
@@ -40,7 +41,8 @@ class GymTask(Task):
                 f"up to {MAX_ACTIONS:,} distinct actions. Choose another task, or wrap it: "
                 "gymnasium.wrappers.DiscretizeAction makes a Box finite."
             )
-        self.env, self.name = env, name
+        has_masks = env.has_wrapper_attr("action_masks")
+        self.env, self.name = MaskInInfo(env) if has_masks else env, name
         # Learners number the actions from 0 to `actions` − 1, whatever the space.
         self.actions, self.action_shape = actions.size, actions.shape
         self.action, self._actions = actions.element, actions
@@ -109,7 +111,7 @@ class GymTask(Task):
 
     def reward(self, given: Any) -> float:
         try:
-            return float(given.item() if isinstance(given, np.ndarray) else given)
+            return float(given if isinstance(given, float | int) else np.asarray(given).item())
         except (TypeError, ValueError):
             raise InputError(
                 f"{self.name} gave the reward {brief(given)}, which is not one number. Make it one "

@@ -285,3 +285,19 @@ def test_a_reward_in_an_array_is_used_if_it_is_one_number(tmp_path):
     assert saved_return(boxed((1, 1)), tmp_path) == -4
     with pytest.raises(InputError, match=r"reward .* not one number"):
         tdgame.train(boxed(2), steps=9)
+
+
+def test_a_mask_from_the_method_action_masks_is_obeyed(tmp_path):
+    class Masked(gymnasium.Wrapper):
+        def reset(self, **arguments):
+            observation, self.info = self.env.reset(**arguments)
+            return observation, {}
+
+        def step(self, action):
+            *result, self.info = self.env.step(action)
+            return *result, {}
+
+        def action_masks(self):
+            return self.info["action_mask"]
+
+    assert saved_return(Masked(Lock(masks="info")), tmp_path) == -4
