@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from .grid import GridGame
 
-_CELLS = {"X": 1, "O": -1, ".": 0, "-": 0, "_": 0}  # with X on roll
+_CELLS = {"X": 1, "O": -1, ".": 0, "-": 0, "_": 0, "·": 0}  # with X on roll
 _LETTERS = bytes.maketrans(b"\x00\x01\xff", b".XO"), bytes.maketrans(b"\x00\x01\xff", b".OX")
 _STYLES = {"X": "bold red", "O": "bold yellow"}
 
@@ -38,15 +38,15 @@ class GridNotation(Notation):
 
     def read_position(self, text: str) -> Position:
         letters, size = re.sub(r"[\s/|,]", "", text.upper()), len(self.game.start)
-        if letters.isdecimal():
+        if re.fullmatch(r"\d+(-\d+)*\.?", letters):
             return Position(self._after_moves(text))
         if len(letters) != size or not _CELLS.keys() >= set(letters):
-            wide = self.game.max_moves > 9
+            played = "2,1,10" if self.game.max_moves > 9 else "4453" if self.game.falls else "519"
             example = self.write_position(self.game.rules.moves(self.game.start, 0).after[0])
             raise InputError(
                 f"{text!r} is not a position. Write the {size} cells row by row from the top, "
                 f"as X, O and a dot for each empty one: {example}, "
-                f"or the {self.place}s played from the start: {'2,1,10' if wide else '4453'}"
+                f"or the {self.place}s played from the start: {played}"
             )
         crosses, noughts = letters.count("X"), letters.count("O")
         if crosses - noughts not in (0, 1):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -36,6 +37,12 @@ class Position(NamedTuple):
             notes = (*self.notes, "With a roll, the offered double counts as taken.")
             return Position(self.state, roll, notes, self.cube.doubled())
         return self._replace(roll=roll, notes=self.notes + replaced)
+
+
+def as_typed(text: str) -> str:
+    """Drop a comment and quotes, and undo what editors do to text: … and invisible marks."""
+    visible = (c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
+    return re.sub("(^|\\s)#.*|[\"'`‘’“”]", "", "".join(visible)).strip()
 
 
 class Notation:
@@ -83,11 +90,9 @@ class Notation:
         return self._read_words(bare)
 
     def _without_punctuation(self, text: str) -> str:
-        bare = re.sub(r"(^|\s)#.*", "", text)
-        bare = re.sub("[\"'`‘’“”]", "", bare).strip().rstrip(",;")
+        bare = as_typed(text).rstrip(",;")
         usual = self.write_position(self.game.start)
-        if "," not in usual:
-            bare = re.sub("[,;]", " ", bare)
+        bare = "".join(" " if c in ",;()[]<>*" and c not in usual else c for c in bare).strip()
         return bare if "." in usual else bare.removesuffix(".")
 
     def _read_words(self, text: str) -> Position:

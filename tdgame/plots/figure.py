@@ -13,7 +13,8 @@ from tdgame.core.errors import InputError
 from tdgame.core.paths import typed_path, writable_path
 from tdgame.storage.atomic import write_atomically
 
-_FORMATS = {".png": b"\x89PNG", ".svg": b"<", ".pdf": b"%PDF", ".jpg": b"\xff\xd8"}  # first bytes
+# How each kind of file begins.
+_FORMATS = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".jpg": b"\xff\xd8"}
 _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,

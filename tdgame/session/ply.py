@@ -5,16 +5,17 @@ from __future__ import annotations
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from tdgame.core import perspective
 from tdgame.core.arrays import State
 from tdgame.core.controls import Move, Turn
-from tdgame.core.errors import IllegalMoveError
+from tdgame.core.errors import IllegalMoveError, InputError
 from tdgame.core.game import ONGOING, Game, Outcome
 from tdgame.core.moves import Moves
+from tdgame.core.notation import as_typed
 from tdgame.core.player import Player
 from tdgame.cube.players import cubeful
 from tdgame.cube.rules import Cube
@@ -82,7 +83,13 @@ class Decision:
 
     def read(self, text: str) -> Ply:
         """Return the move that a person typed, or say what is wrong with it."""
-        return Ply(self, self.game.notation.read_move(self.state, self.roll, text))
+        read = partial(self.game.notation.read_move, self.state, self.roll)
+        try:
+            return Ply(self, read(text))
+        except InputError:
+            if as_typed(text) in (text, ""):
+                raise
+        return Ply(self, read(as_typed(text)))
 
     def follow(self, actions: Sequence[int]) -> Turn | Ply:
         """Take the actions, checking each, and return the half-made or the finished move."""

@@ -25,7 +25,10 @@ def waiting_lines() -> Iterator[list[str]]:
     first = source.read1(_CHUNK)
     chunks = chain([first], iter(lambda: source.read1(_CHUNK), b""))
     # PowerShell and Notepad write UTF-16, which shows in the first bytes.
-    for text in codecs.iterdecode(chunks, json.detect_encoding(first), "replace"):
+    encoding = json.detect_encoding(first)
+    if "\0" in first.decode(encoding, "replace").partition("\n")[0]:
+        raise InputError("The input is not text. Give a position on each line.")
+    for text in codecs.iterdecode(chunks, encoding, "replace"):
         *lines, rest = (rest[:_CHUNK] + text).replace("\r", "\n").split("\n")
         yield lines
     yield [rest]

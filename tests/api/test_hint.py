@@ -170,3 +170,8 @@ def test_no_game_ends_in_an_outcome_that_was_excluded(name):
             range(ended.sum()), turn.played.outcome[ended]
         ].all()
     assert not allowed.all()
+
+
+def test_a_stream_that_is_not_text_gets_one_message(cli):
+    result = cli("hint", "tictactoe", "-", input=b"PK\x03\x04\x14\x00\x06\x00\n" * 50)
+    assert (result.exit_code, result.stdout) == (2, "") and "not text" in result.stderr

@@ -17,10 +17,31 @@ def test_a_plugin_reads_a_line_as_it_is_pasted(countdown, line):
 
 
 @pytest.mark.parametrize(
+    ("name", "pasted", "clean"),
+    [
+        ("tictactoe", "X…O….", "X...O...."),
+        ("backgammon", "\ufeff4HPwATDgc/ABMA\u200b ３１", "4HPwATDgc/ABMA 31"),
+        ("backgammon", "**4HPwATDgc/ABMA** (3,1)", "4HPwATDgc/ABMA 31"),
+    ],
+)
+def test_what_an_editor_or_a_forum_does_to_a_position_is_undone(name, pasted, clean):
+    found, meant = map(registry.find_game(name).notation.read_line, (pasted, clean))
+    assert (found.state.tolist(), found.roll) == (meant.state.tolist(), meant.roll)
+
+
+@pytest.mark.parametrize("typed", ['"2/4"', "2/4 # to safety", "２/４"])
+def test_a_move_may_be_pasted_too(typed):
+    game = registry.find_game("nannon")
+    assert Decision(game, game.start, 1, yours=True).read(typed).label == "2/4"
+
+
+@pytest.mark.parametrize(
     ("name", "moves", "position"),
     [
         ("connect-four", "4453", "." * 28 + "...O..." + "..OXX.."),
         ("connect-four", "4, 4, 5", "." * 28 + "...O..." + "...XX.."),
+        ("connect-four", "[4, 4, 5]", "." * 28 + "...O..." + "...XX.."),
+        ("connect-four", "4-4-5", "." * 28 + "...O..." + "...XX.."),
         ("tictactoe", '"519"', "O...X...X"),
     ],
 )
