@@ -27,7 +27,7 @@ class _Metered:
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator, self.allowance = evaluator, Allowance(evaluator.options)
-        self.evaluations, self.may_stop = 0, False
+        self.may_stop = False
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._evaluator, name)
@@ -35,21 +35,20 @@ class _Metered:
     def chances(self, states: States) -> Floats:
         if self.may_stop and (len(states) > self.allowance.nodes or self.allowance.is_spent):
             raise _SpentError
-        self.allowance.nodes -= len(states)
-        self.evaluations += len(states)
+        self.allowance.spend(len(states))
         return self._evaluator.chances(states)
 
 
 def deepened(evaluator: Evaluator, search: Callable[[Evaluator, int], T]) -> T:
     """Return what `search(evaluator, depth)` gives at the deepest level that it finishes."""
     metered = _Metered(evaluator)
-    found, cost = search(cast("Evaluator", metered), 0), metered.evaluations
+    found, cost = search(cast("Evaluator", metered), 0), metered.allowance.used
     metered.may_stop = True
     with suppress(_SpentError):
         for depth in range(1, _DEEPEST):
-            before = metered.evaluations
+            before = metered.allowance.used
             found = search(cast("Evaluator", metered), depth)
-            if metered.evaluations - before == cost:  # every line has reached the game's end
+            if metered.allowance.used - before == cost:  # every line has reached the game's end
                 break
-            cost = metered.evaluations - before
+            cost = metered.allowance.used - before
     return found

@@ -43,8 +43,18 @@ class Allowance:
     """What is left for one move. With both nodes and a time, the first to run out ends it."""
 
     def __init__(self, options: SearchOptions) -> None:
-        self.nodes = options.nodes or math.inf
+        self.nodes, self.used = options.nodes or math.inf, 0
         self._deadline = time.perf_counter() + (options.time or math.inf)
+
+    def spend(self, nodes: int) -> None:
+        self.nodes, self.used = self.nodes - nodes, self.used + nodes
+
+    def part(self, share: float, most_nodes: int) -> "Allowance":
+        """Return a share of what is left, as an allowance of its own."""
+        part = Allowance(SearchOptions())
+        part.nodes = min(share * self.nodes, most_nodes)
+        part._deadline = time.perf_counter() + share * self.seconds
+        return part
 
     @property
     def seconds(self) -> float:

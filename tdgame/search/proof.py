@@ -45,6 +45,29 @@ def preferences(proofs: Sequence[Proof | None]) -> Floats:
     return np.array([signs.get(p.result, 0) / (1 + (p.moves or 0)) if p else 0.0 for p in proofs])
 
 
+def best_row(scores: ProvenScores, last_resort: Floats | None = None) -> int:
+    """Return the best move of one decision. `last_resort` settles what is still a tie."""
+    ties = () if last_resort is None else (-last_resort,)
+    return int(np.lexsort((*ties, -preferences(scores.proofs or ()), -scores.values))[0])
+
+
+def merged(scores: ProvenScores, sooner: ProvenScores) -> ProvenScores:
+    """Take over the quicker proofs from a search of the same moves that was cut off sooner.
+
+    A longer game may offer more points, so only values that are known to be exact are taken: a
+    move's own proven one, or a win as large as the best move's.
+    """
+    assert scores.proofs and sooner.proofs and scores.chances is not None
+    best = best_row(scores)
+    for row, (own, new) in enumerate(zip(scores.proofs, sooner.proofs, strict=True)):
+        if not (new and new.moves) or sooner.values[row] != scores.values[row if own else best]:
+            continue
+        if new.moves < (own.moves or 0) if own else new.result == WIN:
+            scores.proofs[row], scores.values[row] = new, sooner.values[row]
+            scores.chances[row] = np.asarray(sooner.chances)[row]
+    return scores
+
+
 def proofs_of(scores: Scores) -> list[Proof | None] | None:
     return scores.proofs if isinstance(scores, ProvenScores) else None
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _SLICE = 0.01  # seconds
 _FIRST_ROOM, _GROWTH = 1 << 16, 4  # nodes
 _ROUNDING = 1e-5
+_SHORTENING_SHARE, _SHORTENING_NODES = 0.5, 20_000  # of what is left after a proof, and at most
 TUNING = np.array([1.0, 0.5, 0.3, 0, 0, 0, 0, 1], np.float32)
 
 
@@ -55,26 +56,49 @@ class Searcher:
         self._make_room()
         self._functions = self._pointers() if form else self._plain_functions()
 
-    def score(self, moves: Moves, *, values_every_move: bool = True) -> ProvenScores:
+    def score(self, moves: Moves) -> ProvenScores:
         """Search one decision. Its moves need not be all that are legal."""
         allowance = Allowance(self.evaluator.options)
-        found = self._start(moves)
+        found = self._run(self._start(moves), allowance, self._turns)
+        quickest = self._shortened(moves, self._read(found), allowance)
+        if not allowance.is_spent:
+            found = self._run(found, allowance, self._turns, values_every_move=True)
+        return proof.merged(self._read(found), quickest)
+
+    def choose(self, moves: Moves) -> int:
+        """Return the best row. This stops as soon as that is proven."""
+        allowance = Allowance(self.evaluator.options)
+        found = self._run(self._start(moves), allowance, self._turns)
+        scores = self._shortened(moves, self._read(found), allowance)
+        # Among proven draws, the evaluator's favourite gives a fallible opponent most to get wrong.
+        return proof.best_row(scores, found.edges["prior"][: len(moves.after)])
+
+    def _shortened(self, moves: Moves, scores: ProvenScores, allowance: Allowance) -> ProvenScores:
+        """The first proof is seldom the shortest. Look for others in a game that is cut off sooner."""
+        part, tried = allowance.part(_SHORTENING_SHARE, _SHORTENING_NODES), None
+        while (best := scores.proofs[proof.best_row(scores)]) and best != tried:
+            if part.is_spent or (best.moves or 0) < 3 - (best.result == proof.LOSS):
+                break
+            turns, tried = min(self._turns, self.game.players * (best.moves - 1)), best
+            scores = proof.merged(scores, self._read(self._run(self._start(moves), part, turns)))
+        allowance.spend(part.used)
+        return scores
+
+    def _run(
+        self, found: Graph, allowance: Allowance, turns: int, values_every_move: bool = False
+    ) -> Graph:
         while True:
-            task = self._task._replace(values_every_move=values_every_move)
+            task = self._task._replace(turns=turns, values_every_move=values_every_move)
             started, budget = time.perf_counter(), self._slice(allowance)
             spent, reason = self._grow(found, self._leaf, task, budget, *self._functions)
-            allowance.nodes -= spent
+            allowance.spend(spent)
             self._pace = spent / max(time.perf_counter() - started, 1e-6)
             if reason == best_first.BROKEN:
                 self._repair()
-            elif reason == best_first.DONE or (allowance.is_spent and found.used[0]["edges"]):
-                return self._read(found)
+            elif reason == best_first.DONE or allowance.is_spent:
+                return found
             if reason != best_first.SPENT:
                 found = self._with_room(found)
-
-    def choose(self, moves: Moves) -> int:
-        scores = self.score(moves, values_every_move=False)
-        return int(np.lexsort((-proof.preferences(scores.proofs or ()), -scores.values))[0])
 
     def _slice(self, allowance: Allowance) -> int:
         return int(max(1, min(allowance.nodes, self._pace * min(_SLICE, 0.7 * allowance.seconds))))
