@@ -23,7 +23,6 @@ class Finder(NamedTuple):
     keys: Ints
     slots: Ints
     symmetries: Ints
-    image: States
     key: Ints
     key_cells: States  # the same memory
     number: Ints
@@ -55,11 +54,8 @@ class StateIndex:
 
     def finder(self) -> Finder:
         """Return what a kernel needs to `find`, until the next `add`."""
-        image = np.zeros((1, self._size), np.int8)
-        key, number = _as_words(image), np.zeros(1, np.int32)
-        return Finder(
-            self._keys, self._slots, self._symmetries, image, key, key.view(np.int8), number
-        )
+        key, number = np.zeros((1, self._keys.shape[1]), np.uint64), np.zeros(1, np.int32)
+        return Finder(self._keys, self._slots, self._symmetries, key, key.view(np.int8), number)
 
     def add(self, states: States) -> Ints:
         """Return each state's number, giving the next free one to each new state."""
@@ -96,10 +92,8 @@ def fingerprints(states: States) -> Ints:
 def find_one(index: Finder, states: States, row: int) -> int:
     """Return the number of one of the states, or MISSING."""
     for cell in range(states.shape[1]):
-        index.image[0, cell] = states[row, cell]
-    _keep_least_image(states[row : row + 1], index.symmetries, index.image)
-    for cell in range(states.shape[1]):
-        index.key_cells[0, cell] = index.image[0, cell]
+        index.key_cells[0, cell] = states[row, cell]
+    _keep_least_image(states[row : row + 1], index.symmetries, index.key_cells)
     _look_up(index.key, index.keys, index.slots, 0, False, index.number)
     return int(index.number[0])
 

@@ -21,9 +21,9 @@ PLACES, ENDS = 14, 5
 
 
 class Maze(tdgame.Game):
-    """Random moves among places, with circles, extra turns and skipped seats. A state is (seat, place).
+    """Random moves among places, with circles, extra turns and skipped seats.
 
-    The first few places end the game, with points that belong to the seats.
+    A state is (seat, place). The first few places end the game, and pay each seat.
     """
 
     max_moves = 3
@@ -70,7 +70,7 @@ class Maze(tdgame.Game):
         scores[:] = self.paid[state[1]]
 
     def forced(self, position, seat, turns, own_moves=np.inf):
-        """Return the points that a seat gets against any play, if it may make only so many moves."""
+        """Return the points that a seat gets against any play, in so many of its moves."""
 
         @cache
         def forced(position, turns, own_moves):
@@ -112,7 +112,7 @@ def check_proofs(game, nodes):
         if game.players == 1:
             assert proof.result == "score"
             continue
-        assert forced.sum() == pytest.approx(game.players > 2)  # so nobody can do better
+        assert forced.sum() == pytest.approx(int(game.players > 2))  # so nobody can do better
         winners = np.flatnonzero(forced == forced.max()).tolist()
         assert proof.result == ("win" if winners == [0] else "draw" if 0 in winners else "loss")
         if len(winners) == 1:
@@ -162,7 +162,7 @@ def test_transpositions_are_evaluated_once():
 def model(request):
     """Barely trained, since a proof owes nothing to the evaluator."""
     game, options, layers = {
-        "table": ("tictactoe", {}, "none"),
+        "table": ("tictactoe", {}, "table"),
         "network": ("connect-four", {"rows": 4, "columns": 4, "line": 3}, "32-16"),
         "board": (KALAH, {"pits": 3, "seeds": 2}, "32-16"),
     }[request.param]
@@ -228,13 +228,10 @@ def test_a_full_graph_is_pruned_and_the_search_goes_on_to_true_proofs(monkeypatc
 
 
 def test_a_time_ends_the_search_by_the_clock(monkeypatch):
-    ticks = iter(np.arange(0, 100, 0.001))
-    monkeypatch.setattr("time.perf_counter", lambda: next(ticks))
-    game = find_task("connect-four")
-    player = Misled(game, SearchOptions(time=0.05))
-    player.choose(game.rules.moves(game.start, 0), None)
-    assert 0.05 <= next(ticks) < 0.065
-    assert player.evaluated > 50
+    player = Misled(find_task("connect-four"), SearchOptions(time=0.05))
+    monkeypatch.setattr("time.perf_counter", lambda: player.evaluated / 10_000)
+    player.choose(player.game.rules.moves(player.game.start, 0), None)
+    assert 500 <= player.evaluated <= 500 + 7
 
 
 def test_rules_that_break_deep_in_the_search_are_named():

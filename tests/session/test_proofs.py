@@ -49,7 +49,7 @@ def test_an_estimate_is_not_called_proven(cli):
         ("X........", "2", "Blunder: it loses in 3. Best was 5, which draws."),
         ("XO.......", "5", "Best move: it wins in 3."),
         ("XO..X...O", "3", "Blunder: it draws. Best was 4, which wins in 2."),
-        ("XOXO.....", "9", "It wins in 3, and 5 wins in 2."),
+        ("OX.O..X..", "9", "It wins in 3, and 5 wins in 2."),
     ],
 )
 def test_the_tutor_grades_by_proofs(line, move, text):
