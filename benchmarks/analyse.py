@@ -6,26 +6,15 @@ python benchmarks/analyse.py FILE...
 import json
 import os
 import re
-import shutil
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
+from gnubg_program import gnubg, timed
+
 SETTINGS = """
-set threads 1
 set analysis chequerplay evaluation plies 2
 set analysis cubedecision evaluation plies 2
-set output mwc off
 """
-
-
-def timed(command, **arguments):
-    """Return a command's output, and the processor time that it took, start-up included."""
-    before = os.times()
-    output = subprocess.run(command, capture_output=True, text=True, check=True, **arguments).stdout
-    after = os.times()
-    return output, sum(after[2:4]) - sum(before[2:4])
 
 
 def by_tdgame(files):
@@ -37,16 +26,8 @@ def by_tdgame(files):
 
 
 def by_gnubg(files):
-    program = shutil.which("gnubg") or shutil.which("gnubg", path="/usr/games")
-    if program is None:
-        sys.exit("This needs GNU Backgammon. On Debian: apt-get install gnubg")
-    with tempfile.TemporaryDirectory() as home:
-        script = SETTINGS
-        for number, file in enumerate(files):
-            shutil.copy(file, Path(home, f"{number}.mat"))
-            script += f"import mat {number}.mat\nanalyse match\nshow statistics match\n"
-        environment = os.environ | {"HOME": home, "LC_ALL": "C"}
-        output, seconds = timed([program, "-t", "-q"], input=script, cwd=home, env=environment)
+    commands = 'import mat "{}"\nanalyse match\nshow statistics match\n'
+    output, seconds = gnubg(SETTINGS + "".join(commands.format(Path(file)) for file in files))
     checker, cube = [], []
     for report in output.split("Chequerplay statistics")[1:]:
         moves, _, rest = report.partition("Cube statistics")

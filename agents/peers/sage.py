@@ -38,16 +38,16 @@ class Sage(Peer):
 
     def evaluate_cube(self, state: State, cube: Cube) -> CubeVerdict:
         analyser = _analyser(self.engine, self.options.depth, cubeful=True)
-        found = analyser.cube_action(board_of(state), **_stakes(cube))
+        found = analyser.cube_action(board_of(state), **stakes_of(cube))
         return CubeVerdict(found.equity_nd, found.equity_dt, found.should_double, found.should_take)
 
     def _ranked(self, state: State, high: int, low: int, cube: Cube | None = None) -> Any:
         analyser = _analyser(self.engine, self.options.depth, cubeful=cube is not None)
-        stakes = _stakes(cube) if cube else {"jacoby": False}
+        stakes = stakes_of(cube) if cube else {"jacoby": False}
         return analyser.checker_play(board_of(state), high, low, **stakes).moves
 
 
-def _stakes(cube: Cube) -> dict[str, Any]:
+def stakes_of(cube: Cube) -> dict[str, Any]:
     away, their_away = cube.away
     return {
         "cube_value": cube.value,

@@ -52,7 +52,9 @@ class Backgammon(CubeGame):
     features = staticmethod(write_features)
     feature_count = FEATURE_COUNT
     knots = KNOTS
+    match_equities: Path | None = Path(__file__).with_name("match_equities.txt")
     win_shares, opening_spread = (0.012, 0.261, 0.727), 0.033
+    contact_efficiency = 0.71  # Janowski's x before a race begins, from rollouts with the cube
     web_board = Path(__file__).with_name("board.js")
 
     def practice(self, rng: np.random.Generator) -> State:
@@ -72,7 +74,7 @@ class Backgammon(CubeGame):
         return raw_inputs(states, colour)
 
     def cube_efficiency(self, states: States) -> Floats:
-        return cube_efficiency(states)
+        return cube_efficiency(states, self.contact_efficiency)
 
     @cached_property
     def notation(self) -> BackgammonNotation:
@@ -89,32 +91,36 @@ class Nackgammon(Backgammon):
     name = "nackgammon"
     start = starting_position({24: 2, 23: 2, 13: 4, 8: 3, 6: 4})
     relative = "backgammon"
-    win_shares, opening_spread = (0.013, 0.251, 0.736), 0.026
 
 
-class Hypergammon(Backgammon):
+class _FewCheckers(Backgammon):
+    """Gammons are much more common, and one roll changes more."""
+
+    match_equities = None
+    contact_efficiency = 0.6
+    knots = ()
+
+
+class Hypergammon(_FewCheckers):
     """Backgammon with three checkers a side."""
 
     name = "hypergammon"
     start = starting_position({24: 1, 23: 1, 22: 1})
     win_shares, opening_spread = (0.039, 0.548, 0.413), 0.033
-    knots = ()
 
 
-class Hypergammon2(Backgammon):
+class Hypergammon2(_FewCheckers):
     """Backgammon with two checkers a side."""
 
     name = "hypergammon-2"
     start = starting_position({24: 1, 23: 1})
     win_shares, opening_spread = (0.069, 0.697, 0.234), 0.042
-    knots = ()
     suggested = MappingProxyType({"td": {"epsilon": 0.03}})  # a best response finds rare positions
 
 
-class Hypergammon1(Backgammon):
+class Hypergammon1(_FewCheckers):
     """Backgammon with one checker a side."""
 
     name = "hypergammon-1"
     start = starting_position({24: 1})
     win_shares, opening_spread = (0.086, 0.914, 0.0), 0.153
-    knots = ()

@@ -1,6 +1,7 @@
 """The match equity table: the chance to win a match from each score, between equal players.
 
-It follows from how a game's wins divide into gammons and backgammons, so each game has its own.
+It depends on how a game's wins divide into gammons and backgammons. A game that has no published
+table gets one that is worked out from those shares.
 """
 
 from functools import cache, partial
@@ -13,7 +14,7 @@ from tdgame.cube.rules import Cube, CubeGame
 from tdgame.cube.tree import grow_tree
 
 # With a whole game ahead, the cube is used better than from near a take point. This value brings
-# backgammon's table closest to those that were rolled out.
+# a table for backgammon closest to those that were rolled out.
 _EFFICIENCY = 0.82
 _QUANTILES = np.array([NormalDist().inv_cdf((n + 0.5) / 16) for n in range(16)])
 
@@ -37,6 +38,17 @@ def _before_game(game: CubeGame, away: int, their_away: int, crawford: bool) -> 
         return float(np.sign(their_away - away))
     if away < their_away:
         return -_before_game(game, their_away, away, crawford)
+    if game.match_equities:
+        table, is_post_crawford = _published(game.match_equities), their_away == 1 and not crawford
+        chance = table[-1, away - 1] if is_post_crawford else table[away - 1, their_away - 1]
+        return 2 * float(chance) - 1
+    return _worked_out(game, away, their_away, crawford)
+
+
+_published = cache(np.loadtxt)
+
+
+def _worked_out(game: CubeGame, away: int, their_away: int, crawford: bool) -> float:
     # The trailer's equities, over the positions in which it may first double.
     cube = Cube(length=away, score=(0, away - their_away), crawford=crawford)
     tree, _ = grow_tree(game, [cube], partial(utility, game))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,8 @@ MAX_VALUE = 2**15  # the highest cube that a Match ID can hold
 class CubeGame(Game):
     """A game that may be played with a cube. Its players alternate, and it has no draws."""
 
-    # The match equity table follows from these two. Both describe strong play without a cube.
+    match_equities: Path | None = None  # a published table, if the game has one
+    # Otherwise the table follows from these two. Both describe strong play without a cube.
     win_shares: tuple[float, ...]  # how wins divide among the winning outcomes, the best first
     opening_spread: float  # the standard deviation of the chance to win, when one may first double
 
