@@ -54,7 +54,7 @@ class Backgammon(CubeGame):
     knots = KNOTS
     match_equities: Path | None = Path(__file__).with_name("match_equities.txt")
     win_shares, opening_spread = (0.012, 0.261, 0.727), 0.033
-    contact_efficiency = 0.71  # Janowski's x before a race begins, from rollouts with the cube
+    contact_efficiency = 0.72  # Janowski's x before a race begins, from rollouts with the cube
     web_board = Path(__file__).with_name("board.js")
 
     def practice(self, rng: np.random.Generator) -> State:
@@ -97,7 +97,7 @@ class _FewCheckers(Backgammon):
     """Gammons are much more common, and one roll changes more."""
 
     match_equities = None
-    contact_efficiency = 0.6
+    contact_efficiency = 0.55  # fits the exact equities with two checkers
     knots = ()
 
 

@@ -97,7 +97,8 @@ class SearchingCubePlayer(CubePlayer):
 
     def decide(self, states: States, cubes: Cubes) -> CubeDecisions:
         payoffs, outcomes = CubePayoffs.for_search(cubes, self.depth), len(self.game.outcomes)
-        estimates = expectimax.look_ahead(self.player, states, self.depth, payoffs)
+        # Between moves the errors of pruning cancel, but here they would count against a double.
+        estimates = expectimax.look_ahead(self.player, states, self.depth, payoffs, prunes=False)
         no_double, double_take = estimates[:, outcomes : outcomes + 2].T
         return CubeDecisions.of(no_double, double_take, cubes.may_double, estimates[:, :outcomes])
 

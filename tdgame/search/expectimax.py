@@ -137,9 +137,16 @@ def evaluate_moves(
 
 
 def look_ahead(
-    evaluator: Evaluator, states: States, depth: int, payoffs: Payoffs | None = None
+    evaluator: Evaluator,
+    states: States,
+    depth: int,
+    payoffs: Payoffs | None = None,
+    prunes: bool = True,
 ) -> Floats:
-    """Return the chances of the player about to roll, with any columns that `payoffs` add."""
+    """Return the chances of the player about to roll, with any columns that `payoffs` add.
+
+    Unless it `prunes`, that player chooses from all the moves of each roll.
+    """
     game = evaluator.game
     if depth == 0 or not len(states):
         shape = len(states), len(game.points)
@@ -150,14 +157,16 @@ def look_ahead(
     if len(states) > (batch := evaluator.batch):
         parts = (slice(at, at + batch) for at in range(0, len(states), batch))
         batches = ((states[part], payoffs and payoffs.take(part)) for part in parts)
-        return np.concatenate([look_ahead(evaluator, some, depth, own) for some, own in batches])
+        return np.concatenate(
+            [look_ahead(evaluator, some, depth, own, prunes) for some, own in batches]
+        )
     replies = game.rules.expand_all_rolls(states)
     payoffs = None if payoffs is None else payoffs.repeat(len(game.rolls))
     if not game.has_dice:
         rows, chances = best_pruned_moves(evaluator, replies, depth - 1, payoffs)
         chances[replies.outcome[rows] == ONGOING] *= _DISCOUNT
         return chances
-    rows, chances = best_pruned_moves(evaluator, replies, 0, payoffs)
+    rows, chances = (best_pruned_moves if prunes else best_moves)(evaluator, replies, 0, payoffs)
     if depth > 1:
         _, chances = evaluate_moves(evaluator, replies.one_each(rows), depth - 1, payoffs)
     by_roll = chances.reshape(len(states), len(game.rolls), -1)
