@@ -8,93 +8,82 @@ from __future__ import annotations
 
 import numpy as np
 
-from tdgame.jit.compiler import inlined, kernel
+from tdgame.jit.compiler import inlined
 from tdgame.search.graph import Graph, Stakes
 
 _F = np.float32
+_LOWEST = _F(-np.inf)
 _ROUNDING = _F(1e-6)  # three thirds of a win need not add up to 1
 
 
-@kernel
+@inlined
 def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
     """Set the node's estimate, guarantees and next choice from those of its children."""
-    node, estimates = graph.nodes[parent], graph.estimates
+    node, nodes = graph.nodes[parent], graph.nodes
     edges = graph.edges[node.first : node.first + node.moves]
     visits, is_bounded = _F(0), False
     for i in range(len(edges)):
         visits += edges[i].visits
-        is_bounded |= graph.nodes[edges[i].child].is_bounded
+        is_bounded |= nodes[edges[i].child].is_bounded
     if is_bounded:
         _guarantee(graph, stakes, parent)
-    secured, estimate = graph.guarantees[parent, node.seat].points, estimates[parent]
+    secured = graph.guarantees[parent, node.seat].points if is_bounded else _F(-np.inf)
 
     bonus = _F(stakes.scale) * T[0] * np.sqrt(visits)
-    best, best_value, most_urgent, weight = edges[0].child, _F(-np.inf), _F(-np.inf), _F(0)
-    estimate[:] = 0
+    best, best_value, most_urgent, weights, mean = edges[0].child, _LOWEST, _LOWEST, _F(0), _F(0)
+    choice = 0
     for i in range(len(edges)):
-        edge = edges[i]
-        is_settled = is_bounded and graph.nodes[edge.child].is_settled
-        if (
-            is_bounded
-            and not is_settled
-            and _is_no_better(graph, stakes, edge.child, node.seat, secured)
-        ):
-            continue
-        value = value_of(graph, stakes, edge.child, node.seat)
+        edge, child = edges[i], nodes[edges[i].child]
+        edge.weight, value = 0, graph.values[edge.child, node.seat]
+        if child.is_bounded and not child.is_settled:
+            if _is_no_better(graph, stakes, edge.child, node.seat, secured):
+                continue
         if value > best_value:
             best, best_value = edge.child, value
-        if is_settled:
+        if child.is_settled:
             continue
-        w = edge.visits - _F(1) + T[7] * edge.prior + _F(1e-6)
-        weight += w
-        for k in range(len(estimate)):
-            estimate[k] += w * estimates[edge.child, k]
-        spread = _F(1)
-        if T[4]:
-            spread = np.sqrt(_F(1) + T[4] - value * value)
-        if T[5]:
-            urgency = value + spread * T[0] * (edge.prior + T[3]) * np.sqrt(
-                np.log(visits) / edge.visits
-            )
-        else:
-            urgency = value + spread * bonus * (edge.prior + T[3]) / edge.visits
+        edge.weight = edge.visits - _F(1) + T[7] * edge.prior
+        weights, mean = weights + edge.weight, mean + edge.weight * value
+        spread = _F(1) - T[4] * value * value
+        urgency = value + spread * bonus * (edge.prior + T[3]) / edge.visits
         if urgency > most_urgent:
-            node.choice, most_urgent = node.first + i, urgency
+            choice, most_urgent = i, urgency
 
-    node.is_settled = weight == 0
-    is_exact = (
-        graph.nodes[best].is_settled
-        or value_of(graph, stakes, parent, node.seat) < secured * weight
-    )
+    node.choice, node.is_settled = node.first + choice, weights == 0
+    is_exact = nodes[best].is_settled or mean < secured * weights
     share = _F(0) if is_exact else T[1] * (_F(1) - T[6] / (_F(1) + _F(30) / visits))
-    for k in range(len(estimate)):
-        estimate[k] = (_F(1) - share) * estimates[best, k] + share * estimate[k] / max(
-            weight, _F(1e-9)
-        )
+    each = _F(0) if is_exact else share / weights
+    for k in range(graph.estimates.shape[1]):
+        total = _F(0)
+        for i in range(len(edges)):
+            total += edges[i].weight * graph.estimates[edges[i].child, k]
+        graph.estimates[parent, k] = (_F(1) - share) * graph.estimates[best, k] + each * total
+    set_values(graph, stakes, parent)
 
 
-@kernel
+@inlined
+def set_values(graph: Graph, stakes: Stakes, node: int) -> None:
+    for seat in range(len(stakes.worth)):
+        value = _F(0)
+        for k in range(stakes.worth.shape[1]):
+            value += graph.estimates[node, k] * stakes.worth[seat, k]
+        graph.values[node, seat] = value
+
+
+@inlined
 def set_priors(graph: Graph, stakes: Stakes, parent: int, T) -> None:
     """Divide the exploration among a node's moves, by a softmax of their first values."""
     node = graph.nodes[parent]
     edges = graph.edges[node.first : node.first + node.moves]
-    top, total = _F(-np.inf), _F(0)
+    top, total = _LOWEST, _F(0)
     for i in range(len(edges)):
-        edges[i].prior = value_of(graph, stakes, edges[i].child, node.seat)
-        top = max(top, edges[i].prior)
+        top = max(top, graph.values[edges[i].child, node.seat])
     for i in range(len(edges)):
-        edges[i].prior = np.exp(max((edges[i].prior - top) / _F(T[2] * stakes.scale), _F(-20)))
+        behind = top - graph.values[edges[i].child, node.seat]
+        edges[i].prior = np.exp(-min(behind / _F(T[2] * stakes.scale), _F(20)))
         total += edges[i].prior
     for i in range(len(edges)):
         edges[i].prior /= total
-
-
-@inlined
-def value_of(graph: Graph, stakes: Stakes, node: int, seat: int) -> float:
-    value = _F(0)
-    for k in range(stakes.worth.shape[1]):
-        value += graph.estimates[node, k] * stakes.worth[seat, k]
-    return value
 
 
 @inlined

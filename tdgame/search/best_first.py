@@ -17,7 +17,7 @@ from tdgame.core.arrays import Bools, Floats, Ints, State, States
 from tdgame.core.game import ONGOING
 from tdgame.jit.compiler import inlined, kernel
 from tdgame.jit.vector import copy_cells
-from tdgame.search.backup import back_up, set_priors, value_of
+from tdgame.search.backup import back_up, set_priors, set_values
 from tdgame.search.graph import ROOT, Graph, Stakes, find_or_add, has_room
 
 SPENT, FULL, DONE, BROKEN = range(4)  # why `grow` returns
@@ -179,9 +179,10 @@ def _finish(graph: Graph, stakes: Stakes, node: int, estimate: Floats, times: fl
     graph.nodes[node].is_bounded = graph.nodes[node].is_settled = True
     for k in range(len(estimate)):
         graph.estimates[node, k] = times * estimate[k]
+    set_values(graph, stakes, node)
     for seat in range(len(stakes.worth)):
         guarantee = graph.guarantees[node, seat]
-        guarantee.points, guarantee.moves = value_of(graph, stakes, node, seat), 0
+        guarantee.points, guarantee.moves = graph.values[node, seat], 0
 
 
 @kernel
@@ -196,6 +197,7 @@ def _back_up_path(graph: Graph, leaf: Leaf, task: Task, depth: int, new: int) ->
             for outcome in range(len(frame)):
                 total += leaf.chances[row, outcome] * frame[outcome, k]
             estimate[k] = total * task.unit
+        set_values(graph, task.stakes, leaf.new[row])
     if not graph.nodes[leaf.path[depth]].is_settled:
         set_priors(graph, task.stakes, leaf.path[depth], task.T)
         depth += 1

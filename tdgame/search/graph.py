@@ -36,7 +36,15 @@ NODE = np.dtype(
     ],
     align=True,
 )
-EDGE = np.dtype([("child", np.uint32), ("visits", np.float32), ("prior", np.float32)], align=True)
+EDGE = np.dtype(
+    [
+        ("child", np.uint32),
+        ("visits", np.float32),  # from 1, for its evaluation
+        ("prior", np.float32),  # its share of the exploration
+        ("weight", np.float32),  # in the mean of the children
+    ],
+    align=True,
+)
 GUARANTEE = np.dtype([("points", np.float32), ("moves", np.int32)], align=True)
 USED = np.dtype([("nodes", np.int64), ("edges", np.int64), ("descents", np.int64)])
 
@@ -76,6 +84,7 @@ class Graph(NamedTuple):
     nodes: Any
     edges: Any
     estimates: Floats  # by node; see `Stakes`
+    values: Floats  # by node and seat: what the estimate is worth
     guarantees: Any  # by node and seat: the points that it can force, and in how many of its moves
     keys: Ints  # by node: the state in whole words, then a word for the depth and the seat
     states: Ints  # the same memory as bytes
@@ -90,6 +99,7 @@ class Graph(NamedTuple):
             np.empty(room, NODE),
             np.empty(room * _EDGES_A_NODE, EDGE),
             np.empty((room, width), np.float32),
+            np.empty((room, players), np.float32),
             np.empty((room, players), GUARANTEE),
             keys,
             keys.view(np.int8),
@@ -135,7 +145,7 @@ def prune(graph: Graph) -> None:
     is_kept[ROOT] = is_kept[expanded] = is_kept[edges["child"]] = True
     kept = np.flatnonzero(is_kept)
     edges["child"] = is_kept.cumsum()[edges["child"]] - 1
-    for array in graph.nodes, graph.estimates, graph.guarantees, graph.keys:
+    for array in graph.nodes, graph.estimates, graph.values, graph.guarantees, graph.keys:
         array[: len(kept)] = array.take(kept, axis=0)
     graph.edges[: len(edges)] = edges
     used["nodes"], used["edges"] = len(kept), len(edges)
