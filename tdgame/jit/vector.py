@@ -131,6 +131,19 @@ def copy_cells(_: Any, source: Any, target: Any, count: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, at: Any) -> Any:
+    """Start to bring array[at] into the cache, and do not wait for it."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        place = builder.bitcast(_vector_at(context, builder, array, *args, 1), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [place, _I32(0), _I32(3), _I32(1)])  # to read, to keep, as data
+
+    return types.void(array, types.int64), build
+
+
+@intrinsic
 def positive_dot(_: Any, units: Any, weights: Any) -> Any:
     """Return maximum(units, 0) @ weights, for a length that is a multiple of 16."""
 

@@ -18,7 +18,7 @@ from tdgame.core.game import ONGOING
 from tdgame.jit.compiler import inlined, kernel
 from tdgame.jit.vector import copy_cells
 from tdgame.search.backup import back_up, set_priors, set_values
-from tdgame.search.graph import ROOT, Graph, Stakes, find_or_add, has_room
+from tdgame.search.graph import ROOT, Graph, Stakes, find_or_add, has_room, propose
 
 SPENT, FULL, DONE, BROKEN = range(4)  # why `grow` returns
 DEEPEST = 10_000  # turns; no budget reaches so far along one line
@@ -34,6 +34,7 @@ class Leaf(NamedTuple):
     again: Bools
     outcomes: Ints  # for the player next on roll
     scores: Floats  # a lone player's, a row a move
+    codes: Ints  # the children's hashes
     new: Ints  # the children that need evaluating
     new_states: States
     cells: States  # what the evaluator reads of them
@@ -148,11 +149,14 @@ def _add_children(graph: Graph, leaf: Leaf, task: Task, depth: int, count: int) 
     if count:
         node.first, node.moves = used.edges, count
         used.edges += count
+    proposed = used.nodes
     for row in range(count):
-        after = leaf.after[row]
-        seat = node.seat + perspective.shift(players, leaf.state, after, leaf.again[row])
+        seat = node.seat + perspective.shift(players, leaf.state, leaf.after[row], leaf.again[row])
         seat -= players if seat >= players else 0
-        child, is_new = find_or_add(graph, after, depth + 1, seat)
+        leaf.codes[row] = propose(graph, row, leaf.after[row], depth + 1, seat)
+    for row in range(count):
+        child, is_new = find_or_add(graph, proposed + row, leaf.codes[row])
+        after, seat = leaf.after[row], graph.nodes[child].seat
         edge = graph.edges[node.first + row]
         edge.child, edge.visits = child, 1
         if not is_new:

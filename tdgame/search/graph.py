@@ -15,13 +15,14 @@ from tdgame.core import perspective
 from tdgame.core.arrays import Floats, Ints, State
 from tdgame.core.game import Game
 from tdgame.jit.compiler import inlined, kernel
-from tdgame.jit.index import MISSING, hash_words, same_words
-from tdgame.jit.vector import copy_cells
+from tdgame.jit.index import hash_words, same_words
+from tdgame.jit.vector import copy_cells, prefetch
 from tdgame.search.simulate import score_scale
 
 MEMORY = 256 << 20  # bytes for one graph
 ROOT = 0
 _EDGES_A_NODE = 2  # room for transpositions, which have an edge and no node of their own
+_NODE_BITS, _HASH_BITS = 0x00FFFFFF, 0xFF000000  # of a slot
 _KEPT = 0.4  # the share of a full graph's room that stays in use
 
 NODE = np.dtype(
@@ -29,7 +30,6 @@ NODE = np.dtype(
         ("first", np.int32),  # its edges are first to first + moves
         ("moves", np.int32),  # 0 until it is expanded
         ("choice", np.int32),  # the edge that the next descent takes
-        ("depth", np.int32),
         ("seat", np.uint8),
         ("is_bounded", np.bool_),  # whether any seat is guaranteed more than the least
         ("is_settled", np.bool_),  # whether further search can change nothing
@@ -46,7 +46,7 @@ EDGE = np.dtype(
     align=True,
 )
 GUARANTEE = np.dtype([("points", np.float32), ("moves", np.int32)], align=True)
-USED = np.dtype([("nodes", np.int64), ("edges", np.int64), ("descents", np.int64)])
+USED = np.dtype([("nodes", np.int64), ("edges", np.int64), ("descents", np.int64)], align=True)
 
 
 class Stakes(NamedTuple):
@@ -88,7 +88,7 @@ class Graph(NamedTuple):
     guarantees: Any  # by node and seat: the points that it can force, and in how many of its moves
     keys: Ints  # by node: the state in whole words, then a word for the depth and the seat
     states: Ints  # the same memory as bytes
-    slots: Ints  # the hash table
+    slots: Ints  # the hash table: 0, or a node with some bits of its hash, which spare most comparisons
 
     @classmethod
     def empty(cls, cells: int, stakes: Stakes, room: int) -> Graph:
@@ -103,7 +103,7 @@ class Graph(NamedTuple):
             np.empty((room, players), GUARANTEE),
             keys,
             keys.view(np.int8),
-            np.full(1 << (3 * room // 2).bit_length(), MISSING, np.int32),
+            np.zeros(1 << (3 * room // 2).bit_length(), np.uint32),
         )
 
 
@@ -159,33 +159,50 @@ def has_room(graph: Graph, moves: int) -> bool:
 
 
 @inlined
-def find_or_add(graph: Graph, state: State, depth: int, seat: int) -> tuple[int, bool]:
+def propose(graph: Graph, row: int, state: State, depth: int, seat: int) -> int:
+    """Write a key so many rows beyond the last node, and return its hash for `find_or_add`.
+
+    Proposing all of a node's children first lets them wait for memory together.
+    """
+    spare = graph.used[0].nodes + row
+    graph.keys[spare, -2], graph.keys[spare, -1] = 0, depth << 8 | seat
+    copy_cells(state, graph.states[spare], len(state))
+    code: int = hash_words(graph.keys[spare])
+    prefetch(graph.slots, code >> 32 & len(graph.slots) - 1)
+    return code
+
+
+@inlined
+def find_or_add(graph: Graph, proposed: int, code: int) -> tuple[int, bool]:
     """Return the node, and whether it is new. The caller fills in what a new one is worth."""
-    new = graph.used[0].nodes
-    key = graph.keys[new]
-    key[-2], key[-1] = 0, depth << 8 | seat
-    copy_cells(state, graph.states[new], len(state))
-    slot = _slot(graph, key)
-    if graph.slots[slot] != MISSING:
-        return graph.slots[slot], False
-    graph.slots[slot] = new
+    slot, new = _slot(graph, proposed, code), graph.used[0].nodes
+    if graph.slots[slot]:
+        return graph.slots[slot] & _NODE_BITS, False
+    graph.slots[slot] = code & _HASH_BITS | new
     graph.used[0].nodes += 1
-    node = graph.nodes[new]
-    node.moves, node.depth, node.seat, node.is_bounded, node.is_settled = 0, depth, seat, 0, 0
+    copy_cells(graph.states[proposed], graph.states[new], graph.states.shape[1])
+    node, place = graph.nodes[new], np.int64(graph.keys[new, -1])
+    node.moves, node.seat, node.is_bounded, node.is_settled = 0, place & 255, False, False
     return new, True
 
 
 @inlined
-def _slot(graph: Graph, key: Ints) -> int:
+def _slot(graph: Graph, row: int, code: int) -> int:
+    """Return the slot that holds this row's key, or else the free one where it belongs."""
     last = len(graph.slots) - 1
-    slot: int = hash_words(key) >> 32 & last
-    while graph.slots[slot] != MISSING and not same_words(graph.keys[graph.slots[slot]], key):
+    slot = code >> 32 & last
+    while graph.slots[slot]:
+        entry = np.int64(graph.slots[slot])
+        is_likely = (entry ^ code) & _HASH_BITS == 0
+        if is_likely and same_words(graph.keys[entry & _NODE_BITS], graph.keys[row]):
+            break
         slot = (slot + 1) & last
     return slot
 
 
 @kernel
 def _index(graph: Graph) -> None:
-    graph.slots[:] = MISSING
-    for node in range(1, graph.used[0].nodes):
-        graph.slots[_slot(graph, graph.keys[node])] = node
+    graph.slots[:] = 0
+    for node in range(ROOT + 1, graph.used[0].nodes):
+        code = hash_words(graph.keys[node])
+        graph.slots[_slot(graph, node, code)] = code & _HASH_BITS | node

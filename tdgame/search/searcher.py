@@ -14,6 +14,7 @@ from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.moves import Moves
 from tdgame.jit.compiler import Pointer, is_compiled, kernel, uncompiled
+from tdgame.jit.index import StateIndex
 from tdgame.search import best_first, graph, proof
 from tdgame.search.best_first import Leaf, Task
 from tdgame.search.effort import Allowance
@@ -109,11 +110,22 @@ class Searcher:
         count = len(moves.after)
         if self._task.max_moves != self.game.max_moves:
             self._make_room()
-        found.used["nodes"], found.nodes[ROOT] = 1, (0, count, 0, 0, 0, False, False)
+        found.used["nodes"], found.nodes[ROOT] = 1, (0, count, 0, 0, False, False)
         found.guarantees[ROOT] = self._stakes.least, 0
-        self._leaf.after[:count], self._leaf.again[:count] = moves.after, moves.again
         self._leaf.state[:] = 0 if moves.states is None else moves.states[0]
+        self._leaf.after[:count], self._leaf.again[:count] = self._unmirrored(moves), moves.again
         return found
+
+    def _unmirrored(self, moves: Moves) -> States:
+        """In a symmetric position, let moves that mirror each other lead to one node."""
+        state = self._leaf.state
+        kept = [
+            order for order in self.game.symmetries if np.array_equal(state[list(order)], state)
+        ]
+        if not kept:
+            return moves.after
+        index = StateIndex(len(state), kept)
+        return index.at(index.add(moves.after))
 
     def _with_room(self, found: Graph) -> Graph:
         most = max(self._most_nodes, 8 * self.game.max_moves)
@@ -147,6 +159,7 @@ class Searcher:
             again=np.zeros(rows, bool),
             outcomes=np.zeros(rows, np.int64),
             scores=np.zeros((rows, game.players)),
+            codes=np.zeros(rows, np.int64),
             new=np.zeros(rows, np.uint32),
             new_states=np.zeros((rows, size), np.int8),
             cells=np.zeros((rows, cells), np.int8),
