@@ -6,8 +6,11 @@ import tdgame
 
 
 class Greedy(tdgame.Agent):
+    def values(self, observation):
+        return self.model.tensors["q"][observation]
+
     def act(self, observation):
-        return int(self.model.tensors["q"][observation].argmax())
+        return int(self.values(observation).argmax())
 
 
 class QLearning(tdgame.EpisodeLearner):

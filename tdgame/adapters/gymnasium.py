@@ -73,9 +73,10 @@ class GymnasiumAdapter(Adapter):
         return Solution(value, len(agent.weights), perf_counter() - began, agent)
 
     def maps(self, agent: Agent) -> list[Map]:
-        if not isinstance(agent, Greedy):
+        if not callable(values := getattr(agent, "values", None)):
             return []
-        return maps(self.task, agent.values, tiled=isinstance(agent.features, Tiles))
+        is_tiled = not isinstance(agent, Greedy) or isinstance(agent.features, Tiles)
+        return maps(self.task, values, tiled=is_tiled)
 
 
 def _cap_note(share: float) -> str | None:

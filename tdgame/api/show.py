@@ -97,12 +97,13 @@ def show(
         charts = run_charts(found.model.run)
         if not (found.maps or charts):
             raise InputError("That model has no learning curve and no map. Leave out --plot.")
-        draw(plot, f"{found.model.agent} on {found.model.task}", charts, found.maps)
+        draw(plot, f"{Path(found.model.agent).name} on {found.model.task}", charts, found.maps)
     return found
 
 
 def _is_name(file: str | os.PathLike[str]) -> bool:
-    return str(file).strip().lower() in ["trained", *registry.installed(registry.AGENTS)]
+    name = str(file).strip().lower()
+    return name in ["trained", *registry.installed(registry.AGENTS)] or registry.is_file(name)
 
 
 def _task_named(file: str | os.PathLike[str], options: Mapping[str, Any] | None) -> Task | None:
@@ -117,6 +118,8 @@ def _task_named(file: str | os.PathLike[str], options: Mapping[str, Any] | None)
 
 def _find_file(file: str | os.PathLike[str]) -> Path:
     """Also find a file by the name that `list` gives it, and take `trained` for the latest."""
+    if registry.is_file(str(file)):
+        raise InputError(f"Say which task's model, as in: tdgame show {file} --task Taxi-v4")
     if (path := typed_path(file)).is_file():
         return path
     name = str(file).strip().lower()

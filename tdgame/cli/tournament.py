@@ -9,6 +9,7 @@ from rich.table import Table
 from tdgame.api.tournament import tournament
 from tdgame.cli import options
 from tdgame.cli.output import messages, print_json, print_table, results, table
+from tdgame.core.run import write_duration
 from tdgame.evaluation.tournament import Tournament
 
 _MOST_IN_DETAIL = 12  # agents; more make a cross table too wide for a terminal
@@ -68,7 +69,8 @@ def command(game: str, agents: tuple[str, ...], as_json: bool, **arguments: Any)
         results.print("\nForfeits", style="bold")
     for agent in result.agents:
         for reason in agent.forfeit_reasons:
-            results.print(f"{agent.name}: {reason.cause} ({reason.games:,}). {reason.example}")
+            games = f"{reason.games:,} game{'s' * (reason.games > 1)}"
+            results.print(f"{agent.name}, {games}: {reason.cause}. {reason.example}")
     if cut_off := sum(pair.cut_off for pair in result.pairs):
         results.print(f"{cut_off:,} games reached the cap on their length, and count as draws.")
 
@@ -82,16 +84,11 @@ def _ratings(result: Tournament) -> Table:
     for place, agent in enumerate(result.agents, 1):
         interval = "{:.0f} to {:.0f}".format(*agent.rating_interval)
         figures = f"{agent.rating:.0f}", interval, result.written(agent.points_per_game)
-        conduct = _duration(agent.seconds_a_move), *[f"{agent.forfeits:,}"] * has_forfeits
+        conduct = write_duration(agent.seconds_a_move), *[f"{agent.forfeits:,}"] * has_forfeits
         ratings.add_row(str(place), agent.name, *figures, *conduct)
     for column in ratings.columns[2:]:
         column.no_wrap = True
     return ratings
-
-
-def _duration(seconds: float) -> str:
-    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
-    return f"{seconds * scale:.{int(seconds * scale < 10)}f} {unit}" if seconds else "-"
 
 
 def _cross_table(result: Tournament) -> Table:

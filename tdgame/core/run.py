@@ -34,6 +34,11 @@ class Budget(NamedTuple):
         return None if time is None else cls(read_duration(time), "seconds")
 
 
+def write_duration(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{seconds * scale:.{int(seconds * scale < 10)}f} {unit}" if seconds else "-"
+
+
 def read_duration(text: str | float) -> float:
     """Return the seconds in 90, "90s", "1.5 min" or "1h30m"."""
     part = r"(\d+(?:\.\d*)?|\.\d+)\s*([a-z]*)\s*"

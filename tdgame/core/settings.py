@@ -135,5 +135,9 @@ def _to_float(value: Any) -> float:
         return math.nan
 
 
+LETTERS = {"alpha": "α", "lambda": "λ", "gamma": "γ", "epsilon": "ε"}  # as the book writes them
+
+
 def canonical_key(key: str) -> str:
-    return key.strip().lower().rstrip("_").replace("-", "_")
+    name = key.strip().lower().rstrip("_").replace("-", "_")
+    return next((word for word, letter in LETTERS.items() if letter == name), name)

@@ -50,11 +50,11 @@ def _listed(given: Any) -> list[Any]:
 
 
 def _split(text: str) -> list[str]:
-    """Split at the commas that are outside brackets."""
-    values, depth = [""], 0
+    """Split at the commas that are outside brackets, or at the semicolons if there are any."""
+    values, depth, separator = [""], 0, ";" if ";" in text else ","
     for letter in text:
         depth += (letter in "([{") - (letter in ")]}")
-        if letter == "," and not depth:
+        if letter == separator and not depth:
             values.append("")
         else:
             values[-1] += letter

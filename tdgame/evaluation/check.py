@@ -5,6 +5,7 @@ import time
 import numpy as np
 
 from tdgame.core.errors import InputError
+from tdgame.core.run import write_duration
 from tdgame.core.task import Task
 from tdgame.evaluation.match import Match
 from tdgame.evaluation.referee import Discipline
@@ -37,7 +38,7 @@ def check_agent(task: Task, agent: AgentLike, games: int, move_time: str | float
     if report.ok:
         report.notes = [
             _score(match),
-            f"A move takes it {conduct.seconds / max(conduct.moves, 1):.2g} s.",
+            f"A move takes it {write_duration(conduct.seconds / max(conduct.moves, 1))}.",
         ]
     return report
 

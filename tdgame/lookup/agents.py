@@ -18,7 +18,7 @@ from tdgame.lookup.twins import twin_game, twin_name
 from tdgame.plugins import registry
 from tdgame.plugins.act import from_function, seated
 from tdgame.plugins.guard import guarded
-from tdgame.plugins.program import Program, is_program, require_executable
+from tdgame.plugins.program import Program, is_program, may_be_model, require_executable
 from tdgame.storage import store
 from tdgame.storage.model import Model
 
@@ -153,6 +153,11 @@ def _find(name: str, task: Task | None, options: Mapping[str, Any]) -> Agent:
         path = model_file(name)
         if not (path.suffix or path.parent.name or path.is_file()):
             raise unknown("agent", name, names)
+        if path.is_dir() or (path.is_file() and not may_be_model(path)):
+            raise InputError(
+                f"{path} is {'a folder' if path.is_dir() else 'no agent'}. An agent's file is a "
+                "model, a Python file or an executable program. Name only those."
+            )
         return _from_file(path, task, options)
     if task is None:
         raise InputError(f'Say what {name} should play, as in tdgame.load("{name}", "backgammon").')

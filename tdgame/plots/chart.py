@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tdgame.core.arrays import as_list
+from tdgame.core.arrays import Floats, as_list
 
 
 @dataclass
@@ -40,3 +40,11 @@ class Chart:
     log_x: bool = False
     log_y: bool = False
     ticks: dict[float, str] = field(default_factory=dict)  # of x, if it has only a few values
+
+
+def cropped(curves: Floats) -> tuple[float | None, float | None]:
+    """Return limits for y, if the first episodes are so bad as to flatten all that follows."""
+    low, high = float(curves[:, curves.shape[1] // 8 :].min()), float(curves.max())
+    if curves.min() < low - 3 * (high - low) < low:
+        return low - (high - low), high + 0.15 * (high - low)
+    return None, None

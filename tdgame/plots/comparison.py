@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from tdgame.core.arrays import Floats
+from tdgame.core.settings import LETTERS
 from tdgame.evaluation.statistics import Estimate, margin
-from tdgame.plots.chart import Chart, Line
+from tdgame.plots.chart import Chart, Line, cropped
 from tdgame.training.comparison import Comparison, Entry
 
 _MOST_CURVES = 12  # beside a sweep's own chart
-_LETTERS = {"alpha": "α", "lambda": "λ", "gamma": "γ", "epsilon": "ε"}
 _VISIBLE_NOISE = 0.005  # of a chart's height
 
 
@@ -32,10 +32,8 @@ def curves_chart(found: Comparison, window: int | None = 1) -> Chart:
     """Smooth the curves over `window` points, or if it is None over as many as the noise needs."""
     entries = [entry for entry in found.learners if not entry.diverged]
     means = np.array([entry.curves.mean(axis=0) for entry in entries])
-    # The first episodes can be so bad that they would flatten all that follows.
-    low, high = means[:, len(found.x) // 8 :].min(), means.max()
-    is_cropped = means.min() < low - 3 * (high - low) < low
-    bottom = low - (high - low) if is_cropped else means.min()
+    limits = cropped(moving_average(means, window or 9))
+    bottom, high = means.min() if limits[0] is None else limits[0], means.max()
     window = window or _window(means, high - bottom)
     lines = []
     for entry in entries:
@@ -45,10 +43,8 @@ def curves_chart(found: Comparison, window: int | None = 1) -> Chart:
         lines.append(Line(label, found.x, mean, margin(curves), band=band))
     title = "Learning curves" + ", with 95% bands" * (found.runs > 1)
     title += f", smoothed over {window // 2 * 2 + 1} points" * (window > 1)
-    chart = Chart(title, found.budget.unit, found.measure, lines)
+    chart = Chart(title, found.budget.unit, found.measure, lines, limits)
     chart.ordered = len(found.sweep) == 1 and len({entry.learner for entry in entries}) == 1
-    if is_cropped:
-        chart.limits = (bottom, high + 0.15 * (high - low))
     return chart
 
 
@@ -73,7 +69,7 @@ def sweep_chart(found: Comparison) -> Chart:
     title = "At the end" if is_game else "Over the whole run"
     title += ", with 95% bands" * (found.runs > 1)
     title += "; a gap is a divergence" * any(entry.diverged for entry in found.learners)
-    chart = Chart(title, _LETTERS.get(key, key), found.measure, lines)
+    chart = Chart(title, LETTERS.get(key, key), found.measure, lines)
     chart.ordered = len(found.sweep) == 2 and len({name for name, _ in groups}) == 1
     chart.log_x = bool(x.min() > 0 and np.median(x) < x.max() / 4 and x.max() >= 16 * x.min())
     if chart.log_x or not _are_numbers(values):
@@ -103,7 +99,7 @@ def _window(means: Floats, height: float) -> int:
 
 
 def _label(found: Comparison, entry: Entry, without: str | None = None) -> str:
-    swept = [f"{_LETTERS.get(k, k)} = {value}" for k, value in entry.swept.items() if k != without]
+    swept = [f"{LETTERS.get(k, k)} = {value}" for k, value in entry.swept.items() if k != without]
     is_alone = found.sweep and len({other.learner for other in found.learners}) == 1
     return ", ".join(swept if is_alone else [entry.learner, *swept])
 

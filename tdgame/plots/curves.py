@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from tdgame.core.arrays import Floats
-from tdgame.core.run import Curve, Run
-from tdgame.plots.chart import Chart, Line
+from tdgame.core.run import Curve, Run, write_duration
+from tdgame.plots.chart import Chart, Line, cropped
 from tdgame.storage.model import Model
 
 
@@ -15,7 +15,7 @@ def draw_run(model: Model, file: str | os.PathLike[str]) -> None:
     from tdgame.plots.panels import draw  # the chart itself needs no matplotlib
 
     assert model.run
-    title = f"{Path(model.agent).name} learning {model.task} in {model.run.seconds:.3g} s"
+    title = f"{Path(model.agent).name} learning {model.task} in {write_duration(model.run.seconds)}"
     draw(file, title, run_charts(model.run))
 
 
@@ -41,4 +41,5 @@ def _chart(run: Run, y: Floats, band: Floats, measure: str) -> Chart:
     # Self-play gains most of its strength at the very start.
     chart.log_x = ("against" in measure or "Elo" in measure) and x.min(initial=1) > 0
     chart.levels = {"": 0.0} if measure.startswith("points") else {}
+    chart.limits = cropped(y[np.newaxis]) if measure == "return" else chart.limits
     return chart

@@ -13,6 +13,7 @@ from tdgame.core.agent import Agent
 from tdgame.core.errors import IllegalMoveError, InputError
 from tdgame.core.game import Game
 from tdgame.core.moves import Moves
+from tdgame.core.player import Player
 from tdgame.plugins.tracebacks import explain
 
 _SHARED = "start", "points", "odds", "opening_odds", "max_turns", "max_moves"  # with the referee
@@ -30,7 +31,8 @@ def guarded(agent: Agent) -> Agent:
 
 @cache
 def _guarded_class(kind: type) -> type:
-    methods = {name: getattr(kind, name) for name in _PROMISES if hasattr(kind, name)}
+    names = _PROMISES if issubclass(kind, Player) else ["act"]  # others may use the rest freely
+    methods = {name: getattr(kind, name) for name in names if hasattr(kind, name)}
     own = {n: _guard(n, m) for n, m in methods.items() if not m.__module__.startswith("tdgame.")}
     marks = {"__module__": kind.__module__, "__doc__": kind.__doc__, "_is_guarded": True}
     return type(kind.__name__, (kind,), own | marks)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 import subprocess
@@ -27,16 +28,24 @@ _PIPE_BYTES = 4000  # so many can be written to any pipe without waiting for its
 
 def is_program(path: Path) -> bool:
     """Say whether a file is to be run, and not imported or read as a model."""
-    if not path.is_file() or path.suffix.lower() == ".safetensors":
+    if not path.is_file() or may_be_model(path):
         return False
     with suppress(OSError), path.open("rb") as file:
         text = file.read(2**20)
         if path.suffix.lower() != ".py":
-            return text.startswith(b"#!") or (text[8:9] != b"{" and _is_executable(path))
+            return text.startswith(b"#!") or _is_executable(path)
         reads_input = re.search(rb"stdin|\binput\b|open\(0", text)
         is_module = re.search(rb"(?m)^def act\(\s*obs|^class \w+\(tdgame\.", text)
         return bool(text.startswith(b"#!") and reads_input and not is_module)
     return False
+
+
+def may_be_model(path: Path) -> bool:
+    """A model has a length of 8 bytes and then JSON. What cannot be read is not ruled out."""
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(9)
+        return path.suffix.lower() == ".safetensors" or start[6:] == b"\0\0{"
+    return True
 
 
 def line_of(game: Game, state: State, roll: int) -> str:
@@ -105,8 +114,9 @@ class Program(SerialPlayer):
         raise InputError(f"The program stopped with status {process.returncode} and no answer.")
 
     def _start(self) -> subprocess.Popen[bytes]:
+        env = os.environ | {"PYTHONUNBUFFERED": "1"}  # few students remember to flush
         try:
-            self._process = subprocess.Popen([self._path], stdin=PIPE, stdout=PIPE)
+            self._process = subprocess.Popen([self._path], stdin=PIPE, stdout=PIPE, env=env)
         except OSError as error:
             raise InputError(
                 f"The program does not start: {error.strerror}. A script's first line must name "

@@ -1,12 +1,13 @@
 """The variants in a comparison: each learner, at each point of a sweep."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tdgame.core.errors import InputError, unknown
 from tdgame.core.run import Budget
 from tdgame.core.settings import canonical_key
-from tdgame.core.sweep import MAX_COMBINATIONS, combinations
+from tdgame.core.sweep import MAX_COMBINATIONS, combinations, read_sweep
 from tdgame.core.task import Task
 from tdgame.training.learners import Choice, LearnerLike, choose_learner, given_settings
 
@@ -62,10 +63,16 @@ def plan_variants(
 
 
 def canonical_sweep(sweep: Mapping[str, list[Any]]) -> dict[str, list[Any]]:
-    found = {canonical_key(key): values for key, values in sweep.items()}
+    found = {canonical_key(key): _unbracketed(key, values) for key, values in sweep.items()}
     if len(found) < len(sweep):
         raise InputError("A setting is swept twice. List all its values in one sweep.")
     return found
+
+
+def _unbracketed(key: str, values: list[Any]) -> list[Any]:
+    """No setting is a list, so alpha=[0.1, 0.5] is two values."""
+    inner = isinstance(values[0], str) and re.fullmatch(r"[\[({](.*)[\])}]", values[0])
+    return read_sweep({key: inner[1]})[key] if inner and len(values) == 1 else values
 
 
 def _a_tenth(budget: Budget) -> Budget:

@@ -153,8 +153,8 @@ def test_a_file_that_does_not_load_forfeits_and_the_others_play(cli, entry):
     files = entry("def act(:", name="a.py"), entry("x = 1", name="b.py"), entry()
     result = cli("tournament", "tictactoe", *files, "--games", 4, "--workers", 1)
     assert result.exit_code == 0
-    assert re.search(r"a\.py: does not load \(\d\).*SyntaxError", result.stdout)
-    assert re.search(r"b\.py: does not load \(\d\).*must define act", result.stdout)
+    assert re.search(r"a\.py, \d games: does not load.*SyntaxError", result.stdout)
+    assert re.search(r"b\.py, \d games: does not load.*must define act", result.stdout)
     assert re.search(r"entry\.py v|8-0-0|0-0-4", result.stdout)
 
 
@@ -240,6 +240,19 @@ def test_a_game_without_a_twin_gets_random_openings_and_forfeits(entry):
     result = tdgame.tournament(game, agents, games=20, seed=0, workers=1)
     assert result.pairs[0].distinct_games >= 9  # the two games of a pair are the same here
     assert [agent.forfeits > 0 for agent in result.agents] == [False, False, True]
+
+
+def test_a_python_program_need_not_flush(entry, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    program = entry(PROGRAM.replace(", flush=True", ""), name="program")
+    assert tdgame.evaluate("tictactoe", program, against="random", games=2).games == 2
+
+
+def test_a_file_that_is_no_entry_is_named_before_any_game(cli, tmp_path):
+    (tmp_path / "carl.c").write_text("int f() { return 3; }")
+    for stray, words in (tmp_path / "carl.c", "is no agent"), (tmp_path, "is a folder"):
+        result = cli("tournament", "tictactoe", stray, "random")
+        assert result.exit_code == 2 and words in " ".join(result.stderr.split())
 
 
 def test_check_tries_an_agent_as_a_tournament_would(cli, entry):

@@ -130,3 +130,9 @@ def test_bad_input_gets_one_line(cli, arguments, words):
     result = cli("compare", "Taxi-v4", *arguments.split())
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     assert words in result.stderr
+
+
+@pytest.mark.parametrize("typed", ["α=0.1,0.5", "alpha=[0.1, 0.5]", "Alpha = .1; .5"])
+def test_a_sweep_is_read_as_people_type_it(typed):
+    found = tdgame.compare("FrozenLake-v1", "sarsa", sweep=typed, episodes=2, runs=1, workers=1)
+    assert [entry.settings["alpha"] for entry in found.learners] == [0.1, 0.5]

@@ -122,7 +122,7 @@ def test_a_class_can_stand_for_the_file(tmp_path):
         ("yield reward", "pass", "must yield"),
         ("Agent = Greedy", "", "must set Agent"),
         ("def initial_tensors", "def tensor", "must define initial_tensors"),
-        ("settings.gamma", "settings.gama", "line 28"),
+        ("settings.gamma", "settings.gama", "line 31"),
     ],
 )
 def test_a_mistake_in_a_learner_gets_one_line(cli, tmp_path, old, new, words):
@@ -132,9 +132,17 @@ def test_a_mistake_in_a_learner_gets_one_line(cli, tmp_path, old, new, words):
     assert words in result.stderr.splitlines()[-1]
 
 
-def test_the_manual_shows_the_example_as_it_is():
-    shown = re.search("```python\n(.*?)```", (ROOT / "docs/learners.md").read_text("utf-8"), re.S)
-    assert Path(Q).read_text().endswith(shown[1])
+def test_the_manual_shows_the_examples_as_they_are():
+    shown = re.findall("```python\n(.*?)```", (ROOT / "docs/learners.md").read_text("utf-8"), re.S)
+    assert Path(Q).read_text().endswith(shown[0])
+    assert (ROOT / "examples/td_zero.py").read_text().endswith(shown[1])
+
+
+def test_show_draws_the_policy_of_an_agent_that_gives_its_values(cli):
+    cli("train", "CliffWalking-v1", "--agent", Q, "--episodes", 300, "--seed", 0)
+    (chart,) = tdgame.show(Q, "CliffWalking-v1").maps
+    assert list(chart.symbols[2]) == ["→"] * 11 + ["↓"]  # along the edge
+    assert "--task" in cli("show", Q).stderr
 
 
 @pytest.mark.slow

@@ -36,9 +36,7 @@ def test_adam_trains_the_same_network_to_other_weights():
 
 
 def test_without_features_the_network_reads_only_the_board():
-    full, bare = (
-        train(settings).model.tensors["network.knots"] for settings in ("", "features=no")
-    )
+    full, bare = (train(settings).model.tensors["value.knots"] for settings in ("", "features=no"))
     assert (len(full), len(bare)) == (len(GAME.start) + GAME.feature_count, len(GAME.start))
 
 
