@@ -27,7 +27,7 @@ def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
         is_bounded |= nodes[edges[i].child].is_bounded
     if is_bounded:
         _guarantee(graph, stakes, parent)
-    secured = graph.guarantees[parent, node.seat].points if is_bounded else _F(-np.inf)
+    secured = graph.guarantees[parent, node.seat].points if is_bounded else _LOWEST
 
     bonus = _F(stakes.scale) * T[0] * np.sqrt(visits)
     best, best_value, most_urgent, weights, mean = edges[0].child, _LOWEST, _LOWEST, _F(0), _F(0)
@@ -35,12 +35,12 @@ def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
     for i in range(len(edges)):
         edge, child = edges[i], nodes[edges[i].child]
         edge.weight, value = 0, graph.values[edge.child, node.seat]
-        if child.is_bounded and not child.is_settled:
-            if _is_no_better(graph, stakes, edge.child, node.seat, secured):
-                continue
+        is_open = not child.is_settled
+        if is_bounded and is_open and _is_no_better(graph, stakes, edge.child, node.seat, secured):
+            continue
         if value > best_value:
             best, best_value = edge.child, value
-        if child.is_settled:
+        if not is_open:
             continue
         edge.weight = edge.visits - _F(1) + T[7] * edge.prior
         weights, mean = weights + edge.weight, mean + edge.weight * value
