@@ -12,7 +12,7 @@ from .rules import BAR, points_above
 _SHORT_RACE, _LONG_RACE = 0.6, 0.7
 _RACE_BASE, _RACE_PER_PIP = 0.55, 0.00125
 # In the last rolls the cube dies. This line fits the exact equities of small bear-offs.
-_DEAD_PIPS, _END_PER_PIP = 2, 0.05
+_DEAD_PIPS, _END_PER_PIP = 2, 0.06
 
 
 def cube_efficiency(states: States, in_contact: float) -> Floats:
@@ -27,8 +27,9 @@ def _fill(states: States, in_contact: float, efficiency: Floats) -> None:
         if lowest_bit(~points_above(states[i], -1)) < highest_bit(points_above(states[i], 0)):
             efficiency[i] = in_contact
             continue
-        pips = 0
+        pips = their_pips = 0
         for point in range(1, BAR):
             pips += point * max(states[i, point + 1], 0)
+            their_pips -= point * min(states[i, BAR + 1 - point], 0)
         race = min(max(_RACE_BASE + _RACE_PER_PIP * pips, _SHORT_RACE), _LONG_RACE)
-        efficiency[i] = min(race, _END_PER_PIP * max(pips - _DEAD_PIPS, 0))
+        efficiency[i] = min(race, _END_PER_PIP * max(min(pips, their_pips) - _DEAD_PIPS, 0))

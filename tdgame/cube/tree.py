@@ -8,7 +8,7 @@ import numpy as np
 from tdgame.core.arrays import Floats, Ints
 from tdgame.cube.rules import Cube, CubeGame
 
-LINKS = 5  # doubles that are looked ahead: enough for any match, and within 0.001 for money
+LINKS = 7  # doubles that are looked ahead: enough for any match, and within 0.001 for money
 NONE = -1
 
 
