@@ -18,7 +18,7 @@ from tdgame.core.player import Player, Scores
 from tdgame.core.settings import Settings, setting, whole
 from tdgame.core.task import Task
 from tdgame.cube.decision import CubeDecisions
-from tdgame.cube.payoffs import CubePayoffs
+from tdgame.cube.payoffs import cubeful_values
 from tdgame.cube.players import CubePlayer
 from tdgame.cube.rules import Cube
 from tdgame.cube.table import Cubes
@@ -147,15 +147,9 @@ class _PeerWithCube(CubePlayer):
         return CubeDecisions.of(no_double, double_take, cubes.may_double, None)
 
     def score(self, moves: Moves, cubes: Cubes) -> Scores:
-        values, chances = self.player.score(moves, self.player.rng)
+        chances = self.player.score(moves, self.player.rng).chances
         assert chances is not None
-        own, going = (
-            CubePayoffs.for_search(cubes, 0).repeat(np.diff(moves.first)),
-            moves.outcome == ONGOING,
-        )
-        ahead = own.after(moves).take(going).estimates(moves.after[going], chances[going, ::-1])
-        own.for_mover(moves, ahead, np.pad(chances, ((0, 0), (0, own.columns))), values)
-        return Scores(values, chances)
+        return Scores(cubeful_values(moves, chances, cubes), chances)
 
     def _verdicts(self, states: States, cubes: Cubes) -> Floats:
         verdicts = np.zeros((len(states), len(CubeVerdict._fields)))

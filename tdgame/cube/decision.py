@@ -7,6 +7,9 @@ import numpy as np
 
 from tdgame.core.arrays import Bools, Floats
 
+# A double that costs nothing is made at once, as by the trailer after the Crawford game.
+_TIE = 1e-5
+
 
 class CubeDecision(NamedTuple):
     """Normalised equities for the player on roll. If it may not double, it has only the first."""
@@ -22,7 +25,7 @@ class CubeDecision(NamedTuple):
 
     @property
     def doubles(self) -> bool:
-        return self.may_double and self.if_doubled > self.no_double
+        return self.may_double and self.if_doubled > self.no_double - _TIE
 
     @property
     def if_doubled(self) -> float:
@@ -30,7 +33,7 @@ class CubeDecision(NamedTuple):
 
     @property
     def value(self) -> float:
-        return self.if_doubled if self.doubles else self.no_double
+        return max(self.if_doubled, self.no_double) if self.may_double else self.no_double
 
     @property
     def action(self) -> str:
@@ -87,7 +90,7 @@ class CubeDecisions:
 
     @property
     def doubles(self) -> Bools:
-        return self.values > self.no_double
+        return self.may_double & (np.minimum(self.double_take, 1) > self.no_double - _TIE)
 
     def __len__(self) -> int:
         return len(self.no_double)

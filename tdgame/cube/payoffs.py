@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdgame.core.arrays import Bools, Floats, Ints, States
+from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.cube import janowski
 from tdgame.cube.table import Cubes
@@ -46,3 +47,17 @@ class CubePayoffs(NamedTuple):
         janowski.equities_after_moves(
             cubes.tree, cubes.rows, moves.outcome, ahead, estimates, values
         )
+
+
+def cubeful_values(moves: Moves, chances: Floats, cubes: Cubes) -> Floats:
+    """Turn the mover's chances after each move into its equity, without any search."""
+    own = CubePayoffs.for_search(cubes, 0).repeat(np.diff(moves.first))
+    going, values = moves.outcome == ONGOING, np.empty(len(chances), np.float32)
+    ahead = own.after(moves).take(going).estimates(moves.after[going], chances[going, ::-1])
+    own.for_mover(
+        moves,
+        ahead,
+        np.hstack([chances, np.empty((len(chances), own.columns), np.float32)]),
+        values,
+    )
+    return values

@@ -13,9 +13,10 @@ from tdgame.core.errors import InputError
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player, Scores
 from tdgame.cube.decision import CubeDecisions
-from tdgame.cube.payoffs import CubePayoffs
+from tdgame.cube.payoffs import CubePayoffs, cubeful_values
 from tdgame.cube.rules import Cube
 from tdgame.cube.table import Cubes
+from tdgame.jit.index import fingerprints
 from tdgame.search import expectimax
 from tdgame.search.deepening import deepened
 from tdgame.search.effort import has_budget
@@ -108,10 +109,22 @@ class SearchingCubePlayer(CubePlayer):
 
     def roll_values(self, states: States, cubes: Cubes) -> Floats:
         """Luck is measured at depth 0, since it takes all the rolls."""
-        rolls, moves = len(self.game.rolls), self.game.rules.expand_all_rolls(states)
-        payoffs = CubePayoffs.for_search(cubes.repeat(rolls), 0)
-        _, estimates = expectimax.best_pruned_moves(self.player, moves, 0, payoffs)
-        return estimates[:, len(self.game.outcomes)].reshape(-1, rolls)
+        # A rollout meets many positions twice, with the cube turned and without.
+        _, firsts, which = np.unique(fingerprints(states), return_index=True, return_inverse=True)
+        moves, _ = self.player.prune(self.game.rules.expand_all_rolls(states[firsts]))
+        chances = expectimax.evaluate_moves(self.player, moves, 0)[1]
+        rolls = len(self.game.rolls)
+        moves, rows = _gathered(moves, (which[:, np.newaxis] * rolls + np.arange(rolls)).ravel())
+        values = cubeful_values(moves, chances[rows], cubes.repeat(rolls))
+        return values[moves.best(values)].reshape(-1, rolls)
+
+
+def _gathered(moves: Moves, decisions: Ints) -> tuple[Moves, Ints]:
+    """Return the moves of these decisions, which may repeat, and their rows."""
+    counts = np.diff(moves.first)[decisions]
+    first = np.append(0, counts.cumsum())
+    rows = np.arange(first[-1]) + (moves.first[decisions] - first[:-1]).repeat(counts)
+    return moves._replace(states=None, rolls=None).take(rows, first), rows
 
 
 class _DeepeningCubePlayer(SearchingCubePlayer):

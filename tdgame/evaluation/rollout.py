@@ -5,7 +5,7 @@ roll, which is how much better it was than the average roll, is taken out of the
 on average, so this variance reduction adds no bias, however poor the estimates of it are.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -16,16 +16,18 @@ from tdgame.core.arrays import Bools, Floats, Ints, States
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
-from tdgame.cube.players import cubeful
+from tdgame.cube.players import CubePlayer, cubeful
 from tdgame.cube.table import Cubes
 from tdgame.evaluation.cube_games import CubeGames
 from tdgame.evaluation.referee import Referee
 from tdgame.parallel.pool import parallel_map
 from tdgame.search import expectimax
+from tdgame.search.effort import looks_ahead
 from tdgame.search.evaluator import Evaluator
 from tdgame.search.simulate import Dice, Turn, simulate
 
-_JOB = 96  # games at once: enough to hide Python, and few enough to show progress
+_DECIDED = 0.999  # once an outcome is this likely, luck is too small to be worth measuring
+_JOB = 192  # games at once: enough to hide Python, and few enough to show progress
 
 
 class Starts(NamedTuple):
@@ -64,15 +66,15 @@ def _play(player: Player, starts: Starts, job: tuple[int, tuple[int, int]]) -> F
 def _without_cube(
     player: Player, starts: Starts, start: Ints, dice: Dice, rng: np.random.Generator
 ) -> Floats:
-    game, results = player.game, np.zeros(len(start))
+    game, results, referee = player.game, np.zeros(len(start)), _Pruning(player, None)
 
     def policy(moves: Moves, games: Ints, turn: int) -> Ints:
-        return player.choose(moves, rng)
+        return referee.choose(moves, games, rng)
 
     for turn in simulate(game, starts.states[start], [policy], dice, opening=False):
         seats = (starts.seats[start[turn.games]] - turn.seats) % game.players  # from the mover
         if type(player).score is not Player.score:
-            luck = _luck(player, turn, _roll_values(player, turn.states, rng))
+            luck = _luck(player, turn, partial(_roll_values, player, turn, rng))
             # What the mover gains, the others lose between them.
             results[turn.games] -= np.where(seats, -luck / max(1, game.players - 1), luck)
         if len(over := np.flatnonzero(turn.played.outcome != ONGOING)):
@@ -86,29 +88,51 @@ def _with_cube(
 ) -> Floats:
     assert starts.cubes is not None and starts.may_double is not None
     judge, luck = cubeful(player), np.zeros(len(start))
-    games = CubeGames([Referee(player, None)], starts.cubes.take(start), rng)
+    games = CubeGames([_Pruning(player, None)], starts.cubes.take(start), rng)
     states, may_double = starts.states[start], starts.may_double[start]
     for turn in games.play(states, dice, opening=False, may_double=may_double):
         if judge.judges:
             cubes = games.cubes(turn.games)
-            own = _luck(player, turn, judge.roll_values(turn.states, cubes)) * cubes.scale()[1]
+            own = (
+                _luck(player, turn, partial(_roll_equities, judge, turn, cubes)) * cubes.scale()[1]
+            )
             luck[turn.games] += np.where(turn.seats, -own, own)
     return np.where(starts.seats[start], -1, 1) * (games.utilities - luck)
 
 
-def _roll_values(player: Player, states: States, rng: np.random.Generator) -> Floats:
-    """Return the mover's value after the best move for each roll, a row a state."""
-    moves = player.game.rules.expand_all_rolls(states)
+class _Pruning(Referee):
+    """Lets an evaluator at depth 0 prune its own moves, as it does the replies in a search."""
+
+    def choose(
+        self, moves: Moves, games: Ints, rng: np.random.Generator, cubes: Cubes | None = None
+    ) -> Ints:
+        if not isinstance(self.agent, Evaluator) or looks_ahead(self.agent.options):
+            return super().choose(moves, games, rng, cubes)
+        kept, rows = self.agent.prune(moves)
+        return rows[super().choose(kept, games, rng, cubes)]
+
+
+def _roll_equities(judge: CubePlayer, turn: Turn, cubes: Cubes, rows: Ints) -> Floats:
+    return judge.roll_values(turn.states[rows], cubes.take(rows))
+
+
+def _roll_values(player: Player, turn: Turn, rng: np.random.Generator, rows: Ints) -> Floats:
+    """Return the mover's value after the best move for each roll, in some of a turn's games."""
+    moves = player.game.rules.expand_all_rolls(turn.states[rows])
     if isinstance(player, Evaluator):
         values: Floats = expectimax.best_pruned_moves(player, moves)[1] @ player.game.points
     else:
         values = player.score(moves, rng).values
         values = values[moves.best(values)]
-    return values.reshape(len(states), -1)
+    return values.reshape(len(rows), -1)
 
 
-def _luck(player: Player, turn: Turn, roll_values: Floats) -> Floats:
-    odds = player.game.odds_at(turn.states)
-    mean = (roll_values * (player.game.odds if odds is None else odds)).sum(axis=1)
-    luck: Floats = roll_values[np.arange(len(mean)), turn.rolls] - mean
+def _luck(player: Player, turn: Turn, roll_values: Callable[[Ints], Floats]) -> Floats:
+    game, luck, rows = player.game, np.zeros(len(turn.states)), np.arange(len(turn.states))
+    if isinstance(player, Evaluator) and player.knows_chances and game.players > 1:
+        rows = rows[player.chances(turn.states).max(axis=1) < _DECIDED]
+    if len(rows):
+        values, odds = roll_values(rows), game.odds_at(turn.states[rows])
+        mean = (values * (game.odds if odds is None else odds)).sum(axis=1)
+        luck[rows] = values[np.arange(len(rows)), turn.rolls[rows]] - mean
     return luck

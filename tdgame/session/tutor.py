@@ -155,7 +155,8 @@ def cube_ranking(decision: Doubling, found: CubeDecisions, at: int) -> Ranking:
         chances = np.tile(found.chances[at], (2, 1)).astype(np.float32)
         decision.game.exclude_outcomes(np.tile(decision.state, (2, 1)), chances)
         chances = chances[:, ::-1] if decision.offered else chances
-    return Ranking(np.argsort(-values, kind="stable"), values, chances)
+    best = int(not found.takes[at] if decision.offered else found.doubles[at])
+    return Ranking(np.array([best, 1 - best]), values, chances)
 
 
 def grade(ply: Ply, ranking: Ranking) -> Verdict:
