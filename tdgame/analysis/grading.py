@@ -58,7 +58,7 @@ def _search_rivals(player: Player, rankings: dict[Ply, Ranking]) -> dict[Ply, Ra
     alone = moves.one_each(moves.first[owners] + np.concatenate(chosen))
     deep = rank(player, alone, scorer(player, cubes and cubes.take(owners)))
     searched = {}
-    for at, ((ply, (order, values, chances)), rows) in enumerate(
+    for at, ((ply, (order, values, chances, _)), rows) in enumerate(
         zip(rankings.items(), chosen, strict=True)
     ):
         values = np.minimum(values, deep.values[owners == at].max())

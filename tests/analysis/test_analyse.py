@@ -60,6 +60,17 @@ def test_a_match_gives_each_players_points_losses_and_worst_decisions(analyse):
     assert errors["8/2 6/5"].loss == pytest.approx(best.value - played.value, abs=1e-3)
 
 
+def test_by_default_a_close_move_costs_what_the_hint_says(analyse):
+    close = MATCH.replace("65: 24/13", "43: 24/21 13/9").replace("  2) 43:", "  2) 21:")
+    analysis = analyse(close, agent=None)
+    game = analysis.games[2]
+    ply, verdict = game.record.plies[0], game.review.verdicts[0]
+    values = {move.move: move.value for move in tdgame.hint("backgammon", str(ply.decision)).moves}
+    assert analysis.agent == "pretrained:depth=2"
+    assert verdict.loss == pytest.approx(max(values.values()) - values[ply.name], abs=0.01)
+    assert analysis.players[0].cube_loss > 0.5
+
+
 @pytest.mark.parametrize(
     "content",
     [
