@@ -40,6 +40,8 @@ from tdgame.board.compiler.primitives import (
 from tdgame.board.layout import Field
 from tdgame.core.game import ONGOING
 
+_LOW_HALF = (1 << 32) - 1
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -197,14 +199,17 @@ def _load(plan: Any, state: Any, roll: Any) -> Any:
 
 def _read(shape: Any, state: Any, at: Any) -> Any:
     field = shape.field
-    if field.is_unsigned:
-        fail(field.name + " needs 64 bits, and compiled code has 63. Keep the squares in a list")
+    if shape.form == "number" and field.is_unsigned:
+        stored(field.bounds[1])  # a long constant, so that the program's shifts may be long
+        return element(state, at, np.uint32) | element(state, at + 4, np.uint32) << 32
     if shape.form == "number":
         code = element(state, at, shape.dtype)
         if field.symbols and code < field.bounds[0]:
             return field.symbols[code - field.lowest]
         return as_number(code, field.boolean)
     if shape.form == "array":
+        if field.is_unsigned:
+            fail("NumPy's uint64 does not compile. Use a list of Python's own ints")
         array = new_array(shape.example.shape, shape.example.dtype)
         for place in counting(shape.cells // field.width):
             write(array, place, element(state, at + place * field.width, shape.dtype))
@@ -240,7 +245,11 @@ def _write(shape: Any, value: Known, row: Any, at: Any) -> Any:
         if form(value) != "int":
             put(row, at, field.lowest + field.symbols.index(value), shape.dtype)
             return 0
-        put(row, at, value, shape.dtype)
+        if field.is_unsigned:
+            put(row, at, value & _LOW_HALF, np.uint32)
+            put(row, at + 4, value >> 32 & _LOW_HALF, np.uint32)
+        else:
+            put(row, at, value, shape.dtype)
         return (value < field.bounds[0]) | (value > field.bounds[1])
     if form(value) in ("str", "set") or (form(value) == "dict") != (shape.form == "dict"):
         fail()

@@ -139,7 +139,11 @@ class Interpreter:
                 raise Misfit(f"self.{name} is new. Give it a first value in __init__.")
             taken = self._snapshots.get(name)
             if snapshot(value) != taken if taken else value != self.constants[name]:
-                raise Misfit(f"self.{name} changes, and a state cannot hold it. {STATE_RULE}")
+                raise Misfit(
+                    f"self.{name} changes, and a state cannot hold such a {type(value).__name__}. "
+                    + STATE_RULE
+                    + " In place of a set, keep a list of booleans." * isinstance(value, set)
+                )
         if board.player not in range(self.setup.players):
             last = self.setup.players - 1
             raise Misfit(f"self.player becomes {board.player!r}, and must be from 0 to {last}.")

@@ -8,6 +8,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +18,7 @@ from tdgame.core.arrays import Ints, State, States
 
 STATE_RULE = "State is whole numbers, booleans, and lists or arrays of them that keep their shape."
 _FORMATS = {1: "b", 2: "h", 4: "i", 8: "q"}
-_LEAVES = (int, np.integer, np.bool_, str, type(None))
+_LEAVES = (int, np.integer, np.bool_, str, type(None), Enum)
 _FEW = 6  # numbers. So short an attribute is often a counter, which skill drives far past luck.
 
 
@@ -48,7 +49,8 @@ def leaves(value: Any, example: Any) -> list[Any]:
             return list(value)
         return [leaf for pair in zip(value, example, strict=True) for leaf in leaves(*pair)]
     if isinstance(value, list | tuple | np.ndarray) and isinstance(example, _LEAVES):
-        raise Misfit(f"changes from {example!r} to a {type(value).__name__}")
+        kind = type(value).__name__
+        raise Misfit(f"changes from {example!r} to a {kind}. Start it as a {kind} of that length")
     if not isinstance(value, _LEAVES):
         raise Misfit(f"holds a {type(value).__name__}")
     return [value.item() if isinstance(value, np.generic) else value]
@@ -84,8 +86,9 @@ class Field:
     size: int  # numbers
     width: int  # cells for each number
     boolean: bool = False
-    symbols: tuple[str | None, ...] = ()  # what the lowest numbers stand for
+    symbols: tuple[Any, ...] = ()  # None, strings and members of an Enum, for the lowest numbers
     is_unsigned: bool = False  # for a bitboard of 64 squares
+    members: tuple[int, ...] = ()  # of an IntEnum, which stand for their own numbers
 
     @classmethod
     def fitting(
@@ -94,17 +97,20 @@ class Field:
         """Choose cells that hold about the square of the largest leaf that was `seen`."""
         size = len(leaves(example, example))
         numbers = [leaf for leaf in seen if isinstance(leaf, int)]
-        strings = {leaf for leaf in seen if isinstance(leaf, str)}
-        symbols: tuple[str | None, ...] = ()
+        strings = {leaf for leaf in seen if type(leaf) is str}
+        enums = sorted({type(leaf) for leaf in seen if isinstance(leaf, Enum)}, key=repr)
+        members = tuple(member for kind in enums for member in kind if isinstance(member, int))
+        symbols: tuple[Any, ...] = ()
         if len(numbers) < len(seen):
-            symbols = (None, *sorted(strings.union(words) if strings else ()))
+            named = (member for kind in enums for member in kind if not isinstance(member, int))
+            symbols = (None, *named, *sorted(strings.union(words) if strings else ()))
         boolean = bool(numbers) and all(isinstance(number, bool) for number in numbers)
         largest = max([len(symbols) // 4, *map(abs, numbers)])
         width = 1 if largest < 8 else 2 if largest < 128 else 4 if largest < 32768 else 8
-        is_unsigned = largest >= 1 << 62 and not symbols and min(numbers) >= 0
+        is_unsigned = largest >= 1 << 56 and not symbols and min(numbers) >= 0
         if size <= _FEW and not boolean:
             width = max(width, 4)
-        return cls(name, example, offset, size, width, boolean, symbols, is_unsigned)
+        return cls(name, example, offset, size, width, boolean, symbols, is_unsigned, members)
 
     @property
     def end(self) -> int:
@@ -133,10 +139,11 @@ class Field:
         return flat
 
     def decoded(self, codes: Sequence[int]) -> Sequence[Any]:
-        if not (self.symbols or self.boolean):
+        if not (self.symbols or self.boolean or self.members):
             return codes
         meanings: dict[int, Any] = dict(enumerate(self.symbols, self.lowest))
         meanings |= {0: False, 1: True} if self.boolean else {}
+        meanings |= {int(member): member for member in self.members}
         return [meanings.get(code, code) for code in codes]
 
     def numbers(self, states: States) -> Ints:

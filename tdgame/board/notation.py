@@ -233,9 +233,10 @@ def _row_length(field: Field) -> int:
 
 
 def _symbol_names(field: Field) -> dict[int, str]:
+    words = (getattr(symbol, "name", symbol) for symbol in field.symbols)
     return {
         code: "_" if word is None else word if word.isalpha() else f"~{code - field.lowest}"
-        for code, word in enumerate(field.symbols, field.lowest)
+        for code, word in enumerate(words, field.lowest)
     }
 
 

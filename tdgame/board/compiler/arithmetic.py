@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from .long_ints import TOO_LARGE, calculate_long, widened
 from .memory import Memory
-from .values import BOOL, INT, Value
+from .values import BOOL, INT, LONG_FORM, LOWEST_INT, Value
 
 _CHECKED = {"add": "sadd", "sub": "ssub", "mul": "smul"}
 _BITWISE = {"and_": "and", "or_": "or", "xor": "xor"}
 _REAL = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
 COMPARISONS = {"eq": "eq", "ne": "ne", "lt": "slt", "le": "sle", "gt": "sgt", "ge": "sge"}
-_TOO_LARGE = "a number here needs more than 63 bits. Split it, or use a list"
 
 DECLARATIONS = [
     *(
@@ -28,6 +28,11 @@ def calculate(memory: Memory, name: str, left: Value, right: Value) -> Value:
     m = memory
     if name == "truediv" or "float" in (m.form(left), m.form(right)):
         return _calculate_reals(m, name, m.real(left), m.real(right))
+    if LONG_FORM in (m.form(left), m.form(right)) or (name == "lshift" and m.has_long_ints):
+        if name not in COMPARISONS:
+            return calculate_long(m, name, left, right)
+        a, b = widened(m, left), widened(m, right)
+        return m.boolean(m.let(f"icmp {COMPARISONS[name]} i128 {a}, {b}"))
     left, right = m.runtime(left), m.runtime(right)
     a, b = left.word, right.word
     if name in COMPARISONS:
@@ -38,16 +43,19 @@ def calculate(memory: Memory, name: str, left: Value, right: Value) -> Value:
     if name in _CHECKED:
         pair = m.let(f"call {{i64, i1}} @llvm.{_CHECKED[name]}.with.overflow.i64(i64 {a}, i64 {b})")
         overflows = m.let(f"extractvalue {{i64, i1}} {pair}, 1")
-        m.require(m.let(f"xor i1 {overflows}, true"), _TOO_LARGE)
-        return m.number(f"extractvalue {{i64, i1}} {pair}, 0")
+        m.require(m.let(f"xor i1 {overflows}, true"), TOO_LARGE)
+        result = m.number(f"extractvalue {{i64, i1}} {pair}, 0")
+        if m.has_long_ints:  # where the lowest words would be taken for long ints
+            m.require(m.compare("sge", result.word, LOWEST_INT), TOO_LARGE)
+        return result
     if name == "rshift":
         m.require(m.compare("sge", b, 0))
         places = m.let(f"select i1 {m.compare('slt', b, 63)}, i64 {b}, i64 63")
         return m.number(f"ashr i64 {a}, {places}")
     if name == "lshift":
-        m.require(m.compare("ult", b, 64), _TOO_LARGE)
+        m.require(m.compare("ult", b, 64), TOO_LARGE)
         shifted = m.number(f"shl i64 {a}, {b}")
-        m.require(m.compare("eq", m.let(f"ashr i64 {shifted.word}, {b}"), a), _TOO_LARGE)
+        m.require(m.compare("eq", m.let(f"ashr i64 {shifted.word}, {b}"), a), TOO_LARGE)
         return shifted
     if name in ("floordiv", "mod"):
         return _divide(m, name, a, b)

@@ -36,7 +36,7 @@ from .scopes import (
     stores_in,
     surely_set,
 )
-from .values import FAILED, UNKNOWN, Static, Stream, Value, constant
+from .values import FAILED, Static, Stream, Value, constant
 
 IMMUTABLE = (int, float, str, tuple, frozenset, range, type(None), np.generic, np.dtype, type)
 _PURE = {abs, bool, chr, divmod, float, frozenset, int, len, max, min, ord, range, str, sum, tuple}
@@ -119,8 +119,10 @@ class Calls(Memory):
             )
         if isinstance(function, Primitive):
             return function.write(self, *given) or NOTHING
-        if function is UNKNOWN or not (callable(function) or isinstance(function, Closure)):
-            self.fail("the function to call is chosen while playing. Choose it with if and elif")
+        if callee.word:
+            return self.split(callee, lambda one: self.call(self.function_in(one), given, named))
+        if not (callable(function) or isinstance(function, Closure)):
+            self.fail()
         if folded := self._folded(function, given, named):
             return folded
         if isinstance(function, type) and is_authors(function.__module__):
@@ -159,6 +161,14 @@ class Calls(Memory):
         return self._closures[function] or self.fail(
             f"the source of {name} cannot be found. Define it with def, in a file"
         )
+
+    def raise_unless(self, condition: str | bool, error: type[Exception]) -> None:
+        """Go to the innermost handler of the error. Without one, Python must raise it."""
+        for caught, label in self.frame.handlers:
+            if issubclass(error, caught):
+                self.either(condition, lambda: NOTHING, partial(self.jump, label))
+                return
+        self.require(condition)
 
     def settled(self, value: Value) -> Value:
         """Run an iterator now, since it may be read later, or more than once."""
@@ -294,7 +304,10 @@ class Calls(Memory):
         is_direct = self._is_library(closure) or isinstance(node, ast.Lambda)
         scope = Scope(outer.function, key, outer, stores_in(node), {}, surely_set(node), is_direct)
         returns = Merge(self)
-        with self.inside(Frame(scope, calls, returns, yields)):
+        # An error in an inlined function of the library reaches its caller's handlers.
+        is_within = self._is_library(closure) and calls and not yields
+        handlers = self.frame.handlers if is_within else ()
+        with self.inside(Frame(scope, calls, returns, yields, handlers=handlers)):
             with self.path():
                 for name, value in arguments.items():
                     self.site = key, name

@@ -30,7 +30,7 @@ OPERATORS = {
     ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert",
 }  # fmt: skip
 _MOST_UNROLLED, _LONGEST_UNROLLED = 8, 500  # items, and instructions for each
-_NUMBERS = ("int", "float")
+_NUMBERS = {"int", "float"}
 
 
 class Expressions(Calls):
@@ -92,7 +92,7 @@ class Expressions(Calls):
             return self._identical(left, right, name == "eq")
 
         def known(a: Value, b: Value) -> Value:
-            if self.form(a) in _NUMBERS and self.form(b) in _NUMBERS and name != "pow":
+            if {base(self.form(a)), base(self.form(b))} <= _NUMBERS and name != "pow":
                 return calculate(self, name, a, b)
             protocols = library.protocols
             function = protocols.compare if name in COMPARISONS else protocols.combine

@@ -14,6 +14,7 @@ from .values import (
     BOOL,
     FAILED,
     INT,
+    LONG,
     LOWEST_INT,
     TAGS,
     Fact,
@@ -25,8 +26,8 @@ from .values import (
 )
 
 TOP, END, REASON, DEPTH = range(4)  # the words of the context, which every function is passed
-UNUSUAL = "compiled code cannot finish this line. Keep numbers within 63 bits, and raise no error"
-RAISED = "errors are raised and caught only in Python. Test with if, and return"
+UNUSUAL = "compiled code cannot finish this line. Write it with plain loops, numbers and lists"
+RAISED = "this error is raised and caught only in Python. Test with if, and return"
 _VECTOR = 12  # rounds of a loop
 
 
@@ -168,7 +169,8 @@ class Flow(Code, ABC):
     def narrow(self, value: Value, bases: Collection[str]) -> Value:
         """Give up unless the value has one of these forms."""
         value = self.runtime(value)
-        kept = self.typed(value.word, frozenset(k for k in value.type if base(k.form) in bases))
+        kinds = frozenset(kind for kind in value.type - LONG if base(kind.form) in bases)
+        kept = self.typed(value.word, kinds)
         for form in self.forms(Value(value.word, value.type - kept.type)):
             self.require(self.let(f"xor i1 {self.has_form(value, form)}, true"))
         return kept

@@ -24,6 +24,8 @@ from .values import (
     FROZEN,
     INT,
     LENGTH,
+    LONG,
+    LONG_FORM,
     LOWEST_INT,
     NONE,
     SEQUENCES,
@@ -31,6 +33,7 @@ from .values import (
     UNKNOWN,
     VALUES,
     Kind,
+    Static,
     Stream,
     Type,
     Value,
@@ -60,6 +63,7 @@ class Memory(Flow):
         super().__init__()
         self._owners = owners  # the attribute that holds each constant container, by its id
         self.classes: dict[str, type] = {}  # by form
+        self._functions: dict[Any, int] = {}  # that are kept in variables or containers
 
     def start_module(self) -> None:
         super().start_module()
@@ -75,6 +79,8 @@ class Memory(Flow):
             (form,) = self.forms(value)
             return form
         given = value.constant
+        if isinstance(given, int) and not LOWEST_INT <= given < -FAILED:
+            return LONG_FORM
         if isinstance(given, np.ndarray):
             return f"array:{given.ndim}:{given.dtype}"
         if isinstance(given, defaultdict):
@@ -85,6 +91,11 @@ class Memory(Flow):
         if form == "static" and is_authors(type(given).__module__):
             return self.class_form(type(given))
         return form
+
+    def function_in(self, value: Value) -> Value:
+        """Return the function that a word of one form stands for."""
+        name, _, number = self.form(value).partition(":")
+        return constant(list(self._functions)[int(number)]) if name == "function" else self.fail()
 
     def class_form(self, kind: type) -> str:
         form = f"{'tuple' if issubclass(kind, tuple) else 'object'}:{kind.__qualname__}"
@@ -264,19 +275,28 @@ class Memory(Flow):
             return self.let(f"sitofp i64 {self.whole(value)} to double")
         return self.load(self.pointer(self.narrow(value, ["float"])), "number", "double")
 
-    def boxed(self, double: str) -> Value:
-        start = self.allocate(1)
-        self.store(double, self.let(f"inttoptr i64 {start} to ptr"), "number", "double")
-        return Value(self.let(f"add i64 {start}, {self.tag('float')}"), FLOAT)
+    def boxed(self, number: str, kinds: Type = FLOAT) -> Value:
+        """Put a double or a long int in the arena."""
+        form, words, element = ("float", 1, "double") if kinds == FLOAT else (LONG_FORM, 2, "i128")
+        start = self.allocate(words)
+        self.store(number, self.let(f"inttoptr i64 {start} to ptr"), "number", element)
+        return Value(self.let(f"add i64 {start}, {self.tag(form)}"), kinds)
+
+    @property
+    def has_long_ints(self) -> bool:
+        return bool(self.read(self.fact(LONG_FORM)))
 
     def _pooled(self, given: Any) -> Value:
         form = self.form(constant(given))
         if form == "int":
             if not LOWEST_INT <= int(given) < -FAILED:
-                self.fail(f"{given} has more than 63 bits. Split it, or use a list")
+                self.fail("NumPy's uint64 does not compile. Use Python's own int")
             return Value(str(int(given)), BOOL if isinstance(given, bool | np.bool_) else INT)
         if form == "none":
             return Value(str(self.tag(form)), NONE)
+        if form == "static" and callable(given):
+            form = f"function:{self._functions.setdefault(given, len(self._functions))}"
+            return Value(str(self.tag(form)), frozenset([self.kind(form, None)]))
         if id(given) not in self._constants:
             self._constants[id(given)] = given, self._define(given, form)
         return self._constants[id(given)][1]
@@ -284,6 +304,12 @@ class Memory(Flow):
     def _define(self, given: Any, form: str) -> Value:
         if form == "float":
             return Value(self._global(struct.unpack("q", struct.pack("d", given)), form), FLOAT)
+        if form == LONG_FORM:
+            if given.bit_length() > 126:
+                self.fail(f"a number of {given.bit_length()} bits does not compile. Use a list")
+            self.widen(self.fact(LONG_FORM), [True])
+            words = struct.unpack("<qq", given.to_bytes(16, "little", signed=True))
+            return Value(self._global(words, form), LONG)
         parts: dict[Any, Type] = {}
         header: list[Any]
         if base(form) == "array":
@@ -305,6 +331,8 @@ class Memory(Flow):
                 table = self._pooled(hashing.table_of([_plain(key) for key in keys]))
                 parts |= {VALUES: values.type, TABLE: table.type}
                 header += [values.word, table.word]
+        elif isinstance(given, Static):
+            self.fail("a method or an inner function is chosen while playing. Use if and elif")
         else:
             self.fail(f"a {type(given).__name__} cannot be kept in a variable or a container")
         owner = self._owners.get(id(given))

@@ -14,6 +14,7 @@ from .memory import Memory
 from .values import (
     BOOL,
     DATA,
+    FLOAT,
     INT,
     LENGTH,
     SEQUENCES,
@@ -61,6 +62,11 @@ def parts(m: Memory, value: Value, count: int | None = None) -> Sequence[Value]:
 @primitive
 def fail(m: Memory, advice: Value | None = None) -> None:
     m.fail(advice.constant if advice else UNUSUAL)
+
+
+@primitive
+def throw(m: Any, error: Value) -> None:
+    m.raise_unless(False, error.constant)
 
 
 @primitive
@@ -208,16 +214,16 @@ def writable(m: Memory, value: Value) -> Value:
 
 
 @primitive
-def checked_index(m: Memory, index: Value, count: Value) -> Value:
-    """Count a negative index from the end, and give up on one that is out of range."""
+def checked_index(m: Any, index: Value, count: Value) -> Value:
+    """Count a negative index from the end, and raise an error for one that is out of range."""
     at, size = m.whole(index), m.whole(count)
     if index.is_constant and (index.constant >= 0 or count.is_constant):
         place = int(index.constant) + (count.constant if index.constant < 0 else 0)
-        m.require(m.compare("ult", place, size))
+        m.raise_unless(m.compare("ult", place, size), IndexError)
         return constant(place)
     wrapped = m.let(f"add i64 {at}, {size}")
     at = m.let(f"select i1 {m.compare('slt', at, 0)}, i64 {wrapped}, i64 {at}")
-    m.require(m.compare("ult", at, size))
+    m.raise_unless(m.compare("ult", at, size), IndexError)
     return Value(at, INT)
 
 
@@ -431,6 +437,26 @@ def is_constant(m: Memory, value: Value) -> Value:
 
 
 @primitive
+def endless(m: Memory, stream: Value) -> Value:
+    """Mark a generator that must not be gathered into a list."""
+    return constant(Stream(stream.constant.run, is_endless=True))
+
+
+@primitive
+def is_endless(m: Memory, value: Value) -> Value:
+    return constant(isinstance(value.constant, Stream) and value.constant.is_endless)
+
+
+@primitive
+def number_type(m: Memory, items: Value) -> Value:
+    """Return bool, int or float for a sequence of numbers, even an empty one, and else None."""
+    kinds = m.holds(m.runtime(items), "item")
+    if not kinds or not kinds <= BOOL | INT | FLOAT:
+        return NOTHING
+    return constant(float if kinds & FLOAT else int if kinds & INT else bool)
+
+
+@primitive
 def is_slice(m: Memory, value: Value) -> Value:
     return constant(value.site is slice)
 
@@ -444,6 +470,5 @@ def apply(m: Any, name: Value, left: Value, right: Value) -> Value:
 
 @primitive
 def attribute(m: Any, value: Value, name: Value) -> Value:
-    m.require(name.is_constant, "the attribute is chosen while playing. Keep such things in a list")
     result: Value = m.attribute(value, name.constant)
     return result

@@ -12,7 +12,7 @@ from tdgame.board.source import Line
 
 from .arithmetic import DECLARATIONS
 from .code import Ended, Function, metadata
-from .flow import END, REASON, TOP, Reason
+from .flow import END, REASON, TOP, UNUSUAL, Reason
 from .primitives import array_header
 from .scopes import Frame, Scope
 from .statements import Statements
@@ -22,7 +22,6 @@ ENTRY, FALLBACK = "tdgame_entry", "tdgame_fallback"
 _ARENA = 1 << 19  # bytes of the stack, for the containers of one call
 _MOST_PASSES = 60
 _MAIN = "define internal i64 @main(ptr noalias %context, ptr %given)"
-UNFORESEEN = "this does not compile. Write it with plain loops, numbers and lists"
 
 
 class Parameter(NamedTuple):
@@ -55,11 +54,11 @@ def translate(
             _compile_pass(compiler, function, constants, parameters, line)
             if not compiler.is_stale:
                 text = "\n".join([*DECLARATIONS, *compiler.definitions, _ENTRY, *metadata()])
-                reasons = [Reason(line, UNFORESEEN), *compiler.reasons]
+                reasons = [Reason(line, UNUSUAL), *compiler.reasons]
                 return Program(text, reasons, compiler.written, compiler.is_partial)
     except Exception:  # Python is too large a language to foresee, and can always run the code
         logging.getLogger("tdgame").debug("Compiling failed.", exc_info=True)
-    return Program(GIVES_UP, [Reason(compiler.last_line, UNFORESEEN)], set(), True)
+    return Program(GIVES_UP, [Reason(compiler.last_line, UNUSUAL)], set(), True)
 
 
 def _compile_pass(

@@ -76,6 +76,7 @@ class Frame:
     returns: Merge | None = None
     yields: Callable[[Value], None] | None = None
     loops: list[tuple[str, str]] = field(default_factory=list)  # where continue and break go
+    handlers: tuple[tuple[Any, str], ...] = ()  # the errors that are caught here, and their labels
 
 
 def closure_of(function: FunctionType) -> Closure | None:
@@ -83,6 +84,9 @@ def closure_of(function: FunctionType) -> Closure | None:
     code = function.__code__
     text = "".join(linecache.getlines(code.co_filename, function.__globals__))
     found = _definitions(text).get((code.co_firstlineno, code.co_name), [])
+    if len(found) > 1:  # lambdas that share a line
+        ends = {(line, column) for _, line, _, column in code.co_positions()}
+        found = [node for node in found if (node.end_lineno, node.end_col_offset) in ends]
     if len(found) != 1:
         return None
     names = code.co_varnames[: code.co_argcount]

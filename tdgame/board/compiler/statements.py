@@ -122,10 +122,26 @@ class Statements(Expressions):
         self.fail(RAISED)
 
     def visit_Try(self, node: ast.Try) -> None:
-        """An exception gives up the call, so the handlers run in Python."""
+        """A missing index, key or item goes to its handler. Any other error gives up the call."""
         if node.finalbody:
             self.fail("`finally` does not compile. Put its lines after the others")
-        self.block([*node.body, *node.orelse])
+        frame, outer, done = self.frame, self.frame.handlers, self.name()
+        handlers = [(self._caught(handler), self.name()) for handler in node.handlers]
+        with self.path(done):
+            frame.handlers = (*handlers, *outer)
+            try:
+                self.block(node.body)
+            finally:
+                frame.handlers = outer
+            self.block(node.orelse)
+        for handler, (_, label) in zip(node.handlers, handlers, strict=True):
+            with self.path(done):
+                self.place(label)
+                self.block(handler.body) if handler.name is None else self.fail(RAISED)
+        self.place(done)
+
+    def _caught(self, handler: ast.ExceptHandler) -> object:
+        return self.evaluate(handler.type).constant if handler.type else Exception
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> None:
         if node.decorator_list:

@@ -3,7 +3,7 @@
 An int is itself. Anything else is among the lowest ints: a tag for its form, plus the address of
 its header. A list, tuple, string, set or dict has the header (length, address of the items,
 capacity), which a set or dict continues with (values, hash table). An array's continues with
-(stride, length, stride, ...).
+(stride, length, stride, ...). A function has no header, since each has a form of its own.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ LOWEST_INT = FAILED + (TAGS << ADDRESS_BITS)
 LENGTH, DATA, CAPACITY, VALUES, TABLE = range(5)
 FROZEN = -1  # the capacity of a constant
 SEQUENCES = ("list", "tuple", "set", "dict")
+LONG_FORM = "int:long"  # of an int that needs two words
 UNKNOWN: Any = object()
 
 
@@ -42,8 +43,9 @@ class Kind:
 
 
 Type: TypeAlias = frozenset[Kind]
-INT, BOOL, NONE, FLOAT = (
-    frozenset([Kind(form, -n)]) for n, form in enumerate(["int", "int", "none", "float"], 1)
+INT, BOOL, NONE, FLOAT, LONG = (
+    frozenset([Kind(form, -n)])
+    for n, form in enumerate(["int", "int", "none", "float", LONG_FORM], 1)
 )
 
 
@@ -71,6 +73,7 @@ class Stream(Static):
     """An iterator. `run(body)` writes a loop, and calls `body` to write what is inside it."""
 
     run: Callable[[Callable[[Value], None]], None]
+    is_endless: bool = False
 
 
 def constant(value: Any) -> Value:

@@ -1,18 +1,23 @@
 """Ordinary Python, for the compiler to match. Each function takes two small whole numbers."""
 
+import bisect
 import copy
 import enum
 import itertools
 import math
+import operator
 from collections import Counter, defaultdict, deque, namedtuple
 from dataclasses import dataclass
 from functools import cache, reduce
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.signal import convolve2d
 
 LINES = [[0, 1, 2], [3, 4, 5], [0, 4]]
 NAMES = {"up": (-1, 0), "down": (1, 0)}
 NEIGHBOURS = {(r, c): [(r + 1, c), (r, c - 1)] for r in range(-9, 10) for c in range(-9, 10)}
+SCORES = {"twice": lambda pair: 2 * pair[0], "less": lambda pair: pair[1] - 1, "sum": sum}
 SAFE = {1, 5, 8}
 WEIGHTS = np.arange(12).reshape(3, 4)
 Point = namedtuple("Point", "row column")
@@ -361,4 +366,93 @@ def making_arrays(a, b):
         np.maximum(np.abs(row), 2).tolist(),
         list(np.ndindex(2, 2)),
         np.flatnonzero(row).tolist(),
+    ]
+
+
+def long_ints(a, b):
+    full = (1 << 64) - 1
+    board = (0xF0F0F0F0F0F0F0F1 + a) << abs(b) & full
+    lowest = board & -board
+    return [
+        [board, ~board & full, board >> 60, board % 7, board // 3, 2 ** (62 + abs(a)), full * b],
+        [board.bit_count(), board.bit_length(), lowest.bit_length(), bin(board).count("1")],
+        [board > full >> 1, board == lowest, bool(board), int(board), {board: a}[board]],
+    ]
+
+
+def caught_errors(a, b):
+    row, found = [3, 1, 2], []
+    for index in (a, b):
+        try:
+            try:
+                found.append(row[index])
+                found.append({1: 5, 2: 6}[index])
+            except KeyError:
+                found.append(row.index(index + 3))
+        except (IndexError, ValueError):
+            found.append(None)
+        else:
+            found.append(9)
+    return found
+
+
+def chosen_functions(a, b):
+    point, name = Counted(a), "size" if b > 0 else "count"
+    setattr(point, name, 7)
+    return [
+        SCORES["twice" if a > 0 else "less" if a else "sum"]((a, b)),
+        (max if b else min)(a, 1),
+        [getattr(point, name), point.size],
+        reduce(operator.and_, [a, b, 7]),
+    ]
+
+
+def more_iterators(a, b):
+    queue, ordered = deque(range(5)), [-2, 0, 0, 3]
+    queue.rotate(a)
+    bisect.insort(ordered, b)
+    return [
+        list(zip(itertools.repeat(a), range(b), strict=False)),
+        list(zip("ab", itertools.count(b), strict=False)),
+        list(itertools.islice(itertools.cycle([a, b, 7]), 1, 8, 2)),
+        list(itertools.zip_longest([a], [b, 2], fillvalue=0)),
+        list(itertools.dropwhile(lambda n: n > 0, [a, b, 1])),
+        list(itertools.compress([1, 2], [a, b])),
+        list(itertools.starmap(_larger, [(a, b), (b, 0)])),
+        list(itertools.accumulate([a, b, 0], max, initial=-1)),
+        [list(queue), ordered, bisect.bisect_left(ordered, a), math.comb(5, abs(a))],
+        [math.isqrt(a * a + 1), sorted(Counter([a, b, a]).elements()), Counter([a, b]).total()],
+        [[c.isspace(), c.isupper(), c.islower()] for c in " aB1"[a:]],
+        f"{a}-{b}".partition("-"),
+    ]
+
+
+def _larger(a, b):
+    return max(a, b)
+
+
+def joining_arrays(a, b):
+    grid = _grid(a, b)
+    return [
+        np.vstack([grid, grid[0]]).tolist(),
+        np.hstack([grid, grid]).tolist(),
+        np.stack([grid[0], grid[1]]).tolist(),
+        np.append(grid[0], a).tolist(),
+        np.pad([n for n in (a, b) if n > 0], 1).tolist(),
+        np.array([a, b / 2]).tolist(),
+        np.pad(grid, 1, constant_values=b).tolist(),
+        np.pad(grid[0], (0, abs(a))).tolist(),
+    ]
+
+
+def windows_of_arrays(a, b):
+    grid = _grid(a, b)
+    return [
+        np.convolve(grid[0], [1, b], "valid").tolist(),
+        np.convolve(grid[0], [1, b], "same").tolist(),
+        convolve2d(grid == a, np.eye(2, dtype=int), mode="same").tolist(),
+        convolve2d(grid, [[1, 2], [b, 0]]).tolist(),
+        sliding_window_view(grid, (1, 2)).sum(axis=-1).tolist(),
+        [np.unique(grid).tolist(), np.diff(grid[0]).tolist(), grid[0].prod()],
+        np.bincount(abs(grid[0]), minlength=3).tolist(),
     ]

@@ -5,7 +5,16 @@ whatever depends only on constants or on `form`. A name that is set in one place
 constant, and must be read only where that assignment has surely run.
 """
 
-from . import array_functions, builtins, iterators, mappings, protocols, sequences, strings
+from . import (
+    array_functions,
+    array_joining,
+    builtins,
+    iterators,
+    mappings,
+    protocols,
+    sequences,
+    strings,
+)
 from .registry import ADVICE, MOST_FOLDED, PROPERTIES, SHARED, member, replacement, starred
 
 __all__ = [
@@ -14,6 +23,7 @@ __all__ = [
     "PROPERTIES",
     "SHARED",
     "array_functions",
+    "array_joining",
     "builtins",
     "iterators",
     "mappings",

@@ -1,8 +1,10 @@
 """The NumPy functions and array methods that board games use."""
 
+import math
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tdgame.board.compiler.hashing import Known
 from tdgame.board.compiler.primitives import (
@@ -34,6 +36,8 @@ from .arrays import (
     to_array,
 )
 from .registry import getter, method, replaces
+
+_FLAT = "this compiles only for a flat array. Loop over the rows"
 
 
 @replaces(np.full)
@@ -187,19 +191,16 @@ def _roll_rows(target: Any, source: Any, shift: Any) -> None:
         target[(at + shift) % len(source)] = source[at]
 
 
-@replaces(np.concatenate, np.hstack)
-def concatenate(arrays: Any) -> Any:
-    advice = "this compiles only for flat arrays. Fill a new array by slices"
-    flats = [part if len(nested_shape(part)) == 1 else fail(advice) for part in arrays]
-    return to_array([value for part in flats for value in part])
-
-
 def _reduced(function: Any, array: Any, axis: Any) -> Any:
     whole = as_array(array)
     if axis is None or dimensions(whole) == 1:
         return function(elements(whole))
+    if form(axis) != "int":
+        fail("axis= compiles with one number. Reduce one axis after the other")
     if dimensions(whole) > 2:
-        fail("axis= compiles only for two dimensions. Loop over the first")
+        if axis != -1 and axis != dimensions(whole) - 1:
+            fail("axis= compiles only for the last of three dimensions. Loop over the first")
+        return to_array([_reduced(function, plane, -1) for plane in whole])
     return to_array([function(elements(row)) for row in (whole if axis % 2 else whole.T)])
 
 
@@ -279,7 +280,11 @@ def running_sums(array: Any) -> Any:
 
 @replaces(np.sort)
 def to_sorted(array: Any) -> Any:
-    return from_items(sorted(array), dtype_for(array)) if len(nested_shape(array)) == 1 else fail()
+    return (
+        from_items(sorted(array), dtype_for(array))
+        if len(nested_shape(array)) == 1
+        else fail(_FLAT)
+    )
 
 
 @replaces(np.array_equal)
@@ -402,3 +407,43 @@ def dot(left: Any, right: Any) -> Any:
     if len(nested_shape(right)) != 1 or nested_shape(left)[-1] != len(right):
         fail("this product does not compile. Multiply, and then sum")
     return total(elementwise("mul", as_array(left), right), -1)
+
+
+@replaces(np.prod)
+@method("array", "prod")
+def product(array: Any, axis: Any = None) -> Any:
+    return _reduced(math.prod, array, axis)
+
+
+@replaces(np.eye, np.identity)
+def identity(size: Any, dtype: Any = float) -> Any:
+    made = zeros((size, size), dtype)
+    fill(diagonal(made), 1)
+    return made
+
+
+@replaces(np.unique)
+def distinct(array: Any) -> Any:
+    return from_items(sorted(set(elements(as_array(array)))), dtype_for(array))
+
+
+@replaces(np.bincount)
+def occurrences(array: Any, minlength: Any = 0) -> Any:
+    made = zeros(max(minlength, max(array, default=-1) + 1), int)
+    for value in array:
+        made[value if value >= 0 else fail()] += 1
+    return made
+
+
+@replaces(np.diff)
+def differences(array: Any) -> Any:
+    whole = as_array(array) if dimensions(as_array(array)) == 1 else fail(_FLAT)
+    return whole[1:] != whole[:-1] if dtype_of(whole).kind == "b" else whole[1:] - whole[:-1]
+
+
+@replaces(sliding_window_view)
+def windows(array: Any, window_shape: Known) -> Any:
+    whole = as_array(array)
+    sizes = (window_shape,) if form(window_shape) == "int" else window_shape
+    counts = mapped(lambda n, size: n - size + 1 if 0 < size <= n else fail(), shape(whole), sizes)
+    return view(whole, 0, (*counts, *sizes), (*strides_of(whole), *strides_of(whole)))

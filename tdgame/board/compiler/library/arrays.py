@@ -21,6 +21,7 @@ from tdgame.board.compiler.primitives import (
     length,
     mapped,
     new_array,
+    number_type,
     offset_of,
     offsets,
     put,
@@ -75,14 +76,16 @@ def dtype_for(value: Known) -> Any:
     if form(value) == "array":
         return dtype_of(value)
     if form(value) in ("list", "tuple"):
-        return dtype_for(value[0])
+        return number_type(value) or dtype_for(value[0])
     return bool if is_flag(value) else float if form(value) == "float" else int
 
 
 def nested_shape(value: Known) -> Any:
     if form(value) == "array":
         return shape_of(value)
-    return (length(value), *nested_shape(value[0])) if form(value) in ("list", "tuple") else ()
+    if form(value) not in ("list", "tuple"):
+        return ()
+    return (length(value),) if number_type(value) else (length(value), *nested_shape(value[0]))
 
 
 @replaces(np.array, np.copy, np.ascontiguousarray, np.fromiter)

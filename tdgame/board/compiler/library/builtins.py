@@ -9,6 +9,7 @@ import numpy as np
 
 from tdgame.board.compiler.hashing import Known
 from tdgame.board.compiler.primitives import (
+    apply,
     as_number,
     attribute,
     class_of,
@@ -18,6 +19,7 @@ from tdgame.board.compiler.primitives import (
     field_names,
     form,
     full_form,
+    is_constant,
     is_flag,
     item,
     leading_zeros,
@@ -33,6 +35,7 @@ from tdgame.board.compiler.primitives import (
     to_int,
     unrolled,
 )
+from tdgame.board.compiler.values import LONG_FORM
 
 from . import array_functions, mappings, strings
 from .registry import getter, method, replaces
@@ -53,7 +56,21 @@ def is_instance(value: Known, kinds: Any) -> Any:
 
 @replaces(getattr)
 def get_attribute(value: Any, name: Any) -> Any:
-    return attribute(value, name)
+    if is_constant(name):
+        return attribute(value, name)
+    for known in unrolled(field_names(value)):
+        if known == name:
+            return attribute(value, known)
+    return fail("getattr compiles only for attributes that change. Use a dict, or if and elif")
+
+
+@replaces(setattr)
+def set_attribute(target: Any, name: Any, value: Any) -> None:
+    for known in unrolled(field_names(target)):
+        if known == name:
+            set_field(target, known, value)
+            return
+    fail("setattr does not compile for this attribute. Assign to it by name")
 
 
 @replaces(len)
@@ -72,6 +89,8 @@ def to_bool(value: Any = False) -> Any:
 def to_whole(value: Known = 0) -> Any:
     if form(value) == "str":
         return strings.to_number(value)
+    if full_form(value) == LONG_FORM:
+        return value
     return to_int(value) if form(value) == "float" else as_number(value)
 
 
@@ -133,11 +152,15 @@ def common_divisor(left: Any, right: Any) -> Any:
 
 @method("int", "bit_count")
 def bit_count(value: Any) -> Any:
+    if full_form(value) == LONG_FORM:
+        return ones_in(abs(value) >> 62) + ones_in(abs(value) & (1 << 62) - 1)
     return ones_in(abs(value))
 
 
 @method("int", "bit_length")
 def bit_length(value: Any) -> Any:
+    if full_form(value) == LONG_FORM:
+        return 126 - leading_zeros(abs(value) >> 62)
     return 64 - leading_zeros(abs(value))
 
 
@@ -146,24 +169,27 @@ def item_getter(index: Any) -> Any:
     return lambda items: items[index]
 
 
-@replaces(operator.add)
-def add(left: Any, right: Any) -> Any:
-    return left + right
+def _stand_in_for_operator(name: str) -> None:
+    @replaces(getattr(operator, name))
+    def operate(left: Any, right: Any) -> Any:
+        return apply(name, left, right)
 
 
-@replaces(operator.mul)
-def multiply(left: Any, right: Any) -> Any:
-    return left * right
+for _name in ("add", "sub", "mul", "and_", "or_", "xor", "eq", "ne", "lt", "le", "gt", "ge"):
+    _stand_in_for_operator(_name)
 
 
-@replaces(operator.or_)
-def bit_or(left: Any, right: Any) -> Any:
-    return left | right
+@replaces(math.isqrt)
+def whole_root(value: Any) -> Any:
+    return int(square_root(value)) if value < 1 << 52 else fail()
 
 
-@replaces(operator.xor)
-def bit_xor(left: Any, right: Any) -> Any:
-    return left ^ right
+@replaces(math.comb)
+def ways_to_choose(count: Any, chosen: Any) -> Any:
+    ways = 1 if count >= 0 and chosen >= 0 else fail()
+    for taken in counting(chosen):
+        ways = ways * (count - taken) // (taken + 1)
+    return ways
 
 
 def _copied(value: Known, copy_part: Any) -> Any:

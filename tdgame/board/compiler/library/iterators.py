@@ -3,15 +3,18 @@
 import functools
 import itertools
 import math
+import operator
 from typing import Any
 
 from tdgame.board.compiler.hashing import Known
 from tdgame.board.compiler.primitives import (
     as_number,
     counting,
+    endless,
     fail,
     form,
     is_constant,
+    is_endless,
     item,
     length,
     mapped,
@@ -48,11 +51,21 @@ def backwards(items: Any) -> Any:
 
 @replaces(zip)
 def zipped(*sources: Any, strict: Any = False) -> Any:
+    if len(sources) == 2 and is_endless(sources[0]):
+        return _beside(sources[0], sources[1])
+    if len(sources) == 2 and is_endless(sources[1]):
+        return ((left, right) for right, left in _beside(sources[1], sources[0]))
     listed = mapped(indexable, sources)
     sizes = mapped(length, listed)
     if strict and min(sizes) != max(sizes):
         fail()
     return (mapped(lambda items: item(items, at), listed) for at in counting(min(sizes)))  # noqa: B023
+
+
+def _beside(stream: Any, items: Any) -> Any:
+    listed = indexable(items)
+    for at, each in sliced(enumerate(stream), length(listed)):
+        yield each, item(listed, at)
 
 
 @replaces_starred(zip)
@@ -229,15 +242,19 @@ def pairs(items: Any) -> Any:
 
 
 @replaces(itertools.accumulate)
-def running_sums(items: Any) -> Any:
-    sums: list[Any] = []
+def running_sums(items: Any, func: Any = operator.add, initial: Any = None) -> Any:
+    sums: list[Any] = [] if initial is None else [initial]
     for each in items:
-        sums.append(sums[-1] + each if sums else each)
+        sums.append(func(sums[-1], each) if sums else each)
     return sums
 
 
 @replaces(itertools.count)
-def endless(start: Any = 0, step: Any = 1) -> Any:
+def count_from(start: Any = 0, step: Any = 1) -> Any:
+    return endless(_counted(start, step))
+
+
+def _counted(start: Any, step: Any) -> Any:
     number = start
     while True:
         yield number
@@ -261,3 +278,54 @@ def groups(items: Any, key: Any = None) -> Any:
             found.append((rank, []))
         found[-1][1].append(each)
     return found
+
+
+@replaces(itertools.repeat)
+def copies(value: Any, times: Any = None) -> Any:
+    return cycled([value]) if times is None else (value for _ in counting(times))
+
+
+@replaces(itertools.cycle)
+def cycled(items: Any) -> Any:
+    listed = list(items)
+    return endless(listed[at % len(listed)] for at in count_from())
+
+
+@replaces(itertools.islice)
+def sliced(items: Any, first: Any, end: Any = MISSING, step: Any = 1) -> Any:
+    start, stop = (0, first) if end is MISSING else (first or 0, end)
+    if start < 0 or step < 1 or (stop is not None and stop < 0):
+        fail()
+    if stop == 0:
+        return
+    for at, each in enumerate(items):
+        if at >= start and (at - start) % step == 0:
+            yield each
+        if at + 1 == stop:
+            return
+
+
+@replaces(itertools.dropwhile)
+def from_first_false(function: Any, items: Any) -> Any:
+    is_begun = False
+    for each in items:
+        is_begun = is_begun or not function(each)
+        if is_begun:
+            yield each
+
+
+@replaces(itertools.compress)
+def selected(data: Any, selectors: Any) -> Any:
+    return (each for each, is_kept in zipped(data, selectors) if is_kept)
+
+
+@replaces(itertools.starmap)
+def applied_to_rows(function: Any, rows: Any) -> Any:
+    return (function(*row) for row in rows)
+
+
+@replaces(itertools.zip_longest)
+def zipped_to_longest(*sources: Any, fillvalue: Any = None) -> Any:
+    listed = mapped(indexable, sources)
+    for at in counting(max(mapped(length, listed))):
+        yield mapped(lambda items: item(items, at) if at < length(items) else fillvalue, listed)  # noqa: B023

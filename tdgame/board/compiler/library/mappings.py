@@ -20,6 +20,7 @@ from tdgame.board.compiler.primitives import (
     set_item,
     set_part,
     stored,
+    throw,
 )
 from tdgame.board.compiler.values import TABLE, VALUES
 
@@ -27,6 +28,7 @@ from .registry import MISSING, method, replaces, shared
 from .sequences import pop, to_list
 
 _FACTORIES = {"dict:int": int, "dict:list": list, "dict:set": set, "dict:bool": bool}
+_FACTORY = "a defaultdict compiles with int, bool, list or set. Use .get or .setdefault"
 
 
 @shared
@@ -91,12 +93,12 @@ def discard(keys: Any, key: Any) -> None:
 @method("set", "remove")
 def remove(keys: Any, key: Any) -> Any:
     at = find(keys, key)
-    return fail() if at == EMPTY else _remove_at(keys, at)
+    return throw(KeyError) if at == EMPTY else _remove_at(keys, at)
 
 
 @method("set", "pop")
 def pop_any(keys: Any) -> Any:
-    return _remove_at(keys, -1)
+    return _remove_at(keys, -1) if length(keys) else throw(KeyError)
 
 
 @method("set dict", "clear")
@@ -177,7 +179,7 @@ def look_up(mapping: Any, key: Any) -> Any:
         return 0
     if full_form(mapping) in _FACTORIES:
         return set_default(mapping, key, _FACTORIES[full_form(mapping)]())
-    return fail()
+    return throw(KeyError) if full_form(mapping) == "dict" else fail(_FACTORY)
 
 
 @method("dict", "get")
@@ -263,3 +265,13 @@ def counter(items: Any = None) -> Any:
 @method("dict", "most_common")
 def most_common(counts: Any, most: Any = None) -> Any:
     return sorted(items_of(counts), key=lambda pair: pair[1], reverse=True)[:most]
+
+
+@method("dict", "elements")
+def repeated_keys(counts: Any) -> Any:
+    return (key for key, count in items_of(counts) for _ in counting(count))
+
+
+@method("dict", "total")
+def total_count(counts: Any) -> Any:
+    return sum(values_of(counts))

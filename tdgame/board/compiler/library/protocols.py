@@ -47,7 +47,7 @@ def truth(value: Known) -> Any:
         return any(arrays.elements(value)) if value.size == 1 else fail()
     if _has(value, "__bool__"):
         return value.__bool__()
-    if form(value) == "object":
+    if form(value) in ("object", "function"):
         return value.__len__() > 0 if _has(value, "__len__") else True
     return value is not None and length(value) > 0
 
@@ -155,7 +155,7 @@ def _are_equal(left: Any, right: Any) -> Any:
         fail("a range or a dict's items cannot be compared when compiled. Make it a list")
     if form(left) != form(right):
         return False
-    if form(left) in ("none", "object"):
+    if form(left) in ("none", "object", "function"):
         return same_word(left, right)
     if is_apart(left) and is_apart(right):
         return len(left) == len(right) and _have_equal_parts(left, right)
@@ -248,6 +248,8 @@ def update(name: Any, target: Any, value: Any) -> Any:
 def _power(number: Any, exponent: Any) -> Any:
     if form(exponent) != "int" or exponent < 0:
         fail("a power compiles only with a whole exponent of 0 or more")
+    if is_constant(number) and form(number) == "int" and number == 2:
+        return 1 << exponent
     result = 1
     for _ in counting(exponent):
         result *= number

@@ -10,7 +10,10 @@ MOST_FOLDED = 20_000  # items of an iterator that is run while compiling
 MISSING = Ellipsis  # the default of an argument for which None is a value
 ADVICE = {
     "print": "print() does not compile. Remove it once the rules work",
-    "map": "map() does not compile here. Use a comprehension",
+    "format": "format() does not compile. Use an f-string",
+    "uint64": "NumPy's uint64 does not compile. Use Python's own int",
+    "heappush": "heapq does not compile. Keep a list, and take its min()",
+    "label": "label() does not compile. Search from each cell, with a list and a set",
 }
 SHARED: set[Any] = {hashing.hash_of, hashing.table_of}
 PROPERTIES: set[Any] = set()
@@ -45,6 +48,9 @@ def shared(function: F) -> F:
 
 
 def replacement(function: Any) -> Any:
+    """A function of SciPy goes by its name, since importing it takes long."""
+    if str(getattr(function, "__module__", "")).startswith("scipy."):
+        return _functions.get(function.__name__, function)
     return _functions.get(function, function) if isinstance(function, Hashable) else function
 
 

@@ -1,5 +1,6 @@
 """Lists, tuples and deques, and what strings share with them."""
 
+import bisect
 from collections import deque
 from typing import Any
 
@@ -18,6 +19,7 @@ from tdgame.board.compiler.primitives import (
     push,
     set_item,
     stored,
+    throw,
     writable,
 )
 
@@ -159,7 +161,7 @@ def index_of(items: Any, value: Any, start: Any = 0, stop: Any = None) -> Any:
     for at in range(_end(start, 0, size, 0, size), _end(stop, size, size, 0, size)):
         if item(whole, at) == value:
             return at
-    return fail()
+    return throw(ValueError)
 
 
 @method("list tuple", "count")
@@ -196,3 +198,33 @@ def to_sorted(items: Any, key: Any = None, reverse: Any = False) -> Any:
     listed = to_list(items)
     sort(listed, key, reverse)
     return listed
+
+
+@method("list", "rotate")
+def rotate(items: Any, steps: Any = 1) -> None:
+    before = to_list(items)
+    for at, value in enumerate(before):
+        set_item(items, (at + steps) % length(before), value)
+
+
+def _bisected(items: Any, is_before: Any) -> Any:
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if is_before(items[middle]) else (low, middle)
+    return low
+
+
+@replaces(bisect.bisect_left)
+def place_before(items: Any, value: Any) -> Any:
+    return _bisected(items, lambda each: each < value)
+
+
+@replaces(bisect.bisect_right)
+def place_after(items: Any, value: Any) -> Any:
+    return _bisected(items, lambda each: not value < each)
+
+
+@replaces(bisect.insort)
+def insert_in_order(items: Any, value: Any) -> None:
+    insert(items, place_after(items, value), value)

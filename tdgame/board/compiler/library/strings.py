@@ -14,6 +14,7 @@ from tdgame.board.compiler.primitives import (
     push,
     set_item,
     stored,
+    throw,
 )
 
 from .registry import method, replaces, shared
@@ -114,7 +115,7 @@ def find(text: Any, piece: Any, start: Any = 0) -> Any:
 @method("str", "index")
 def index_of(text: Any, piece: Any) -> Any:
     at = find(text, piece)
-    return fail() if at < 0 else at
+    return throw(ValueError) if at < 0 else at
 
 
 @method("str", "startswith")
@@ -190,3 +191,24 @@ def is_digit(text: Any) -> Any:
 @method("str", "isalpha")
 def is_alpha(text: Any) -> Any:
     return length(text) > 0 and all(97 <= code | 32 <= 122 for code in _codes(text))
+
+
+@method("str", "isspace")
+def is_space(text: Any) -> Any:
+    return length(text) > 0 and all(9 <= code <= 13 or 28 <= code <= 32 for code in _codes(text))
+
+
+@method("str", "isupper")
+def is_upper(text: Any) -> Any:
+    return text == upper(text) != lower(text)
+
+
+@method("str", "islower")
+def is_lower(text: Any) -> Any:
+    return text == lower(text) != upper(text)
+
+
+@method("str", "partition")
+def partition(text: Any, between: Any) -> Any:
+    at = find(text, between) if between else fail()
+    return (text, "", "") if at < 0 else (text[:at], between, text[at + length(between) :])
