@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tdgame.jit.compiler import inlined
+from tdgame.jit.compiler import kernel
 from tdgame.search.graph import Graph, Stakes
 
 _F = np.float32
@@ -16,7 +16,7 @@ _LOWEST = _F(-np.inf)
 _ROUNDING = _F(1e-6)  # three thirds of a win need not add up to 1
 
 
-@inlined
+@kernel
 def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
     """Set the node's estimate, guarantees and next choice from those of its children."""
     node, nodes = graph.nodes[parent], graph.nodes
@@ -61,7 +61,7 @@ def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
     set_values(graph, stakes, parent)
 
 
-@inlined
+@kernel
 def set_values(graph: Graph, stakes: Stakes, node: int) -> None:
     for seat in range(len(stakes.worth)):
         value = _F(0)
@@ -70,7 +70,7 @@ def set_values(graph: Graph, stakes: Stakes, node: int) -> None:
         graph.values[node, seat] = value
 
 
-@inlined
+@kernel
 def set_priors(graph: Graph, stakes: Stakes, parent: int, T) -> None:
     """Divide the exploration among a node's moves, by a softmax of their first values."""
     node = graph.nodes[parent]
@@ -86,7 +86,7 @@ def set_priors(graph: Graph, stakes: Stakes, parent: int, T) -> None:
         edges[i].prior /= total
 
 
-@inlined
+@kernel
 def _guarantee(graph: Graph, stakes: Stakes, parent: int) -> None:
     node = graph.nodes[parent]
     for seat in range(graph.guarantees.shape[1]):
@@ -104,7 +104,7 @@ def _guarantee(graph: Graph, stakes: Stakes, parent: int) -> None:
         node.is_bounded |= own.points > stakes.least
 
 
-@inlined
+@kernel
 def _is_no_better(graph: Graph, stakes: Stakes, child: int, seat: int, secured: float) -> bool:
     """Say whether the others' guarantees leave this seat no more than it has secured."""
     ceiling = _F(stakes.total)

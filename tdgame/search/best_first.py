@@ -15,7 +15,7 @@ import numpy as np
 from tdgame.core import perspective
 from tdgame.core.arrays import Bools, Floats, Ints, State, States
 from tdgame.core.game import ONGOING
-from tdgame.jit.compiler import inlined, kernel
+from tdgame.jit.compiler import kernel
 from tdgame.jit.vector import copy_cells
 from tdgame.search.backup import back_up, set_priors, set_values
 from tdgame.search.graph import ROOT, Graph, Stakes, find_or_add, has_room, propose
@@ -125,7 +125,7 @@ def _descend(graph: Graph, leaf: Leaf, task: Task) -> tuple[int, int]:
     return -DONE, 0
 
 
-@inlined
+@kernel
 def _root_choice(graph: Graph, task: Task) -> int:
     root, used = graph.nodes[ROOT], graph.used[0]
     used.descents += 1
@@ -178,7 +178,7 @@ def _add_children(graph: Graph, leaf: Leaf, task: Task, depth: int, count: int) 
     return new
 
 
-@inlined
+@kernel
 def _finish(graph: Graph, stakes: Stakes, node: int, estimate: Floats, times: float) -> None:
     graph.nodes[node].is_bounded = graph.nodes[node].is_settled = True
     for k in range(len(estimate)):

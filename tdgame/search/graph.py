@@ -14,7 +14,7 @@ import numpy as np
 from tdgame.core import perspective
 from tdgame.core.arrays import Floats, Ints, State
 from tdgame.core.game import Game
-from tdgame.jit.compiler import inlined, kernel
+from tdgame.jit.compiler import kernel
 from tdgame.jit.index import hash_words, same_words
 from tdgame.jit.vector import copy_cells, prefetch
 from tdgame.search.simulate import score_scale
@@ -152,13 +152,13 @@ def prune(graph: Graph) -> None:
     _index(graph)
 
 
-@inlined
+@kernel
 def has_room(graph: Graph, moves: int) -> bool:
     used = graph.used[0]
     return bool(used.nodes + moves < len(graph.nodes) and used.edges + moves < len(graph.edges))
 
 
-@inlined
+@kernel
 def propose(graph: Graph, row: int, state: State, depth: int, seat: int) -> int:
     """Write a key so many rows beyond the last node, and return its hash for `find_or_add`.
 
@@ -172,7 +172,7 @@ def propose(graph: Graph, row: int, state: State, depth: int, seat: int) -> int:
     return code
 
 
-@inlined
+@kernel
 def find_or_add(graph: Graph, proposed: int, code: int) -> tuple[int, bool]:
     """Return the node, and whether it is new. The caller fills in what a new one is worth."""
     slot, new = _slot(graph, proposed, code), graph.used[0].nodes
@@ -186,7 +186,7 @@ def find_or_add(graph: Graph, proposed: int, code: int) -> tuple[int, bool]:
     return new, True
 
 
-@inlined
+@kernel
 def _slot(graph: Graph, row: int, code: int) -> int:
     """Return the slot that holds this row's key, or else the free one where it belongs."""
     last = len(graph.slots) - 1
