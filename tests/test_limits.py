@@ -46,6 +46,7 @@ ASK = {
     "`--workers`": lambda n: tdgame.train("tictactoe", workers=n),
     "`--match`": lambda n: tdgame.play("backgammon", match=n),
     "`depth`": lambda n: tdgame.load("pretrained", "tictactoe", depth=n),
+    "`nodes`": lambda n: tdgame.load("pretrained", "tictactoe", nodes=n),
     "`simulations`": lambda n: tdgame.load("mcts", "tictactoe", simulations=n),
     "Hidden `layers`": lambda n: tdgame.train("tictactoe", layers="-".join("8" * n)),
     "Units in a layer": lambda n: tdgame.train("tictactoe", layers=str(n)),

@@ -44,6 +44,7 @@ def deepened(evaluator: Evaluator, search: Callable[[Evaluator, int], T]) -> T:
     metered = _Metered(evaluator)
     found, cost = search(cast("Evaluator", metered), 0), metered.allowance.used
     metered.may_stop = True
+    metered.allowance.start_clock()
     with suppress(_SpentError):
         for depth in range(1, _DEEPEST):
             before = metered.allowance.used

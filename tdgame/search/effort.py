@@ -44,7 +44,11 @@ class Allowance:
 
     def __init__(self, options: SearchOptions) -> None:
         self.nodes, self.used = options.nodes or math.inf, 0
-        self._deadline = time.perf_counter() + (options.time or math.inf)
+        self._time, self._deadline = options.time or math.inf, math.inf
+
+    def start_clock(self) -> None:
+        """A search calls this after its first step, which may have had to compile."""
+        self._deadline = time.perf_counter() + self._time
 
     def spend(self, nodes: int) -> None:
         self.nodes, self.used = self.nodes - nodes, self.used + nodes

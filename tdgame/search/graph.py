@@ -94,7 +94,7 @@ class Graph(NamedTuple):
     def empty(cls, cells: int, stakes: Stakes, room: int) -> Graph:
         keys = np.empty((room, -(-cells // 8) + 1), np.uint64)
         players, width = stakes.worth.shape
-        return cls(
+        graph = cls(
             np.zeros(1, USED),
             np.empty(room, NODE),
             np.empty(room * _EDGES_A_NODE, EDGE),
@@ -103,8 +103,10 @@ class Graph(NamedTuple):
             np.empty((room, players), GUARANTEE),
             keys,
             keys.view(np.int8),
-            np.zeros(1 << (3 * room // 2).bit_length(), np.uint32),
+            np.empty(1 << (3 * room // 2).bit_length(), np.uint32),
         )
+        _index(graph)
+        return graph
 
 
 def most_nodes(cells: int, stakes: Stakes) -> int:

@@ -17,7 +17,7 @@ from tdgame.jit.compiler import Pointer, is_compiled, kernel, uncompiled
 from tdgame.jit.index import StateIndex
 from tdgame.search import best_first, graph, proof
 from tdgame.search.best_first import Leaf, Task
-from tdgame.search.effort import Allowance
+from tdgame.search.effort import Allowance, SearchOptions
 from tdgame.search.graph import ROOT, Graph, Stakes
 from tdgame.search.proof import Proof, ProvenScores
 
@@ -59,8 +59,7 @@ class Searcher:
 
     def score(self, moves: Moves) -> ProvenScores:
         """Search one decision. Its moves need not be all that are legal."""
-        allowance = Allowance(self.evaluator.options)
-        found = self._run(self._start(moves), allowance, self._turns)
+        found, allowance = self._search(moves)
         quickest = self._shortened(moves, self._read(found), allowance)
         if not allowance.is_spent:
             found = self._run(found, allowance, self._turns, values_every_move=True)
@@ -68,11 +67,18 @@ class Searcher:
 
     def choose(self, moves: Moves) -> int:
         """Return the best row. This stops as soon as that is proven."""
-        allowance = Allowance(self.evaluator.options)
-        found = self._run(self._start(moves), allowance, self._turns)
+        found, allowance = self._search(moves)
         scores = self._shortened(moves, self._read(found), allowance)
         # Among proven draws, the evaluator's favourite gives a fallible opponent most to get wrong.
         return proof.best_row(scores, found.edges["prior"][: len(moves.after)])
+
+    def _search(self, moves: Moves) -> tuple[Graph, Allowance]:
+        """Search until the best move is proven, and return what is left of the allowance."""
+        allowance, first = Allowance(self.evaluator.options), Allowance(SearchOptions(nodes=1))
+        found = self._run(self._start(moves), first, self._turns)
+        allowance.spend(first.used)
+        allowance.start_clock()
+        return found if allowance.is_spent else self._run(found, allowance, self._turns), allowance
 
     def _shortened(self, moves: Moves, scores: ProvenScores, allowance: Allowance) -> ProvenScores:
         """The first proof is seldom the shortest. Look for others in a game that is cut off sooner."""
