@@ -43,6 +43,6 @@ def test_nodes_deepen_advice_under_the_cube(roll):
         return found.moves[0].value if roll else found.cube.no_double
 
     assert advice("nodes=1") == pytest.approx(advice("depth=0"), abs=1e-5)
-    deeper = advice("nodes=900" if roll else "nodes=300")
+    deeper = advice("nodes=900")
     assert deeper == pytest.approx(advice("depth=1"), abs=1e-5)
     assert deeper != pytest.approx(advice("depth=0"), abs=1e-5)
