@@ -6,7 +6,8 @@ from typing import IO, Any, cast
 
 from rich.console import Console
 
-_ASCII = dict(zip("●○·→←─│┌┬┐├┼┤└┴┘▁▂▃▄▅▆▇█−±", "XO.><-|+++++++++_.-~=*#@-~", strict=True))
+_ASCII = dict(zip("●○·→←↑↓─│┌┬┐├┼┤└┴┘▁▂▃▄▅▆▇█−±′×", "XO.><^v-|+++++++++_.-~=*#@-~'x", strict=True))
+_ASCII |= {"α": "alpha", "γ": "gamma", "δ": "delta", "ε": "epsilon", "λ": "lambda", "…": "..."}
 
 
 def _in_ascii(error: UnicodeError) -> tuple[str, int]:

@@ -1,12 +1,15 @@
 """`show`, `list`, and `play` on a single-agent task."""
 
+import io
 import json
+import sys
 from importlib.metadata import EntryPoint
 
 import numpy as np
 import pytest
 
 import tdgame
+from tdgame.core.console import stdout_console
 from tdgame.plugins import registry
 
 
@@ -121,3 +124,10 @@ def test_a_seed_repeats_a_replay_of_a_task_with_no_text_picture(cli):
     one, other = (cli("play", "CartPole-v1", "random", "--seed", 1).stdout for _ in range(2))
     assert one == other
     assert "step 1: saw [" in one
+
+
+def test_arrows_and_greek_letters_stay_readable_in_a_windows_encoding(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", output := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    stdout_console().print("←↑↓→ λ = 0.8")
+    output.seek(0)
+    assert output.read() == "<^v> lambda = 0.8\n"
