@@ -200,12 +200,21 @@ def chromium_only():
 
 
 @pytest.fixture(params=["mouse", "touch"])
-def hand(request, visit, address):
-    """The page on a laptop and then on a phone, with `hit` to click or tap a locator."""
+def visit_by_hand(request, visit):
+    """Open the page on a laptop and then on a phone, with `hit` to click or tap a locator."""
     if touch := request.param == "touch":
         request.getfixturevalue("chromium_only")
     phone = {"viewport": {"width": 375, "height": 667}, "has_touch": True}
-    board = visit(address, **(phone if touch else {}))
-    board.hit = lambda locator: locator.tap() if touch else locator.click()
-    board.hit_at = board.page.touchscreen.tap if touch else board.page.mouse.click
-    return board
+
+    def open_tab(url):
+        board = visit(url, **(phone if touch else {}))
+        board.hit = lambda locator: locator.tap() if touch else locator.click()
+        board.hit_at = board.page.touchscreen.tap if touch else board.page.mouse.click
+        return board
+
+    return open_tab
+
+
+@pytest.fixture
+def hand(visit_by_hand, address):
+    return visit_by_hand(address)

@@ -179,11 +179,11 @@ def test_a_plugin_gets_its_picture_and_buttons_and_its_name_stays_text(visit, se
     expect(board.page.locator("#board pre")).to_have_text("0")
 
 
-def test_a_model_that_is_trained_while_the_server_runs_tutors(visit, serve, countdown, cli):
-    board = visit(serve(countdown, "--first").address)
+def test_a_model_that_is_trained_while_the_server_runs_tutors(visit_by_hand, serve, countdown, cli):
+    board = visit_by_hand(serve(countdown, "--first").address)
     expect(board.page.locator("#them")).to_contain_text("mcts")
     assert cli("train", countdown, "--episodes", 200, "--workers", 1).exit_code == 0
-    board.answered(board.page.locator("#board button").first.click)
+    board.answered(lambda: board.hit(board.page.locator("#board button").first))
     expect(board.page.locator("#tutor-name")).to_have_text(re.compile("^trained"))
     expect(board.page.locator("#verdict")).to_contain_text("You played")
     board.press("New game")
