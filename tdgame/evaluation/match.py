@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdgame.core import perspective
-from tdgame.core.arrays import Floats, Ints, State
+from tdgame.core.arrays import Floats, Ints, State, States
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
@@ -20,11 +20,12 @@ from tdgame.evaluation.referee import Conduct, Discipline, Referee
 from tdgame.evaluation.seating import points_for_a, seat_players
 from tdgame.evaluation.statistics import Z
 from tdgame.evaluation.timed import Fault
-from tdgame.jit.index import fingerprints
+from tdgame.jit.compiler import kernel
 from tdgame.search.simulate import Turn, fair_dice, from_start, simulate
 
 BATCH = 1024  # pairs at once: enough to hide Python, few enough for the processor's cache
 _MIX = 1_000_003  # folds one hash into the next
+_FNV = 0x100000001B3  # the prime of the Fowler–Noll–Vo hash
 
 
 class Play(NamedTuple):
@@ -155,26 +156,37 @@ def shared_dice(pairs: int, rng: np.random.Generator, games: Ints) -> Floats:
 
 
 def extend_hashes(hashes: Ints, games: Ints, turn: Turn) -> None:
-    hashes[games] = hashes[games] * _MIX + fingerprints(turn.played.after) + turn.rolls
+    _extend_hashes(hashes, games, turn.rolls, turn.played.after)
+
+
+@kernel
+def _extend_hashes(hashes: Ints, games: Ints, rolls: Ints, after: States) -> None:
+    for row in range(len(games)):
+        code = hashes[games[row]] * _MIX + rolls[row] + 1
+        for cell in range(after.shape[1]):
+            code = (code ^ after[row, cell]) * _FNV
+        hashes[games[row]] = code
 
 
 def _results(game: Game, seating: Ints, turns: Iterable[Turn], record: bool, solo: bool) -> Match:
     count = unfinished = len(seating)
-    by_seat, hashes = np.zeros(seating.shape), np.zeros(count, np.int64)
-    by_seat += (game.players > 2) / game.players  # in a game that is cut off, all share the win
+    hashes, movers = np.zeros((2, count), np.int64)
+    # The points, by seat from the last mover's. In a game that is cut off, all share the win.
+    from_mover = np.full(seating.shape, (game.players > 2) / game.players)
     plays: list[list[Play]] = [[] for _ in range(count * record)]
     for turn in turns:
         games, played = turn.games, turn.played
-        by_a = bool(seating[games[0], turn.seats[0]] == 0)
         extend_hashes(hashes, games, turn)
-        if len(over := np.flatnonzero(played.outcome != ONGOING)):
-            seats = (turn.seats[over, np.newaxis] + np.arange(game.players)) % game.players
-            final = perspective.final_points(game, played.one_each(over))
-            by_seat[games[over, np.newaxis], seats] = final
+        if len(over := (played.outcome != ONGOING).nonzero()[0]):
+            ended = games[over]
+            from_mover[ended] = perspective.final_points(game, played.one_each(over))
+            movers[ended] = turn.seats[over]
             unfinished -= len(over)
         if record:
+            by_a = bool(seating[games[0], turn.seats[0]] == 0)
             for number, roll, state in zip(games, turn.rolls, played.after, strict=True):
                 plays[number].append(Play(by_a, roll, state))
-    points = points_for_a(seating, by_seat, solo)
+    places = (np.arange(game.players) - movers[:, np.newaxis]) % game.players
+    points = points_for_a(seating, np.take_along_axis(from_mover, places, axis=1), solo)
     stake = float(max(game.points[0], np.abs(points).max()))
     return Match(points, hashes.reshape(-1, 2), stake, unfinished, plays)

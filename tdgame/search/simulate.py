@@ -48,10 +48,11 @@ def simulate(
     live = _Live(np.arange(len(starts)), np.zeros(len(starts), np.int8), starts)
     for number in range(game.max_turns):
         rolls, onward = game.throw(dice(live.games), opening and number == 0, live.states), []
+        movers = None if seating is None else seating[live.games, live.seats]
         for index, policy in enumerate(policies):
             own, own_rolls = live, rolls
-            if seating is not None:
-                rows = np.flatnonzero(seating[live.games, live.seats] == index)
+            if movers is not None:
+                (rows,) = (movers == index).nonzero()
                 own, own_rolls = live.take(rows), rolls[rows]
             if len(live.games) and not len(own.games):  # no games at all make one empty turn
                 continue
@@ -60,7 +61,7 @@ def simulate(
             shifts = perspective.shifts(game, played)
             yield Turn(number, *own, own_rolls, played, shifts)
             after = _Live(own.games, (own.seats + shifts) % game.players, played.after)
-            onward.append(after.take(np.flatnonzero(played.outcome == ONGOING)))
+            onward.append(after.take((played.outcome == ONGOING).nonzero()[0]))
         live = _Live.joined(onward)
         if not len(live.games):
             return
