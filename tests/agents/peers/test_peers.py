@@ -59,3 +59,19 @@ def test_a_missing_peer_says_how_to_install_it(cli, monkeypatch):
 def test_a_peer_refuses_a_game_that_it_does_not_know():
     with pytest.raises(tdgame.InputError, match="plays backgammon and nackgammon, not nannon"):
         tdgame.load("sage", "nannon")
+
+
+@pytest.mark.parametrize(("name", "module"), [("gnubg", "gnubg_nn"), ("sage", "bgsage")])
+@pytest.mark.parametrize(
+    ("board", "score", "action"),
+    [
+        ("-b----E-C---eE---c-e----B-", "0:0:0:0", "no double"),
+        ("cBBBBBB-C-----------bbbcc-", "0:0:0:0", "too good"),
+        ("cBBBBBB-C-----------bbbcc-", "0:0:1:0", "double, pass"),  # the Jacoby rule
+        ("-b----E-C---eE---c-e----B-", "2:4:0:5", "double, take"),
+    ],
+)
+def test_an_engine_judges_the_cube_at_the_right_score(name, module, board, score, action):
+    pytest.importorskip(module)
+    position = f"XGID={board}:0:0:1:00:{score}:10"
+    assert tdgame.hint("backgammon", position, agent=name).cube.action == action
