@@ -78,7 +78,8 @@ def gnubg_cube(text):
 @main.command()
 @click.argument("file", type=FILE)
 @click.option("--count", default=0, help="Use only so many.")
-def decisions(file, count):
+@click.option("--sage", is_flag=True, help="Also Open Sage, which takes a minute or two.")
+def decisions(file, count, sage):
     """Cube decisions: lines with position, no_double, double_take and double_pass."""
     lines = read(file, count)
     positions = [line["position"] for line in lines]
@@ -93,7 +94,7 @@ def decisions(file, count):
 
     heading("Engine", "Depth", "Error rate", "Time a decision")
     for depth in 0, 2:
-        for name, agent in ("tdgame", "pretrained"), ("Open Sage", "sage"):
+        for name, agent in [("tdgame", "pretrained"), ("Open Sage", "sage")][: 1 + sage]:
             hints, seconds = ask_tdgame(agent, depth, positions)
             report(name, depth, [hint.cube for hint in hints], seconds)
         texts, seconds = ask_gnubg(positions, hint_settings(depth), "hint\n")
