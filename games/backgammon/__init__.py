@@ -1,1 +1,1 @@
-"""Cubeless backgammon and its variants."""
+"""Backgammon and its variants."""

@@ -17,6 +17,7 @@ from tdgame.core.game import ONGOING, Game, Outcome
 from tdgame.core.moves import Moves
 from tdgame.core.notation import as_typed
 from tdgame.core.player import Player
+from tdgame.core.transcript import DOUBLE
 from tdgame.cube.players import cubeful
 from tdgame.cube.rules import Cube
 from tdgame.cube.table import Cubes
@@ -83,6 +84,8 @@ class Decision:
 
     def read(self, text: str) -> Ply:
         """Return the move that a person typed, or say what is wrong with it."""
+        if self.cube and text.strip().lower() in (DOUBLE, "redouble"):
+            raise IllegalMoveError("You cannot double now: a double comes before the roll.")
         read = partial(self.game.notation.read_move, self.state, self.roll)
         try:
             return Ply(self, read(text))

@@ -14,9 +14,11 @@ def score_sheet(session: Session) -> Table:
     sheet.add_column("")
     records = session.match_records
     own, theirs = map(float, records[0].cube.score if records[0].cube else (0, 0))
-    finished = ((record, record.outcome) for record in records if record.outcome)
-    for number, (record, outcome) in enumerate(finished, 1):
-        own, theirs = own + max(outcome.points, 0), theirs + max(-outcome.points, 0)
-        notes = [describe_ending(record), "Crawford" * bool(record.cube and record.cube.crawford)]
+    listed = (record for record in records if record.outcome or record is records[-1])
+    for number, record in enumerate(listed, 1):
+        points = record.outcome.points if record.outcome else 0
+        own, theirs = own + max(points, 0), theirs + max(-points, 0)
+        ending = describe_ending(record) if record.outcome else "in play"
+        notes = [ending, "Crawford" * bool(record.cube and record.cube.crawford)]
         sheet.add_row(str(number), f"{own:g}", f"{theirs:g}", ", ".join(filter(None, notes)))
     return sheet

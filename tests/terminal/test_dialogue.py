@@ -124,13 +124,14 @@ def test_the_board_is_readable_where_its_signs_cannot_be_encoded(monkeypatch, ga
 
 def test_a_match_has_a_cube_a_score_sheet_and_a_tutor_for_the_cube(cli):
     ahead = "XGID=-B----------------------a-:0:0:1:00:{}:0:0:3:10"
-    typed = f"position {ahead.format(1)}\n6/5\nhint\ndouble\nyes\nscore\n"
+    typed = f"position {ahead.format(1)}\n6/5\nhint\ndouble\nyes\nscore\ndouble\n"
     output = play(cli, "backgammon", "pretrained:depth=0", "--match", 3, typed=typed)
     assert "Match to 3: you 1, pretrained:depth=0 0. The cube is in the centre, on 1." in output
     assert "Type roll or double." in output
     assert "You double to 2.\n" in output and "passes.\n" in output
     assert re.search(r"You win 1 point \(double passed\)\.(.|\n)* 1 +2 +0 +double passed", output)
     assert "you 2, pretrained:depth=0 0. This is the Crawford game" in output
+    assert re.search(r"2 +2 +0 +in play, Crawford", output) and "cannot double now" in output
 
 
 def test_a_record_never_replaces_a_file_and_is_kept_up_move_by_move(cli, tmp_path):
