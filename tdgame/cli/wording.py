@@ -43,13 +43,17 @@ def describe_missed_reward(model: Model, task: Task, found: Evaluation) -> str |
     """Say so if a single-agent run never met a reward that it could learn from, and what helps."""
     returns = {point.strength for point in model.run.curve} if model.run else set()
     is_best = found.optimal is not None and found.value >= found.optimal
-    if task.kind != "gymnasium" or returns != {found.value} or found.value > 0 or is_best:
+    if task.kind != "gymnasium" or found.value > 0 or is_best:
         return None
-    if found.value == 0 and model.settings.get("initial") == 0:
-        return (
-            "Training never found a reward. Optimistic starting values make it explore further: "
-            + task.command("train", "--agent", f"{model.agent}:initial=1")
-        )
+    optimism = ""
+    if model.settings.get("initial") == 0:
+        command = task.command("train", "--agent", f"{model.agent}:initial=1")
+        optimism = f" Optimistic starting values make it explore further: {command}"
+    if returns != {found.value}:  # costs and penalties move the curve, even with no reward in sight
+        is_missed = (found.optimal or 0) > 0
+        return f"It does not earn the reward yet. Give it more --steps.{optimism}" if is_missed else None
+    if found.value == 0 and optimism:
+        return f"Training never found a reward.{optimism}"
     return (
         f"Training never found a reward: every episode returned {found.value:g}. Give it more "
         "--steps, or longer episodes with --option max_episode_steps=N."

@@ -244,14 +244,18 @@ def test_bad_input_gets_one_line(cli, arguments, words):
     assert words in result.stderr
 
 
-def test_a_reward_that_is_never_found_is_named_with_a_command_that_finds_it(cli):
-    lake = "--option", f"desc=['S{'F' * 40}G']", "--option", "is_slippery=false"
+@pytest.mark.parametrize(
+    ("shore", "words"), [("", "never found a reward"), ("H", "does not earn the reward")]
+)
+def test_a_reward_that_is_never_found_is_named_with_a_command_that_finds_it(cli, shore, words):
+    lake = "--option", f"desc=['{shore}S{'F' * 40}G']", "--option", "is_slippery=false"
+    lake += "--option", "reward_schedule=(1,-1,0)"
     budget = "--steps", 300_000, "--seed", 0
     printed = cli("train", "FrozenLake-v1", *lake, *budget).stdout
-    (advice,) = (line for line in printed.splitlines() if "never found a reward" in line)
+    (advice,) = (line for line in printed.splitlines() if words in line)
     printed = cli(*shlex.split(advice.partition("tdgame ")[2]), *budget).stdout
     assert "a return of 1 " in printed
-    assert "never found" not in printed
+    assert words not in printed
 
 
 def test_an_episode_that_never_ends_stops_a_budget_in_episodes():
