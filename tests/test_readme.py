@@ -21,6 +21,12 @@ def test_the_python_example_runs(tmp_path, monkeypatch):
     assert (tmp_path / "ttt.safetensors").is_file()
 
 
+def test_the_game_compiles_and_passes_the_check(cli, tmp_path):
+    (tmp_path / "pig.py").write_text(re.search("```python\n([^`]*tdgame.Board[^`]*)", README)[1])
+    result = cli("check", tmp_path / "pig.py", "--option", "players=3", "--games", 3)
+    assert result.exit_code == 0 and "The rules compile" in result.stdout
+
+
 @pytest.mark.slow
 def test_the_commands_run_in_their_order(cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -38,10 +38,10 @@ def test_the_guide_runs(cli, write):
     for name in FILES:
         write(name)
     lines = "".join(re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL)).splitlines()
-    results = [cli(*shlex.split(line)[1:], input="1\nquit\n") for line in lines]
-    assert [result.exit_code for result in results] == [0] * 8, [r.stderr for r in results]
-    assert "+1.000000" in results[1].stdout
-    assert "unbeatable" in results[2].stdout and "unbeatable" in results[6].stdout
+    results = [cli(*shlex.split(line, comments=True)[1:], input="1\nquit\n") for line in lines]
+    assert [result.exit_code for result in results] == [0] * 13, [r.stderr for r in results]
+    assert "The rules compile" in results[0].stdout and "+1.000000" in results[6].stdout
+    assert "unbeatable" in results[7].stdout and "unbeatable" in results[11].stdout
 
 
 def declare(line):
