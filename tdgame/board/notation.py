@@ -156,18 +156,44 @@ class BoardNotation(Notation):
         if (own := self.picture(state)) is not None:
             return Text(own.rstrip("\n"))
         grid = self.grid(state)
-        parts = [picture.draw_grid(grid, self.pieces)] if grid else []
+        marked = self._playable(state, grid) if grid and on_roll else set()
+        parts = [picture.draw_grid(grid, self.pieces, marked)] if grid else []
         if named := self.attributes(state):
             parts.append(picture.draw_attributes(named))
         return Text("\n").join(parts)
 
     def marks(self, state: State, on_roll: bool = True) -> tuple[str, str] | None:
-        if self.game.players != 2:
+        players = self.game.players
+        if players == 1 or (players > 2 and not on_roll):  # the viewer might be any of the others
             return None
         viewer = int(state[0]) if on_roll else 1 - int(state[0])
         drawn = self.shape and self.pieces and self.attributes(state) is not None
-        names = picture.MARKS if drawn else ("player 0", "player 1")
-        return names[viewer], names[1 - viewer]
+        names = picture.MARKS if drawn else [f"player {seat}" for seat in range(players)]
+        return names[viewer], names[(viewer + 1) % players]
+
+    def tally(self, state: State) -> dict[str, tuple[int, int]]:
+        if not self._has_captures:
+            return {}
+        grid, mover = np.array(self.grid(state)), int(state[0])
+        return {"pieces": (int((grid == 1 + mover).sum()), int((grid == 2 - mover).sum()))}
+
+    @cached_property
+    def _has_captures(self) -> bool:
+        """Whether two players' pieces are ever taken or turned, which makes them worth counting."""
+
+        def count(position: dict[str, Any], piece: int) -> int:
+            return int(np.equal(position.get("grid", self.grid(self.game.start)), piece).sum())
+
+        steps = self.game.sample.steps if self.shape and self.pieces == 2 else ()
+        return any(count(s.after, p) < count(s.before, p) for s in steps for p in (1, 2))
+
+    def _playable(self, state: State, grid: list[list[int]]) -> set[tuple[int, ...]]:
+        """Find the squares that are legal moves, unless every empty one is."""
+        if self.game.has_dice or self._interpreter.result(state) is not None:
+            return set()
+        squares = {self.squares_of(move) for move in self._interpreter.legal(state, 0)}
+        empty = {place for place, number in np.ndenumerate(grid) if not number}
+        return set() if empty <= squares else empty & squares
 
     @cached_property
     def pieces(self) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +31,7 @@ def plain(value: Any) -> Any:
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def draw_grid(grid: list[list[int]], pieces: int) -> Text:
+def draw_grid(grid: list[list[int]], pieces: int, marked: Collection[tuple[int, ...]]) -> Text:
     """Draw the numbers 1 to `pieces` as players' marks, and any other as it is."""
     from rich.text import Text
 
@@ -41,6 +41,8 @@ def draw_grid(grid: list[list[int]], pieces: int) -> Text:
         return (str(number), "bold") if number else ("·", "dim")
 
     cells = [[cell(number) for number in row] for row in grid]
+    for down, across in marked:
+        cells[down][across] = "+", "green"
     heads = [column_name(column) for column in range(len(grid[0]))]
     width = 1 + max(len(heads[-1]), *(len(shown) for row in cells for shown, _ in row))
     margin, text = len(str(len(grid))), Text()

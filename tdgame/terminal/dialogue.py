@@ -97,7 +97,7 @@ class Dialogue:
                 sides[side] += f" ({marks[side]})" if marks else ""
                 for name, counts in tally.items():
                     sides[side] += f" {counts[side if yours else 1 - side]} {name}"
-            self.screen.say("    ".join(sides))
+            self.screen.say("    ".join(sides[: 1 if session.game.players > 2 else 2]))
         if session.cube and not session.outcome:
             self.screen.say(describe_cube(session.cube, session.opponent.name))
         if session.tutor and self.tutoring and not session.outcome:

@@ -156,4 +156,5 @@ def test_a_person_takes_one_of_three_seats(race, monkeypatch, capsys):
     monkeypatch.setattr("sys.stdin", io.StringIO("2\n" * 4 + "yes\n" + "1\n" * 7 + "quit\n"))
     score = tdgame.play(race, "mcts:simulations=200", first=True, seed=0)
     assert (score.wins, score.losses) == (1, 1)
-    assert "mcts:simulations=200 2 plays" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "mcts:simulations=200 2 plays" in said and "You (player 0)\n" in said

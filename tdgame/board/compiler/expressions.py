@@ -216,7 +216,8 @@ class Expressions(Calls):
         if value.is_constant and (form == "static" or hasattr(given, "_value_")):
             return constant(getattr(given, name)) if hasattr(given, name) else self.fail()
         if kind is None:
-            self.fail(f".{name} of this {base(form)} does not compile. Write it as a loop")
+            usual = f".{name} of this {base(form)} does not compile. Write it as a loop"
+            self.fail(library.ADVICE.get(name, usual))
         return self._member(kind.__mro__, value, name)
 
     def _member(self, classes: Sequence[type], receiver: Value, name: str) -> Value:

@@ -61,5 +61,15 @@ def test_a_network_reads_the_discs_from_the_movers_side_with_seven_symmetries(ga
     assert len(game.training_symmetries) == 7
 
 
+def test_the_picture_marks_the_legal_squares_and_the_discs_are_counted(game):
+    white = game.notation.read_line("f5").state
+    assert game.notation.draw(white).plain.splitlines()[4:7] == [
+        "4 · · · O X + · ·",
+        "5 · · · X X X · ·",
+        "6 · · · + · + · ·",
+    ]
+    assert game.notation.tally(white) == {"pieces": (1, 4)}
+
+
 def test_white_wins_on_a_board_of_four():
     assert tdgame.solve("othello", options={"size": 4}).value == -1
