@@ -1,17 +1,16 @@
 """The value function that a run starts from, shaped by what random play shows of the game."""
 
-from functools import cache
-
 import numpy as np
 
 from tdgame.agents.values import pruning
 from tdgame.agents.values.encoding import knots_for
 from tdgame.agents.values.network import Network
 from tdgame.agents.values.network_value import NetworkValue, inputs
+from tdgame.agents.values.patterns import NO_PATTERNS, find_patterns
 from tdgame.agents.values.table_value import TableValue
 from tdgame.agents.values.value_function import ValueFunction
 from tdgame.core.game import Game
-from tdgame.search.simulate import sample_states, score_scale
+from tdgame.search.simulate import branching_factor, score_scale
 
 from .settings import TdSettings
 
@@ -27,17 +26,11 @@ def initial_value(game: Game, settings: TdSettings, seed: int) -> ValueFunction:
     knots = knots_for(game, [game.practice(rng) for _ in range(draws)])
     knots = knots[: inputs(game, settings.design, game.start[np.newaxis]).shape[1]]
     squared = min(_MOST_SQUARED, len(hidden) - 1)
-    network, pruner = Network(knots, hidden, len(game.outcomes), squared), None
+    layout = find_patterns(game, knots) if settings.patterns == "yes" else NO_PATTERNS
+    network, pruner = Network(knots, hidden, len(game.outcomes), squared, layout), None
     network.randomise(rng)
     may_prune = settings.pruning == "yes" and game.players == 2
-    if may_prune and _moves_a_decision(game) >= pruning.WORTHWHILE:
+    if may_prune and branching_factor(game) >= pruning.WORTHWHILE:
         pruner = Network(knots[: pruning.cells_read(game)], pruning.HIDDEN, 1)
         pruner.randomise(rng)
     return NetworkValue(game, settings.design, network, pruner, score_scale(game))
-
-
-@cache
-def _moves_a_decision(game: Game) -> float:
-    rng = np.random.default_rng(0)
-    some = rng.choice(sample_states(game), 1000)
-    return len(game.rules.expand(some, game.throw(rng.random(len(some)), states=some)).after) / 1000

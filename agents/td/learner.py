@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import multiprocessing
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -22,15 +23,19 @@ from tdgame.core.run import Budget, Run
 from tdgame.core.settings import configure
 from tdgame.core.task import Task
 from tdgame.parallel.pool import WorkerPool
+from tdgame.parallel.process_worker import Processes
+from tdgame.plugins.tracebacks import blame
 from tdgame.search.evaluator import Evaluator, SearchOptions
 from tdgame.storage.model import Model
 
 from .initial_value import initial_value
 from .player import NetworkPlayer
-from .settings import TdSettings, plan
+from .settings import TdSettings, core_seconds, plan
 from .td_lambda import Worker, train_round
 
 _EARLY_GAMES = 50_000
+_WIDEST = 16  # workers, beyond which the step size grows no more
+_PROCESSES_FROM = 10  # seconds
 # Marks a network that has learned moves which its pruning network is too small to find.
 _OUTGROWN = "scout.outgrown"
 
@@ -75,17 +80,15 @@ class Td(Learner):
         self.route = "compiled self-play" if task.rules.compiled else "self-play on Python rules"
         if cluster and not settings.hidden:
             raise InputError("A table learns faster on one machine, so it takes no cluster.")
-        if not (task.rules.compiled or cluster):
+        in_processes = not cluster and _repays_processes(task, settings, run)
+        if not (task.rules.compiled or cluster or in_processes):
             run.workers = 1  # threads take turns at plain Python
         self._blas = threadpool_limits(1)  # the cores belong to the workers
-        self._pool = WorkerPool(
-            partial(Worker, None if cluster else self.stop), run.workers, cluster
-        )
-
-        # A warm-up round compiles every kernel, wherever the workers are, before the clock runs.
-        self._start(initial_value(task, settings, run.seed))
-        train_round(self.value, self._pool, [2] * run.workers, self._settings_now(), self.stop)
-        self._start(initial_value(task, settings, run.seed))
+        make_worker = partial(Worker, None if cluster else self.stop)
+        if in_processes:  # compile once, so that the children find the kernels in the cache
+            self._warm_up(WorkerPool(make_worker, 1))
+        processes = Processes(partial(Worker, None), self.stop, blame) if in_processes else None
+        self._warm_up(WorkerPool(make_worker, run.workers, cluster, processes))
 
     def restore(self, model: Model) -> None:
         self.settings.check_resumes(model)
@@ -111,6 +114,17 @@ class Td(Learner):
         self._pool.close()
         self._blas.restore_original_limits()
 
+    def _warm_up(self, pool: WorkerPool[Worker]) -> None:
+        """Play a round that loads every kernel, wherever the workers are, before the clock runs."""
+        self._pool, fresh = pool, partial(initial_value, self.game, self.settings, self.run.seed)
+        try:
+            self._start(fresh())
+            train_round(self.value, pool, [2] * pool.size, self._settings_now(), self.stop)
+            self._start(fresh())
+        except BaseException:
+            self.close()
+            raise
+
     def _start(self, value: ValueFunction) -> None:
         self.value = value
         self._pool.initialise(Worker.start, value, (self.run.seed, self.run.episodes))
@@ -122,9 +136,11 @@ class Td(Learner):
         boost = max(0, given.early_lambda - given.lambda_) / (1 + run.episodes / _EARLY_GAMES) ** 2
         # Many rough returns teach a beginner most. Later, and on resuming, few exact ones do.
         is_late = run.begun > 0 or run.fraction >= 1 - given.all_rolls
+        # An average of replicas has less noise than each, and so bears larger steps.
+        pace = min(run.workers, _WIDEST) ** 0.25 if given.hidden else 1
         return replace(
             given,
-            alpha=given.alpha * (1 - run.fraction),
+            alpha=given.alpha * pace * (1 - run.fraction),
             lambda_=given.lambda_ + boost,
             all_rolls=given.all_rolls * is_late,
         )
@@ -140,6 +156,13 @@ class Td(Learner):
             return min(games, int(run.left))
         spent = getattr(run, run.budget.unit)
         return min(games, math.ceil(run.left * run.episodes / spent)) if spent else 1
+
+
+def _repays_processes(game: Game, settings: TdSettings, run: Run) -> bool:
+    """Threads hold the GIL for a sixth of their time. Processes take a moment to start."""
+    seconds = core_seconds(Budget(run.left, run.budget.unit))
+    is_long = bool(settings.hidden) and run.workers > 1 and seconds >= _PROCESSES_FROM
+    return is_long and not multiprocessing.current_process().daemon and game.can_be_sent()
 
 
 def _read_value(game: Game, model: Model, settings: TdSettings) -> ValueFunction:

@@ -10,6 +10,7 @@ from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.run import Budget
 from tdgame.core.settings import Settings, configure, number, one_of, setting, whole
+from tdgame.search.simulate import branching_factor
 from tdgame.search.state_count import is_tiny
 from tdgame.storage.model import Model
 
@@ -25,6 +26,7 @@ _NETWORKS = [
     (15, "128-64-32", 2048, 0.005, 0.0),
     (0, "64-32", 1024, 0.008, 0.0),
 ]
+_FEW_MOVES = 5
 _PRACTICE_FROM = 200  # core-seconds; a shorter run has enough to learn in ordinary games
 _PER_CORE_SECOND = {"seconds": 1, "episodes": 3000, "steps": 165_000}  # roughly, in backgammon
 
@@ -49,6 +51,9 @@ class TdSettings(Settings):
     early_lambda: float = setting(0.0, number(0, 1), "λ at first, if higher; it fades to lambda")
     gamma: float = setting(1.0, number(0, 1), "the discount for each move")
     epsilon: float = setting(0.1, number(0, 1), "the chance of a random move")
+    temperature: float = setting(
+        0.0, number(0, 10), "of the softmax that chooses moves; 0 is greedy"
+    )
     wander: float = setting(0.1, number(0, 1), "the share of games that open with random moves")
     practice: float = setting(0.0, number(0, 1), "the share of games with exploring starts")
     all_rolls: float = setting(0.0, number(0, 1), "the last share of the run, learned without luck")
@@ -58,6 +63,7 @@ class TdSettings(Settings):
     features: str = setting(
         "yes", one_of("yes", "no"), "whether a network reads the game's features"
     )
+    patterns: str = setting("yes", one_of("yes", "no"), "whether a network reads a grid's patterns")
     pruning: str = setting(
         "yes", one_of("yes", "no"), "whether games of many moves get a pruning network"
     )
@@ -73,9 +79,13 @@ class TdSettings(Settings):
 
     def check_resumes(self, model: Model) -> None:
         earlier = configure(TdSettings, "td", model.settings)
-        for key in "layers", "features", "pruning":
+        for key in "layers", "features", "patterns", "pruning":
             if (value := getattr(earlier, key)) != getattr(self, key):
                 raise InputError(f"That model has {key}={value}, which resuming cannot change.")
+
+
+def core_seconds(budget: Budget) -> float:
+    return budget.amount / _PER_CORE_SECOND[budget.unit]
 
 
 def plan(
@@ -96,14 +106,17 @@ def plan(
     if in_a_table:
         defaults = {"epsilon": 0.1 if game.has_dice else 0.5, "wander": 0.0, "lambda": 0.2}
     else:
-        effort = budget.amount / _PER_CORE_SECOND[budget.unit]
+        effort = core_seconds(budget)
         # Only there do more workers add effort: plain Python has one core.
         in_core_seconds = budget.unit == "seconds" and game.rules.compiled
         effort *= workers if in_core_seconds else 1
         _, sizes, batch, alpha, all_rolls = next(row for row in _NETWORKS if effort >= row[0])
         defaults = {"layers": sizes, "batch": batch, "alpha": alpha}
         defaults |= {"early_lambda": 0 if given.get("lambda") is not None else 0.8}
-        defaults |= {"epsilon": 0.005} if game.has_dice else {"epsilon": 0.1, "wander": 0.6}
+        if game.has_dice:  # among many moves a random one is a blunder, and among few a fair try
+            defaults |= {"epsilon": 0.005 if branching_factor(game) >= _FEW_MOVES else 0.03}
+        else:
+            defaults |= {"epsilon": 0.03, "temperature": 0.07, "wander": 0.7, "lambda": 0.7}
         defaults |= {"practice": 0.1 if effort >= _PRACTICE_FROM else 0}
         if game.has_dice and in_core_seconds:  # a number of games would take far longer
             defaults |= {"all_rolls": all_rolls}

@@ -9,6 +9,7 @@ value function towards those returns (equation 12.4):
 s[t] is the position before the roll of turn t, and so the afterstate (section 6.8) of the move
 before. v[t] is the value of the best move from it. A value is a vector: the chance of each outcome.
 This is the forward view. Over a finished game it makes the update that eligibility traces would.
+The first line is `lambda_returns`, below. The second is `fit`, of a table or of a network.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdgame.agents.values.value_function import Minibatch, Samples, ValueFunction
+from tdgame.agents.values.value_function import Samples, Update, ValueFunction
 from tdgame.core import perspective
 from tdgame.core.arrays import Bools, Floats, Ints, States
 from tdgame.core.moves import Moves
@@ -38,7 +39,7 @@ class Trajectory(NamedTuple):
     game: Ints  # which game each belongs to
     best: Floats  # v[t]: the mover's chances after the best move, or the result if that ends it
     shift: Ints  # seats by which the turn went on; 0 if the mover goes again
-    explored: Bools  # another move was played, so what followed says nothing of the best one
+    explored: Bools  # a worse move was played, so what followed says nothing of the best one
 
 
 def train_round(
@@ -48,45 +49,34 @@ def train_round(
     settings: TdSettings,
     stop: Event,
 ) -> int:
-    """Have each worker play its number of games, learn from them all, and count the moves."""
-    played = pool.each(Worker.collect, [(count, settings) for count in games], value.weights)
-    moves, samples = map(sum, zip(*played, strict=True))
-    for minibatch in value.minibatches(samples, pool.size, low_noise=bool(settings.all_rolls)):
-        if stop.is_set():
-            break
-        gradients = pool.each(Worker.gradient, [(minibatch,)] * pool.size, value.weights)
-        value.update([gradient for gradient in gradients if gradient], settings.alpha)
-    return int(moves)
+    """Have each worker play and learn from its number of games, and count the moves."""
+    results = pool.each(Worker.train, [(count, settings) for count in games], value.weights)
+    if stop.is_set():
+        return 0
+    moves, fitted = zip(*results, strict=True)
+    value.merge(fitted)
+    return sum(moves)
 
 
 class Worker:
-    """One core's share of a round. On a cluster, it has a copy of the value function."""
+    """One core's share of a round, on a replica of the value function."""
 
     def __init__(self, stop: Event | None, number: int) -> None:
-        self.stop, self.number = stop, number
+        self.stop, self.number = stop or Event(), number
 
     def start(self, value: ValueFunction, seed: tuple[int, ...]) -> None:
-        self.value, self.rng = value, np.random.default_rng([*seed, self.number])
-        self.replay_buffer, self.samples = (
-            ReplayBuffer(),
-            Samples(np.empty(0, np.int8), np.empty(0)),
-        )
+        self.value, self.replay_buffer = value.replica(), ReplayBuffer()
+        self.rng = np.random.default_rng([*seed, self.number])
 
-    def collect(self, weights: object, games: int, settings: TdSettings) -> tuple[int, int]:
-        """Play, and keep each position with its λ-return. Count the moves and the positions."""
+    def train(self, weights: object, games: int, settings: TdSettings) -> tuple[int, object]:
+        """Play, compute the λ-returns, and update. Return the count of moves, and the result."""
         self.value.weights = weights
         states, trajectory = self_play(self.value, games, settings, self.rng, self.stop)
         samples = Samples(states, targets(self.value, states, trajectory, settings))
         if settings.all_rolls:  # such returns cost too much to use only once
             samples = self.replay_buffer.add_and_sample(samples, self.rng)
-        self.samples = self.value.shuffled(samples, self.rng)
-        return games + len(states), len(samples.states)
-
-    def gradient(self, weights: object, minibatch: Minibatch) -> object:
-        """Return Σ (G − V(s)) ∇V(s) over one minibatch of the kept positions, if it has any."""
-        self.value.weights = weights
-        samples = self.samples.part(minibatch)
-        return self.value.gradient(samples, minibatch, self.rng) if len(samples.states) else None
+        update = Update(settings.alpha, bool(settings.all_rolls), self.rng, self.stop)
+        return games + len(states), self.value.fit(samples, update)
 
 
 def self_play(
@@ -99,13 +89,17 @@ def self_play(
     """Play games in which every seat takes the best afterstate, except when it explores."""
     exploration, estimates, turns = Exploration(value.game, games, settings, rng), [], []
 
-    def epsilon_greedy(moves: Moves, live: Ints, turn: int) -> Ints:
-        greedy, best = expectimax.best_pruned_moves(value, moves)
-        played = exploration.choose(moves, greedy, live, turn)
-        estimates.append((best, played != greedy))
+    def policy(moves: Moves, live: Ints, turn: int) -> Ints:
+        kept, rows = value.prune(moves)  # all of them, unless there is a pruning network
+        values, chances = expectimax.evaluate_moves(value, kept, 0)
+        best = kept.best(values)
+        drawn = exploration.softmax(kept, values, best)
+        played = exploration.epsilon_greedy(moves, rows[drawn], live, turn)
+        explored = (played != rows[drawn]) | (values[drawn] < values[best] - exploration.margin)
+        estimates.append((chances.take(best, axis=0), explored))
         return played
 
-    for turn in simulate(value.game, exploration.starts, [epsilon_greedy], fair_dice(rng)):
+    for turn in simulate(value.game, exploration.starts, [policy], fair_dice(rng)):
         turns.append((turn.states, turn.games, turn.shifts, *estimates.pop()))
         if stop and stop.is_set():
             break

@@ -14,7 +14,7 @@ import numpy as np
 from tdgame.core.arrays import Floats, Ints, State, States
 from tdgame.core.game import Game
 from tdgame.jit.compiler import kernel
-from tdgame.jit.vector import lowest_bit
+from tdgame.jit.vector import LANES, count_bits, differing_cells, lowest_bit
 from tdgame.search.simulate import sample_states
 
 _VALUES = np.arange(256).astype(np.int8)  # in the order of their bytes
@@ -49,6 +49,12 @@ def knots_for(game: Game, more_states: Sequence[State] = ()) -> Ints:
     return find_knots(game.rules.inputs(np.vstack([sample_states(game), *more_states])))
 
 
+def knot_values(marks: Ints) -> list[tuple[int, list[int]]]:
+    """Return for each cell the knot that needs no input, and those of its inputs."""
+    cells = [sorted(_VALUES[marked > 0].tolist()) or [0] for marked in marks]
+    return [(knots.pop(int(np.abs(knots).argmin())), knots) for knots in cells]
+
+
 def build_encoding(marks: Ints) -> tuple[Encoding, Floats]:
     """Return the encoding, and for each input its cell and the place of its knot from −1 to 1."""
     inputs = np.zeros((256, len(marks), 2), np.int32)
@@ -80,16 +86,22 @@ def list_inputs(encoding: Encoding, cells: State, inputs: Ints, amounts: Floats)
 
 
 @kernel
-def list_changes(
-    encoding: Encoding, old: State, new: State, changed: int, inputs: Ints, amounts: Floats
-) -> int:
-    """The same for inputs(new) − inputs(old), given the mask of the cells that differ."""
-    count = 0
-    while changed:
-        cell = lowest_bit(changed)
-        changed &= changed - 1
-        count = _append(encoding, cell, old[cell], -1, inputs, amounts, count)
-        count = _append(encoding, cell, new[cell], 1, inputs, amounts, count)
+def list_changes(encoding: Encoding, old: State, new: State, inputs: Ints, amounts: Floats) -> int:
+    """The same for inputs(new) − inputs(old). Return −1 if listing them all is about as quick."""
+    size, count, spare = len(new), 0, len(new) // 4
+    if size < LANES:
+        return -1
+    for at in range(0, size, 64):
+        start = min(at, size - LANES)  # a short last block overlaps the one before
+        changed = differing_cells(old[start : at + 64], new[start : at + 64]) >> (at - start)
+        spare -= count_bits(changed)
+        if spare < 0:
+            return -1
+        while changed:
+            cell = at + lowest_bit(changed)
+            changed &= changed - 1
+            count = _append(encoding, cell, old[cell], -1, inputs, amounts, count)
+            count = _append(encoding, cell, new[cell], 1, inputs, amounts, count)
     return count
 
 

@@ -16,6 +16,9 @@ from tdgame.storage.model import Model
 
 from . import passes
 from .encoding import build_encoding
+from .patterns import NO_PATTERNS, build_patterns, read_layout
+
+_SANE = -1e4, 1e4  # larger weights could overflow
 
 
 class Network:
@@ -23,9 +26,17 @@ class Network:
 
     The first `squared` hidden layers, never the last, square their units. A square multiplies
     inputs, such as the chance of a hit and its cost, which plain ReLU units do badly.
+    With a `layout` of patterns, their embeddings are added to the first units.
     """
 
-    def __init__(self, knots: Ints, hidden: Sequence[int], outputs: int, squared: int = 0) -> None:
+    def __init__(
+        self,
+        knots: Ints,
+        hidden: Sequence[int],
+        outputs: int,
+        squared: int = 0,
+        layout: Ints = NO_PATTERNS,
+    ) -> None:
         self.knots, self.hidden, self.outputs, self.squared = knots, tuple(hidden), outputs, squared
         self._encoding, self._places = build_encoding(knots)
         sizes = list(pairwise([len(self._places), *hidden, outputs]))
@@ -35,7 +46,7 @@ class Network:
             aligned(n + 1, _padded(width)) for n, (_, width) in zip(rows, sizes, strict=True)
         )
         self._transposed = tuple(aligned(w.shape[1], len(w) - 1) for w in self._layers[1:])
-        self._sizes = sizes
+        self._sizes, self.layout, self.patterns = sizes, layout, build_patterns(layout, knots)
         self._local = threading.local()
 
     @property
@@ -43,12 +54,16 @@ class Network:
         """The weights, padded. Call `changed` after writing to them."""
         return self._layers
 
-    @layers.setter
-    def layers(self, layers: tuple[Floats, ...]) -> None:
-        if layers is not self._layers:
-            for mine, given in zip(self._layers, layers, strict=True):
-                mine[:] = given
-            self.changed()
+    @property
+    def weights(self) -> tuple[Floats, ...]:
+        """All that is learned: the layers, then the embeddings."""
+        return *self._layers, self.patterns.embeddings
+
+    @weights.setter
+    def weights(self, weights: tuple[Floats, ...]) -> None:
+        for mine, given in zip(self.weights, weights, strict=True):
+            mine[:] = given
+        self.changed()
 
     def changed(self) -> None:
         for layer, transposed in zip(self._layers[1:], self._transposed, strict=True):
@@ -75,10 +90,13 @@ class Network:
         weights = self._weights(np.empty((0, len(self.knots)), np.int8))
         return CompiledForm(passes.predict, weights, self._scratch())
 
-    def gradient(self, cells: States, targets: Floats) -> tuple[Floats, ...]:
-        """Return the gradient of the summed cross-entropy, or of half the squared error."""
+    def gradient(self, cells: States, targets: Floats, rate: float = 0.0) -> tuple[Floats, ...]:
+        """Return the layers' gradient of the summed cross-entropy, or of half the squared error.
+
+        A position uses few of the many embeddings, so those take their step at once, at `rate`.
+        """
         sums = tuple(aligned(*layer.shape) for layer in self._layers)
-        passes.add_gradient(self._weights(cells), cells, targets, self._scratch(), sums)
+        passes.add_gradient(self._weights(cells), cells, targets, self._scratch(), sums, rate)
         return sums
 
     def tensors(self, name: str) -> Tensors:
@@ -87,39 +105,55 @@ class Network:
             tensors[f"{name}.squared"] = np.array([self.squared], np.uint8)
         for i, (layer, (rows, width)) in enumerate(zip(self._layers, self._sizes, strict=True)):
             tensors[f"{name}.{i}"] = layer[np.r_[:rows, -1], :width]
+        if len(self.layout):
+            tensors[f"{name}.patterns"] = self.layout
+            is_met = self.patterns.embeddings.any(axis=1)  # the rules exclude many patterns
+            tensors[f"{name}.met"] = np.flatnonzero(is_met).astype(np.int32)
+            tensors[f"{name}.embeddings"] = self.patterns.embeddings[is_met].astype(np.float16)
         return tensors
 
     @classmethod
     def read(
         cls, model: Model, name: str, cells: int, hidden: Sequence[int], outputs: int
     ) -> Network:
-        network = cls(model.tensor(f"{name}.knots", np.uint8, cells, 256), hidden, outputs)
+        knots = model.tensor(f"{name}.knots", np.uint8, cells, 256)
+        network = cls(knots, hidden, outputs, layout=read_layout(model, name, knots))
+        if count := len(network.patterns.embeddings):
+            met = model.tensor(f"{name}.met", np.int32, None, within=(0, count - 1))
+            embeddings = model.tensor(f"{name}.embeddings", np.float16, len(met), LANES)
+            network.patterns.embeddings[met] = embeddings
         if (key := f"{name}.squared") in model.tensors:
             network.squared = model.tensor(key, np.uint8, 1, within=(0, len(hidden) - 1)).item()
         for i, (layer, (rows, width)) in enumerate(
             zip(network.layers, network._sizes, strict=True)
         ):
-            shape, sane = (rows + 1, width), (-1e4, 1e4)  # larger weights could overflow
+            shape = rows + 1, width
             layer[np.r_[:rows, -1], :width] = model.tensor(
-                f"{name}.{i}", np.float32, *shape, within=sane
+                f"{name}.{i}", np.float32, *shape, within=_SANE
             )
         network.changed()
         return network
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network, (self.knots, self.hidden, self.outputs, self.squared), self._layers
+        return (
+            Network,
+            (self.knots, self.hidden, self.outputs, self.squared, self.layout),
+            self.weights,
+        )
 
-    def __setstate__(self, layers: tuple[Floats, ...]) -> None:
-        self.layers = layers
+    def __setstate__(self, weights: tuple[Floats, ...]) -> None:
+        self.weights = weights
 
     def _weights(self, cells: States) -> passes.Weights:
         if cells.shape[1] != len(self.knots):
             raise ValueError(f"the network reads {len(self.knots)} cells, not {cells.shape[1]}")
-        return passes.Weights(self._encoding, self._layers, self._transposed, self.squared)
+        return passes.Weights(
+            self._encoding, self._layers, self._transposed, self.squared, self.patterns
+        )
 
     def _scratch(self) -> passes.Scratch:
         if not hasattr(self._local, "scratch"):
-            self._local.scratch = passes.Scratch.for_layers(self._layers)
+            self._local.scratch = passes.Scratch.for_network(self._layers, self.patterns)
         scratch: passes.Scratch = self._local.scratch
         return scratch
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property, reduce
+import copy
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,20 +20,13 @@ from tdgame.storage.model import Model
 from . import pruning
 from .network import Network
 from .soap import Soap
-from .value_function import Minibatch, Samples, ValueFunction
+from .value_function import Samples, Update, ValueFunction
 
-LARGEST_BATCH = 16384  # over all workers; beyond it, fewer steps cost more than less noise gains
 _LOW_NOISE = 3  # without the noise of the dice, a batch this many times smaller will do
 _DISTIL_EVERY, _DISTIL_SHARE = 4, 12  # pruning learns at every 4th step, from 1 position in 12
-_PRUNING_PACE = 3  # times the step size
+_PRUNING_PACE, _PATTERN_PACE = 3, 5  # times the step size
+_MEMORY = 0.99  # the share of the embeddings' squared gradients that each step keeps
 _WEIGHT_DECAY = 0.04
-
-
-class Gradient(NamedTuple):
-    """A sum over samples, by layer."""
-
-    samples: int
-    layers: tuple[Floats, ...]
 
 
 class Design(NamedTuple):
@@ -71,12 +65,12 @@ class NetworkValue(ValueFunction):
 
     @property
     def weights(self) -> Any:
-        return [network.layers for network in self._networks]
+        return [network.weights for network in self._networks]
 
     @weights.setter
     def weights(self, weights: Any) -> None:
         for network, layers in zip(self._networks, weights, strict=True):
-            network.layers = layers
+            network.weights = layers
 
     def chances(self, states: States) -> Floats:
         outputs = self.network.predict(inputs(self.game, self.design, states))
@@ -92,45 +86,61 @@ class NetworkValue(ValueFunction):
             return super().prune(moves)
         return pruning.shortlist(self.pruner, self.game, moves, pruning.FOR_LEARNING)
 
-    def shuffled(self, samples: Samples, rng: np.random.Generator) -> Samples:
-        return samples.take(rng.permutation(len(samples.states)))
+    def replica(self) -> NetworkValue:
+        network, pruner = copy.copy(self.network), copy.copy(self.pruner)
+        return NetworkValue(self.game, self.design, network, pruner, self._scale or 1.0)
 
-    def minibatches(self, samples: int, workers: int, *, low_noise: bool) -> Iterator[Minibatch]:
-        batch = min(self.design.batch * workers, max(self.design.batch, LARGEST_BATCH))
-        batch //= _LOW_NOISE if low_noise else 1
-        parts = max(1, samples // batch, min(4, samples // 256))
-        for number in range(parts):
-            distilled = 1 + samples // parts // workers // _DISTIL_SHARE
-            yield Minibatch(number, parts, 0 if self._steps % _DISTIL_EVERY else distilled)
-            self._steps += 1
+    def fit(self, samples: Samples, update: Update) -> Any:
+        """Take a step of the optimiser for each minibatch, and return the new weights."""
+        batch, count = (
+            self.design.batch // (_LOW_NOISE if update.low_noise else 1),
+            len(samples.states),
+        )
+        parts = max(1, count // batch, min(4, count // 256))
+        for rows in np.array_split(update.rng.permutation(count), parts):
+            if update.stop.is_set() or not len(rows):
+                break
+            self._descend(samples.take(rows), update)
         if not all(np.abs(layer).max() < 1e4 for layer in self.network.layers):
             raise DivergedError("The weights have diverged. Train with a smaller alpha.")
+        self.network.patterns.squares[:] *= _MEMORY**parts
+        return self.weights
 
-    def gradient(
-        self, samples: Samples, minibatch: Minibatch, rng: np.random.Generator
-    ) -> list[Gradient]:
-        """Return the main network's gradient, and then any of the pruning network."""
-        game, states = self.game, samples.states
-        targets = samples.targets / self._scale if self._scale else samples.targets
+    def merge(self, fitted: Sequence[Any]) -> None:
+        """Average the replicas, which is known as local SGD."""
+        for network, replicas in zip(self._networks, zip(*fitted, strict=True), strict=True):
+            for mine, first, *others in zip(network.weights, *replicas, strict=True):
+                mine[:] = first
+                for other in others:
+                    mine += other
+                mine /= len(replicas)
+            network.changed()
+
+    def _descend(self, minibatch: Samples, update: Update) -> None:
+        """w ← w + α Σ (G − V(s)) ∇V(s), with each direction scaled by the optimiser."""
+        game, states, rng = self.game, minibatch.states, update.rng
+        targets = minibatch.targets / self._scale if self._scale else minibatch.targets
         if game.training_symmetries:
             images = np.array([range(states.shape[1]), *game.training_symmetries])
             picks = rng.integers(len(images), size=len(states))
             states = np.take_along_axis(states, images[picks], axis=1)
-        cells = inputs(game, self.design, states)
-        main = Gradient(len(states), self.network.gradient(cells, targets))
-        if not (self.pruner and minibatch.distilled):
-            return [main]
-        states = states[: minibatch.distilled]
-        moves = game.rules.expand(states, game.throw(rng.random(len(states)), states=states))
-        values, _ = expectimax.evaluate_moves(self, moves, 0)
-        distilled = pruning.gradient(self.pruner, game, moves, values)
-        return [main, Gradient(minibatch.distilled, distilled)]
+        sums = self.network.gradient(
+            inputs(game, self.design, states), targets, update.alpha * _PATTERN_PACE
+        )
+        self._optimisers[0].step(_mean(sums, len(states)), update.alpha, _WEIGHT_DECAY)
+        self.network.changed()
+        if self.pruner and self._steps % _DISTIL_EVERY == 0:
+            self._distil(self.pruner, states[: 1 + len(states) // _DISTIL_SHARE], update)
+        self._steps += 1
 
-    def update(self, gradients: Sequence[list[Gradient]], alpha: float) -> None:
-        steps = (alpha, _WEIGHT_DECAY), (alpha * _PRUNING_PACE, 0.0)
-        for index, parts in enumerate(zip(*gradients, strict=True)):
-            self._optimisers[index].step(_mean(parts), *steps[index])
-            self._networks[index].changed()
+    def _distil(self, pruner: Network, states: States, update: Update) -> None:
+        """Teach the pruning network the main network's choices."""
+        game = self.game
+        moves = game.rules.expand(states, game.throw(update.rng.random(len(states)), states=states))
+        values, _ = expectimax.evaluate_moves(self, moves, 0)
+        sums = pruning.gradient(pruner, game, moves, values)
+        self._optimisers[1].step(_mean(sums, len(states)), update.alpha * _PRUNING_PACE)
+        pruner.changed()
 
     @cached_property
     def _optimisers(self) -> list[Soap]:
@@ -143,7 +153,5 @@ def inputs(game: Game, design: Design, states: States) -> States:
     return game.rules.inputs(states)
 
 
-def _mean(gradients: Sequence[Gradient]) -> list[Floats]:
-    share = np.float32(1 / sum(gradient.samples for gradient in gradients))
-    by_layer = zip(*(gradient.layers for gradient in gradients), strict=True)
-    return [reduce(np.add, sums) * share for sums in by_layer]
+def _mean(sums: Sequence[Floats], count: int) -> list[Floats]:
+    return [layer * np.float32(1 / count) for layer in sums]

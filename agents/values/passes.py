@@ -12,21 +12,12 @@ import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, States
 from tdgame.jit.compiler import kernel
-from tdgame.jit.vector import (
-    LANES,
-    add_rows,
-    aligned,
-    count_bits,
-    differing_cells,
-    list_positives,
-    positive_dot,
-)
+from tdgame.jit.vector import add_rows, aligned, list_positives, positive_dot
 
 from .encoding import Encoding, list_changes, list_inputs
+from .patterns import Patterns, descend
 
-_ACTIVATION_PENALTY = (
-    2e-6  # added to the loss for each unit of activation, so that idle units go off
-)
+_ACTIVATION_PENALTY = 2e-6  # added to the loss for each unit of activation, to turn idle units off
 _CHUNK = 64  # samples at a time, so that their activations stay in the cache
 
 
@@ -35,6 +26,7 @@ class Weights(NamedTuple):
     layers: tuple[Floats, ...]
     transposed: tuple[Floats, ...]  # of every layer but the first
     squared: int  # how many hidden layers, from the first on, square their units after the ReLU
+    patterns: Patterns
 
 
 class Scratch(NamedTuple):
@@ -46,15 +38,20 @@ class Scratch(NamedTuple):
     users: Ints  # the same lists turned round: for each input, the samples that have it on
     uses: Floats
     counts: Ints
+    numbers: Floats  # of one sample's embeddings
+    embedded: Ints  # the same for each sample, as integers
+    ones: Floats
 
     @classmethod
-    def for_layers(cls, layers: tuple[Floats, ...]) -> Scratch:
-        most = 66 + max(max(w.shape) for w in layers)  # 16 changed cells list 64 rows, and 2 spare
+    def for_network(cls, layers: tuple[Floats, ...], patterns: Patterns) -> Scratch:
+        most = 2 + 2 * max(max(w.shape) for w in layers)  # an input can go off and come on again
         units, errors = (tuple(aligned(_CHUNK, w.shape[1]) for w in layers) for _ in range(2))
         lists = np.zeros(most, np.int32), aligned(most)
         turned = np.zeros((most, _CHUNK + 1), np.int32), aligned(most, _CHUNK + 1)
-        penalty = np.full(most, _ACTIVATION_PENALTY, np.float32)
-        return cls(units, errors, penalty, *lists, *turned, np.zeros(most, np.uint32))
+        penalty, counts = np.full(most, _ACTIVATION_PENALTY, np.float32), np.zeros(most, np.uint32)
+        numbers, ones = aligned(patterns.strides.shape[1]), np.ones(patterns.size, np.float32)
+        embedded = np.zeros((_CHUNK, patterns.size), np.int32)
+        return cls(units, errors, penalty, *lists, *turned, counts, numbers, embedded, ones)
 
 
 @kernel
@@ -65,7 +62,12 @@ def predict(net: Weights, cells: States, scratch: Scratch, out: Floats) -> None:
 
 @kernel
 def add_gradient(
-    net: Weights, cells: States, targets: Floats, scratch: Scratch, sums: tuple[Floats, ...]
+    net: Weights,
+    cells: States,
+    targets: Floats,
+    scratch: Scratch,
+    sums: tuple[Floats, ...],
+    rate: float,
 ) -> None:
     outputs, errors = targets.shape[1], scratch.errors[-1]
     for at in range(0, len(cells), _CHUNK):
@@ -78,12 +80,14 @@ def add_gradient(
             _add_layer_gradient(net, chunk, scratch, layer, sums[layer])
             if layer:
                 _pass_back(net, scratch, layer, len(chunk), outputs)
+        for i in range(len(chunk) if net.patterns.size else 0):
+            descend(net.patterns, scratch.embedded[i], scratch.errors[0][i], rate)
 
 
 @kernel
 def _forward(net: Weights, cells: States, scratch: Scratch, out: Floats, outputs: int) -> None:
     rows, amounts = scratch.rows, scratch.amounts
-    _first_layer(net.encoding, net.layers[0], cells, scratch.units[0], rows, amounts)
+    _first_layer(net, cells, scratch)
     for layer in range(1, len(net.layers) - 1):
         matrix, below, units = net.layers[layer], scratch.units[layer - 1], scratch.units[layer]
         for i in range(len(cells)):
@@ -93,20 +97,25 @@ def _forward(net: Weights, cells: States, scratch: Scratch, out: Floats, outputs
 
 
 @kernel
-def _first_layer(
-    encoding: Encoding, matrix: Floats, cells: States, units: Floats, rows: Ints, amounts: Floats
-) -> None:
+def _first_layer(net: Weights, cells: States, scratch: Scratch) -> None:
     """Moves from one position differ in few cells, so each starts from the one before it."""
-    size = cells.shape[1]
+    matrix, units, rows, amounts = net.layers[0], scratch.units[0], scratch.rows, scratch.amounts
+    patterns, numbers = net.patterns, scratch.numbers
     for i in range(len(cells)):
-        comparable = i > 0 and LANES <= size <= 64
-        changed = differing_cells(cells[i], cells[i - 1]) if comparable else 0
-        if comparable and count_bits(changed) <= size // 4:
-            on = list_changes(encoding, cells[i - 1], cells[i], changed, rows, amounts)
-            add_rows(units[i], units[i - 1], matrix, rows[:on], amounts)
+        on = list_changes(net.encoding, cells[i - 1], cells[i], rows, amounts) if i else -1
+        if on >= 0:
+            start, first_numbers = units[i - 1], numbers
         else:
-            on = list_inputs(encoding, cells[i], rows, amounts)
-            add_rows(units[i], matrix[-1], matrix, rows[:on], amounts)
+            on = list_inputs(net.encoding, cells[i], rows, amounts)
+            start, first_numbers = matrix[-1], patterns.strides[-1]
+        add_rows(units[i], start, matrix, rows[:on], amounts)
+        if patterns.size:
+            add_rows(numbers, first_numbers, patterns.strides, rows[:on], amounts)
+            embedded = scratch.embedded[i]
+            for k in range(len(embedded)):
+                embedded[k] = np.int32(numbers[k])
+    for i in range(len(cells) if patterns.size else 0):
+        add_rows(units[i], units[i], patterns.embeddings, scratch.embedded[i], scratch.ones)
 
 
 @kernel

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from tdgame.core.arrays import Floats, States, Tensors
 from tdgame.core.game import Game
 from tdgame.search.searcher import CompiledForm
 
 from .table import Table
-from .value_function import Minibatch, Samples, ValueFunction
+from .value_function import Samples, Update, ValueFunction
 
 
 class TableValue(ValueFunction):
@@ -25,12 +23,15 @@ class TableValue(ValueFunction):
     def compiled_form(self) -> CompiledForm:
         return self.table.compiled_form()
 
-    def gradient(self, samples: Samples, minibatch: Minibatch, rng: np.random.Generator) -> Samples:
-        """∇V(s) is 1 for the state's own entry and 0 for all others, so the samples say it all."""
-        return samples
+    def replica(self) -> ValueFunction:
+        return self  # too large to copy, so the workers share it, and only `merge` writes to it
 
-    def update(self, gradients: Sequence[Samples], alpha: float) -> None:
-        for states, targets in gradients:
+    def fit(self, samples: Samples, update: Update) -> tuple[Samples, float]:
+        return samples, update.alpha
+
+    def merge(self, fitted: Sequence[tuple[Samples, float]]) -> None:
+        """∇V(s) is 1 for the state's own entry and 0 for all others: V(s) ← V(s) + α (G − V(s))."""
+        for (states, targets), alpha in fitted:
             self.table.update(states, targets, alpha)
 
     def tensors(self) -> Tensors:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,14 +14,6 @@ from tdgame.core.game import Game
 from tdgame.search.evaluator import Evaluator, SearchOptions
 
 
-class Minibatch(NamedTuple):
-    """One of the equal parts of each worker's samples."""
-
-    number: int = 0
-    of: int = 1
-    distilled: int = 0  # how many of its positions also train a pruning network
-
-
 class Samples(NamedTuple):
     states: States
     targets: Floats  # the chances that each state should have
@@ -28,15 +21,20 @@ class Samples(NamedTuple):
     def take(self, rows: Ints) -> Samples:
         return Samples(self.states.take(rows, axis=0), self.targets.take(rows, axis=0))
 
-    def part(self, minibatch: Minibatch) -> Samples:
-        start, end = (len(self.states) * (minibatch.number + k) // minibatch.of for k in (0, 1))
-        return Samples(self.states[start:end], self.targets[start:end])
+
+class Update(NamedTuple):
+    """How to learn from a round's samples."""
+
+    alpha: float
+    low_noise: bool  # whether the targets are free of the luck of the dice
+    rng: np.random.Generator
+    stop: Event
 
 
 class ValueFunction(Evaluator):
-    """V(s), which can learn. Workers compute gradients side by side, and one caller updates it."""
+    """V(s), which can learn. Each worker fits a replica, and the original merges their results."""
 
-    weights: Any = None  # all that `update` changes, to send to the copies on other machines
+    weights: Any = None  # all that learning changes, to send to the replicas
     games_a_round: int  # for each worker, so that a round lasts under a second
 
     def __init__(self, game: Game) -> None:
@@ -47,21 +45,17 @@ class ValueFunction(Evaluator):
         """V(s): the chance of each outcome for the player about to roll."""
 
     @abstractmethod
-    def gradient(self, samples: Samples, minibatch: Minibatch, rng: np.random.Generator) -> Any:
-        """Work out how to move V towards the targets, without changing it."""
+    def replica(self) -> ValueFunction:
+        """Return one that a worker may fit while others fit theirs."""
 
     @abstractmethod
-    def update(self, gradients: Sequence[Any], alpha: float) -> None:
-        """Take a step of size α, along the gradients from all the workers."""
+    def fit(self, samples: Samples, update: Update) -> Any:
+        """Move V towards the targets with the step size α. Return what `merge` needs of that."""
+
+    @abstractmethod
+    def merge(self, fitted: Sequence[Any]) -> None:
+        """Take over what all the replicas have learned in a round."""
 
     @abstractmethod
     def tensors(self) -> Tensors:
         """Return a copy of what a model file keeps."""
-
-    def shuffled(self, samples: Samples, rng: np.random.Generator) -> Samples:
-        """Put a round's samples in the order in which to learn them."""
-        return samples
-
-    def minibatches(self, samples: int, workers: int, *, low_noise: bool) -> Iterator[Minibatch]:
-        """Divide a round of so many samples into updates."""
-        yield Minibatch()

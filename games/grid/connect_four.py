@@ -166,7 +166,8 @@ class ConnectFour(GridGame):
         line = checked("line", line, whole(2, max(rows, columns)))
         size = rows * columns
         self.shape, self.start, self.max_moves = (rows, columns), np.zeros(size, np.int8), columns
-        self.symmetries = (np.arange(size).reshape(self.shape)[:, ::-1].ravel().tolist(),)
+        self.grid_inputs = np.arange(size).reshape(self.shape)
+        self.symmetries = (self.grid_inputs[:, ::-1].ravel().tolist(),)
         features: tuple[tuple[int, ...], ...] = (*_SIDE_KNOTS * 2, (0, 1), (0, 12, 24, 34, 42))
         if (rows, columns, line) != (ROWS, COLUMNS, 4):
             vars(self).update(connect_any.make_kernels(rows, columns, line)._asdict())

@@ -12,7 +12,7 @@ from tdgame.board import comparison
 from tdgame.board.board import Board
 from tdgame.board.compiled import SIGNATURES, Fallback, translate_board
 from tdgame.board.controls import BoardControls
-from tdgame.board.inputs import View, knots_of, view_of
+from tdgame.board.inputs import View, grid_of, knots_of, view_of
 from tdgame.board.interpreter import Interpreter
 from tdgame.board.layout import Misfit
 from tdgame.board.notation import BoardNotation, plain_name
@@ -21,7 +21,7 @@ from tdgame.board.sample import Sample, Step
 from tdgame.board.setup import Setup
 from tdgame.board.source import Line
 from tdgame.board.symmetry import Symmetries
-from tdgame.core.arrays import State
+from tdgame.core.arrays import Ints, State
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game, Outcome, Roll
 from tdgame.search.simulate import sample_states
@@ -75,6 +75,10 @@ class BoardGame(Game):
     @cached_property
     def feature_count(self) -> int:  # type: ignore[override]
         return len(self.view.widths)
+
+    @cached_property
+    def grid_inputs(self) -> Ints | None:  # type: ignore[override]
+        return grid_of(self._symmetries, self.view)
 
     @cached_property
     def knots(self) -> list[list[int]]:  # type: ignore[override]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdgame.board.symmetry import Symmetries, renamed
+from tdgame.board.symmetry import Symmetries, renamed, shape_of
 from tdgame.core.arrays import Ints, State, States
 from tdgame.jit.compiler import inlined, kernel
 
@@ -71,6 +71,16 @@ def _ways(held: Ints, width: int, may_be_bits: bool) -> list[tuple[int, int]]:
     if may_be_bits and largest > 31:
         ways += [(_BIT, bit) for bit in range(largest.bit_length())]
     return ways
+
+
+def grid_of(symmetries: Symmetries, view: View) -> Ints | None:
+    """Return the input cells of the `grid`, or else of the largest two-dimensional attribute."""
+    fields = [f for f in symmetries.game.layout.fields.values() if len(shape_of(f)) == 2]
+    if not fields:
+        return None
+    field = max(fields, key=lambda field: (field.name == "grid", field.size))
+    cells = np.flatnonzero((view.offsets[0] >= field.offset) & (view.offsets[0] < field.end))
+    return cells.reshape(shape_of(field)) if len(cells) == field.size else None
 
 
 def knots_of(inputs: States) -> list[list[int]]:

@@ -90,11 +90,11 @@ class Symmetries:
     def of_grid(self) -> list[Transform]:
         """Find the turns and reflections of the largest attribute that the rules allow."""
         largest = max(self._fields, key=lambda field: (field.name == "grid", field.size))
-        shape, found = _shape(largest), []
+        shape, found = shape_of(largest), []
         for number in range(1, len(_images(np.zeros(shape, int)))):
             sources = np.arange(self.numbers.shape[1])
             for field in self._fields:
-                if (_shape(field), field.name == "player") == (shape, False):
+                if (shape_of(field), field.name == "player") == (shape, False):
                     places = self.places[field.name]
                     sources[places] = _images(places.reshape(shape))[number].ravel()
             guess = Transform(sources, np.full(len(sources), SAME))
@@ -120,7 +120,7 @@ class Symmetries:
         return sorted(costs, key=lambda pair: pair[0])
 
     def _guesses(self, field: Field) -> Iterator[Transform]:
-        players, shape, seen = self.game.players, _shape(field), set()
+        players, shape, seen = self.game.players, shape_of(field), set()
         held = self.numbers[:, self.places[field.name]]
         renamings = [SAME]
         if not field.boolean and np.abs(held[held >= field.bounds[0]]).max(initial=0) < 4 * players:
@@ -128,7 +128,7 @@ class Symmetries:
         renamings += (
             [NEGATED] if players == 2 and held.min(initial=0) < 0 and not field.symbols else []
         )
-        twins = [f for f in self._fields[1:] if (_shape(f), f.width) == (shape, field.width)]
+        twins = [f for f in self._fields[1:] if (shape_of(f), f.width) == (shape, field.width)]
         for twin in sorted(twins, key=lambda other: other is not field)[: 2 * players]:
             places = self.places[twin.name].reshape(shape)
             orders = [places]
@@ -176,7 +176,7 @@ def _moments(rows: Ints) -> Floats:
     return np.stack([rows.mean(axis=0), rows.std(axis=0)])
 
 
-def _shape(field: Field) -> tuple[int, ...]:
+def shape_of(field: Field) -> tuple[int, ...]:
     """A flat list of 9 numbers may be a square."""
     try:
         shape = np.shape(

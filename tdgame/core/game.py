@@ -64,6 +64,9 @@ class Game(Task):
     # that bends at these values. Without them, it finds the cells' ranges in random games.
     knots: Sequence[Sequence[int]] = ()
     feature_count = 0
+    grid_inputs: Ints | None = (
+        None  # which of those cells form a grid, whose patterns it then reads
+    )
     features_only = False  # whether a network reads the features in place of the state
 
     # Learners' settings that suit this game, by learner: {"td": {"layers": "128-64"}}.

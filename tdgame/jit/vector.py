@@ -261,3 +261,18 @@ def list_positives(values: Floats, rows: Ints, scales: Floats) -> int:
             count += 1
             mask &= mask - 1
     return count
+
+
+@intrinsic
+def add_scaled(_: Any, out: Any, values: Any, scale: Any) -> Any:
+    """out += scale * values[: len(out)], for a length that is a multiple of 16."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        length = context.make_array(out)(context, builder, args[0]).nitems
+        with cgutils.for_range_slice(builder, _I64(0), length, _I64(LANES)) as (at, _):
+            goal = _vector_at(context, builder, out, args[0], at, LANES)
+            term = builder.load(_vector_at(context, builder, values, args[1], at, LANES), align=4)
+            term = builder.fmul(term, _splat(builder, args[2], LANES))
+            builder.store(builder.fadd(builder.load(goal, align=4), term), goal, align=4)
+
+    return types.void(out, values, types.float32), build

@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar, cast
 from tdgame.core.settings import checked, whole
 from tdgame.parallel.cluster import RemoteWorker, count_cores, share, start_workers
 from tdgame.parallel.process import follow_parent, main_hidden
+from tdgame.parallel.process_worker import Processes, ProcessWorker
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -113,14 +114,26 @@ class WorkerPool(Generic[W]):
     """
 
     def __init__(
-        self, make_worker: Callable[[int], W], size: int, cluster: str | None = None
+        self,
+        make_worker: Callable[[int], W],
+        size: int,
+        cluster: str | None = None,
+        processes: Processes | None = None,
     ) -> None:
-        """Make each worker by calling `make_worker` with its number."""
+        """Make each worker by calling `make_worker` with its number.
+
+        Here they are threads, or with `processes`, all but the first are child processes.
+        """
         self.size, self._cluster = size, cluster
-        self._workers: Sequence[_LocalWorker[W] | RemoteWorker[W]] = (
+        self._workers: Sequence[_LocalWorker[W] | ProcessWorker | RemoteWorker[W]] = (
             start_workers(make_worker, size, cluster)
             if cluster
-            else [_LocalWorker(make_worker(number)) for number in range(size)]
+            else [
+                ProcessWorker(processes, number)
+                if processes and number
+                else _LocalWorker(make_worker(number))
+                for number in range(size)
+            ]
         )
         self._threads = ThreadPoolExecutor(max(size - 1, 1))
 

@@ -97,6 +97,14 @@ def sample_states(game: Game) -> States:
 
 
 @cache
+def branching_factor(game: Game) -> float:
+    """Return the mean number of moves that a decision has in random games."""
+    rng = np.random.default_rng(0)
+    some = rng.choice(sample_states(game), 1000)
+    return len(game.rules.expand(some, game.throw(rng.random(len(some)), states=some)).after) / 1000
+
+
+@cache
 def score_scale(game: Game) -> float:
     """Return the size of a game's values, where a win or a loss between two players has 1.
 

@@ -164,29 +164,24 @@ class TestOnTwoNodes:
         with pytest.raises(TdgameError, match="keep dying"):
             list(parallel_map(os._exit, [1], 1, cluster.address))
 
-    def test_training_survives_a_death_between_playing_and_learning(
-        self, cluster, monkeypatch, caplog
-    ):
-        each, rounds, lost = WorkerPool.each, [], []
+    def test_training_survives_a_workers_death(self, cluster, monkeypatch, caplog):
+        each, rounds = WorkerPool.each, []
 
         def each_but_kill(pool, method, jobs, *common):
-            rounds.extend([method] * (method.__name__ == "collect"))
-            if method.__name__ == "gradient" and len(rounds) > 1 and not lost:  # past the warm-up
+            rounds.extend([method] * (method.__name__ == "train"))
+            if method.__name__ == "train" and len(rounds) == 3:  # past the warm-up
                 import ray
 
                 ray.kill(pool._workers[1]._actor)
                 with pytest.raises(ray.exceptions.RayActorError):
                     while True:
                         pool._workers[1]._call(id)
-                lost.append(each(pool, method, jobs, *common))
-                return lost[0]
             return each(pool, method, jobs, *common)
 
         plan = {"layers": "16", "alpha": 0.05, "episodes": 3000, "seed": 1, "workers": 2}
         undisturbed = tdgame.evaluate("nannon", tdgame.train("nannon", **plan)).value
         monkeypatch.setattr(WorkerPool, "each", each_but_kill)
         agent = tdgame.train("nannon", cluster=cluster.address, **plan)
-        assert lost[0][1] is None
         assert caplog.text.count("A worker died") == 1
         assert agent.model.run.episodes == 3000
         # Seeds differ by about 0.02, and an untrained network is 0.4 worse.

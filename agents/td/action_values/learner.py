@@ -55,6 +55,9 @@ class ActionValues(Learner):
             raise InputError(
                 "Action values do not use the rules. Leave out practice and all_rolls."
             )
+        for key in "temperature", "optimiser", "features", "patterns", "pruning":
+            if getattr(chosen, key) != getattr(TdSettings, key):
+                raise InputError(f"Action values have no setting {key}. Leave it out.")
         if chosen.layers == TABLE if given.get("layers") else sample.fits_a_table:
             defaults = {"layers": TABLE, "alpha": 0.8, "lambda": 0.5, "epsilon": 0.5, "wander": 0.5}
         else:

@@ -1,4 +1,5 @@
 from functools import cache
+from multiprocessing import active_children
 from pathlib import Path
 from typing import ClassVar
 
@@ -6,6 +7,7 @@ import numpy as np
 import pytest
 
 import tdgame
+from tdgame.agents.td import learner
 from tdgame.agents.td.settings import plan
 from tdgame.core.run import Budget
 from tdgame.plugins.registry import find_game
@@ -127,3 +129,23 @@ def test_the_defaults_follow_the_table_in_the_docs(seconds, layers, batch, alpha
     assert defaults("backgammon", Budget(seconds / 2, "seconds"), 2) == (*documented, all_rolls)
     assert defaults("backgammon", Budget(seconds * 3000, "episodes"), 8) == (*documented, 0)
     assert defaults("connect-four", Budget(seconds, "seconds"), 1) == (*documented, 0)
+
+
+def test_processes_train_the_same_model_as_threads_and_leave_none_behind(monkeypatch):
+    plan, children = {"episodes": 120, "seed": 1, "workers": 3}, []
+    in_threads = tdgame.train("backgammon", **plan).model
+    monkeypatch.setattr(learner, "_PROCESSES_FROM", 0)
+    in_processes = tdgame.train(
+        "backgammon", on_progress=lambda _: children.extend(active_children()), **plan
+    ).model
+    np.testing.assert_equal(in_processes.tensors, in_threads.tensors)
+    assert len(set(children)) == 2
+    assert not active_children()
+
+
+def test_merging_averages_what_the_replicas_have_learned():
+    value = tdgame.train("connect-four", episodes=50, seed=0, workers=1).value
+    before = [array.copy() for array in value.weights[0]]
+    value.merge([[[array + shift for array in before]] for shift in (1, 2, 6)])
+    for merged, array in zip(value.weights[0], before, strict=True):
+        np.testing.assert_allclose(merged, array + 3, atol=1e-5)

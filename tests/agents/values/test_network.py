@@ -7,7 +7,7 @@ from tdgame.agents.values.encoding import mark_knots
 from tdgame.agents.values.network import Network
 from tdgame.agents.values.soap import Soap
 
-KNOTS = [(-5, -1, 0, 2, 9), (0, 1), (3, 10, 40)] * 7
+KNOTS = [(-5, -1, 0, 2, 9), (0, 1), (3, 10, 40)] * 23  # more than one block of 64 cells
 
 
 def sample(count, seed=0):
