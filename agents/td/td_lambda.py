@@ -76,7 +76,7 @@ class Worker:
         if settings.all_rolls:  # such returns cost too much to use only once
             samples = self.replay_buffer.add_and_sample(samples, self.rng)
         update = Update(settings.alpha, bool(settings.all_rolls), self.rng, self.stop)
-        return games + len(states), self.value.fit(samples, update)
+        return _unlearned(self.value, games) + len(states), self.value.fit(samples, update)
 
 
 def self_play(
@@ -103,11 +103,14 @@ def self_play(
         turns.append((turn.states, turn.games, turn.shifts, *estimates.pop()))
         if stop and stop.is_set():
             break
-    # The opening roll may have odds of its own, so no game's first position is learned.
-    states, game, shift, best, explored = (
-        np.concatenate(c)[games:] for c in zip(*turns, strict=True)
-    )
+    columns = (np.concatenate(c)[_unlearned(value, games) :] for c in zip(*turns, strict=True))
+    states, game, shift, best, explored = columns
     return states, Trajectory(game, best, shift, explored)
+
+
+def _unlearned(value: ValueFunction, games: int) -> int:
+    """Count the first positions that are left out, because the opening roll has other odds."""
+    return 0 if np.array_equal(value.game.odds, value.game.opening_odds) else games
 
 
 def targets(
