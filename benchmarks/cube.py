@@ -134,8 +134,8 @@ def moves(file, count, alone):
 
 @main.command()
 @click.option("--against", default="gnubg")
-@click.option("--games", default=40_000, help="For money.")
-@click.option("--matches", default=10_000, help="To 7 points.")
+@click.option("--games", default=50_000, help="For money.")
+@click.option("--matches", default=8_000, help="To 7 points.")
 def play(against, games, matches):
     """Tournaments at depth 0, in which each engine handles the cube by its own logic."""
     heading(f"Against `{against}`", "Result", "95% interval")
@@ -203,24 +203,24 @@ def rollouts(file, count, depth, games):
 
 
 @main.command()
-@click.option("--count", default=200, help="Positions.")
+@click.option("--count", default=150, help="Positions.")
 @click.option("--games", default=360)
-def coverage(count, games):
+@click.option("--agent", default="pretrained")
+def coverage(count, games, agent):
     """How often a rollout's 95% interval holds the exact equity, in two-checker hypergammon."""
     game = find_game("hypergammon-2")
     states = np.random.default_rng(0).choice(np.unique(sample_states(game), axis=0), count, False)
     heading("Played by", "Intervals", "Hold the exact equity", "Mean half width")
-    for agent in "pretrained", "pretrained:depth=1":
-        held, widths = [], []
-        for seed, state in enumerate(states):
-            position = game.notation.write_id(state, Cube())
-            exact = tdgame.hint(game, position, agent="perfect").cube
-            found = tdgame.rollout(game, position, agent=agent, games=games, seed=seed, workers=1)
-            for key in "no_double", "double_take":
-                low, high = found.cube_intervals[key]
-                held.append(low <= getattr(exact, key) <= high)
-                widths.append((high - low) / 2)
-        row(f"`{agent}`", len(held), f"{np.mean(held):.1%}", f"{np.mean(widths):.3f}")
+    held, widths = [], []
+    for seed, state in enumerate(states):
+        position = game.notation.write_id(state, Cube())
+        exact = tdgame.hint(game, position, agent="perfect").cube
+        found = tdgame.rollout(game, position, agent=agent, games=games, seed=seed, workers=1)
+        for key in "no_double", "double_take":
+            low, high = found.cube_intervals[key]
+            held.append(low <= getattr(exact, key) <= high)
+            widths.append((high - low) / 2)
+    row(f"`{agent}`", len(held), f"{np.mean(held):.1%}", f"{np.mean(widths):.3f}")
 
 
 if __name__ == "__main__":

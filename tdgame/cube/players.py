@@ -99,7 +99,9 @@ class SearchingCubePlayer(CubePlayer):
     def decide(self, states: States, cubes: Cubes) -> CubeDecisions:
         payoffs, outcomes = CubePayoffs.for_search(cubes, self.depth), len(self.game.outcomes)
         # Between moves the errors of pruning cancel, but here they would count against a double.
-        estimates = expectimax.look_ahead(self.player, states, self.depth, payoffs, prunes=False)
+        # Beyond depth 1 it costs little to look at all of the doubler's moves.
+        prunes = self.depth < 2
+        estimates = expectimax.look_ahead(self.player, states, self.depth, payoffs, prunes)
         no_double, double_take = estimates[:, outcomes : outcomes + 2].T
         return CubeDecisions.of(no_double, double_take, cubes.may_double, estimates[:, :outcomes])
 

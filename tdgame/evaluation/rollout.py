@@ -16,7 +16,7 @@ from tdgame.core.arrays import Bools, Floats, Ints, States
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
-from tdgame.cube.players import CubePlayer, cubeful
+from tdgame.cube.players import CubePlayer, SearchingCubePlayer, cubeful
 from tdgame.cube.table import Cubes
 from tdgame.evaluation.cube_games import CubeGames
 from tdgame.evaluation.referee import Referee
@@ -26,6 +26,7 @@ from tdgame.search.effort import looks_ahead
 from tdgame.search.evaluator import Evaluator
 from tdgame.search.simulate import Dice, Turn, simulate
 
+_CLOSE = 0.15  # between the equities of two cube actions
 _DECIDED = 0.999  # once an outcome is this likely, luck is too small to be worth measuring
 _JOB = 192  # games at once: enough to hide Python, and few enough to show progress
 
@@ -66,7 +67,7 @@ def _play(player: Player, starts: Starts, job: tuple[int, tuple[int, int]]) -> F
 def _without_cube(
     player: Player, starts: Starts, start: Ints, dice: Dice, rng: np.random.Generator
 ) -> Floats:
-    game, results, referee = player.game, np.zeros(len(start)), _Pruning(player, None)
+    game, results, referee = player.game, np.zeros(len(start)), _referee(player)
 
     def policy(moves: Moves, games: Ints, turn: int) -> Ints:
         return referee.choose(moves, games, rng)
@@ -88,7 +89,7 @@ def _with_cube(
 ) -> Floats:
     assert starts.cubes is not None and starts.may_double is not None
     judge, luck = cubeful(player), np.zeros(len(start))
-    games = CubeGames([_Pruning(player, None)], starts.cubes.take(start), rng)
+    games = CubeGames([_referee(player)], starts.cubes.take(start), rng)
     states, may_double = starts.states[start], starts.may_double[start]
     for turn in games.play(states, dice, opening=False, may_double=may_double):
         if judge.judges:
@@ -100,16 +101,38 @@ def _with_cube(
     return np.where(starts.seats[start], -1, 1) * (games.utilities - luck)
 
 
-class _Pruning(Referee):
-    """Lets an evaluator at depth 0 prune its own moves, as it does the replies in a search."""
+class _QuickPlay(Referee):
+    """Moves an evaluator's effort at depth 0 to where errors would bias a rollout most.
+
+    It prunes its moves, as it does the replies in a search, and looks ahead at a close cube.
+    """
+
+    agent: Evaluator
 
     def choose(
         self, moves: Moves, games: Ints, rng: np.random.Generator, cubes: Cubes | None = None
     ) -> Ints:
-        if not isinstance(self.agent, Evaluator) or looks_ahead(self.agent.options):
-            return super().choose(moves, games, rng, cubes)
         kept, rows = self.agent.prune(moves)
         return rows[super().choose(kept, games, rng, cubes)]
+
+    def doubles(
+        self, states: States, games: Ints, rng: np.random.Generator, cubes: Cubes
+    ) -> tuple[Bools, Bools]:
+        if not isinstance(self._judge, SearchingCubePlayer):
+            return super().doubles(states, games, rng, cubes)
+        found = self._judge.decide(states, cubes)
+        doubles, takes = found.doubles, found.takes
+        gain = np.minimum(found.double_take, 1) - found.no_double
+        close = (abs(gain) < _CLOSE) | (doubles & (abs(found.double_take - 1) < _CLOSE))
+        if close.any():
+            deeper = SearchingCubePlayer(self.agent, depth=1)
+            doubles[close], takes[close] = deeper.doubles(states[close], cubes.take(close))
+        return doubles, takes
+
+
+def _referee(player: Player) -> Referee:
+    is_quick = isinstance(player, Evaluator) and not looks_ahead(player.options)
+    return (_QuickPlay if is_quick else Referee)(player, None)
 
 
 def _roll_equities(judge: CubePlayer, turn: Turn, cubes: Cubes, rows: Ints) -> Floats:

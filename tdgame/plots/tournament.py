@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +27,7 @@ def draw_tournament(result: Tournament, file: str | os.PathLike[str]) -> None:
         ratings, table = drawing.subplots(1, 2, sharey=True, width_ratios=[4.5, table_width])
         _draw_cross_table(table, result)
         _draw_ratings(ratings, result.agents)
-        ratings.set_title(result.heading)
+        ratings.set_title(textwrap.fill(result.heading, 44))
 
 
 def _draw_ratings(axes: Axes, agents: list[Standing]) -> None:
