@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from click.testing import CliRunner
 
@@ -26,6 +28,12 @@ class Countdown(tdgame.Game):
     def outcome(state):
         return tdgame.ONGOING if state[0] else 2
 '''
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Share the whole suite among a few cores. A chosen file or test runs in this process."""
+    is_whole = config.args_source != config.ArgsSource.ARGS and not config.option.keyword
+    return min(os.cpu_count() or 1, 4) if is_whole else 0
 
 
 @pytest.fixture(autouse=True)
