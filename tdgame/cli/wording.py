@@ -51,7 +51,11 @@ def describe_missed_reward(model: Model, task: Task, found: Evaluation) -> str |
         optimism = f" Optimistic starting values make it explore further: {command}"
     if returns != {found.value}:  # costs and penalties move the curve, even with no reward in sight
         is_missed = (found.optimal or 0) > 0
-        return f"It does not earn the reward yet. Give it more --steps.{optimism}" if is_missed else None
+        return (
+            f"It does not earn the reward yet. Give it more --steps.{optimism}"
+            if is_missed
+            else None
+        )
     if found.value == 0 and optimism:
         return f"Training never found a reward.{optimism}"
     return (
