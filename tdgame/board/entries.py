@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from tdgame.board.compiler.array_primitives import element, fingerprint, new_array, put, shape_of
 from tdgame.board.compiler.hashing import Known
 from tdgame.board.compiler.library.arrays import as_array, write
 from tdgame.board.compiler.library.protocols import indexable
@@ -19,21 +20,16 @@ from tdgame.board.compiler.primitives import (
     as_number,
     attribute,
     counting,
-    element,
     fail,
-    fingerprint,
     form,
     free_from,
     full_form,
     item,
     length,
     new,
-    new_array,
     new_object,
-    put,
     set_field,
     set_item,
-    shape_of,
     stored,
     unrolled,
 )

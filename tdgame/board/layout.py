@@ -26,6 +26,10 @@ class Misfit(Exception):
     """A value that the state cannot hold."""
 
 
+class Overflow(Misfit):
+    """A number that is too large for its cells."""
+
+
 def leaves(value: Any, example: Any) -> list[Any]:
     """Flatten a value that must have the example's shape."""
     if isinstance(example, np.ndarray):
@@ -135,7 +139,7 @@ class Field:
                     raise Misfit(f"holds {leaf!r} in place of a number")
                 flat[place] = self.lowest + self.symbols.index(leaf)
             elif not low <= leaf <= high:
-                raise Misfit(f"reaches {leaf:,}, and its cells hold {low:,} to {high:,}")
+                raise Overflow(f"reaches {leaf:,}, and its cells hold {low:,} to {high:,}")
         return flat
 
     def decoded(self, codes: Sequence[int]) -> Sequence[Any]:
@@ -170,7 +174,9 @@ class Layout:
             try:
                 codes += field.codes(attributes[name])
             except Misfit as misfit:
-                raise Misfit(f"self.{name} {misfit}. {STATE_RULE}") from None
+                room = f"For more, put max_values = {{{name!r}: ...}} in the class."
+                advice = room if isinstance(misfit, Overflow) and field.width < 8 else STATE_RULE
+                raise Misfit(f"self.{name} {misfit}. {advice}") from None
             except KeyError:
                 raise Misfit(f"self.{name} is deleted.") from None
         return self.from_codes(codes)

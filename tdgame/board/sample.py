@@ -75,6 +75,7 @@ class Sample:
             for step in self.steps:
                 with suppress(Misfit):  # replaying the step will name the line
                     seen += leaves(step.after[name], example) if name in step.after else ()
+            seen += [largest] if (largest := self.setup.max_values.get(name)) else ()
             words = sorted(self.setup.words)
             fields.append(Field.fitting(name, example, fields[-1].end, seen, words))
         return Layout(fields)

@@ -37,6 +37,7 @@ class Setup:
         self.players = self._read_players(board)
         self.dice = self._read_dice(board)
         self.has_odds = bool(self.dice) and callable(getattr(board, "odds", None))
+        self.max_values: Mapping[str, int] = getattr(board, "max_values", {})
         self.stored: set[str] = set()  # the attributes that the rules assign to
         self.words: set[str] = set()  # the strings in their code
         self.uses_bits = False

@@ -11,9 +11,9 @@ import numpy as np
 from tdgame.board.source import Line
 
 from .arithmetic import DECLARATIONS
+from .array_primitives import array_header
 from .code import Ended, Function, metadata
 from .flow import END, REASON, TOP, UNUSUAL, Reason
-from .primitives import array_header
 from .scopes import Frame, Scope
 from .statements import Statements
 from .values import FAILED, INT, Value, constant

@@ -6,13 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tdgame.board.compiler.hashing import Known
-from tdgame.board.compiler.primitives import (
-    counting,
+from tdgame.board.compiler.array_primitives import (
     dtype_of,
-    fail,
-    form,
-    mapped,
     new_array,
     offset_of,
     put,
@@ -20,6 +15,8 @@ from tdgame.board.compiler.primitives import (
     strides_of,
     view,
 )
+from tdgame.board.compiler.hashing import Known
+from tdgame.board.compiler.primitives import counting, fail, form, mapped
 
 from .arrays import (
     as_array,

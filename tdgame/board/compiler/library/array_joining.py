@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from tdgame.board.compiler.array_primitives import dtype_of, shape_of
 from tdgame.board.compiler.hashing import Known
-from tdgame.board.compiler.primitives import counting, dtype_of, fail, form, mapped, shape_of
+from tdgame.board.compiler.primitives import counting, fail, form, mapped
 
 from .array_functions import flat, full, zeros
 from .arrays import as_array, common_dtype, nested_shape, to_array

@@ -5,13 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from tdgame.board.compiler.array_primitives import (
+    dtype_of,
+    element,
+    new_array,
+    offset_of,
+    offsets,
+    put,
+    shape_of,
+    strides_of,
+    view,
+)
 from tdgame.board.compiler.hashing import Known
 from tdgame.board.compiler.primitives import (
     apply,
     checked_index,
     counting,
-    dtype_of,
-    element,
     evaluated,
     fail,
     form,
@@ -20,16 +29,9 @@ from tdgame.board.compiler.primitives import (
     is_slice,
     length,
     mapped,
-    new_array,
     number_type,
-    offset_of,
-    offsets,
-    put,
-    shape_of,
     stored,
-    strides_of,
     unrolled,
-    view,
     writable,
 )
 

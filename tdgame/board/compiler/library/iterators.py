@@ -6,6 +6,7 @@ import math
 import operator
 from typing import Any
 
+from tdgame.board.compiler.array_primitives import offset_of
 from tdgame.board.compiler.hashing import Known
 from tdgame.board.compiler.primitives import (
     as_number,
@@ -18,7 +19,6 @@ from tdgame.board.compiler.primitives import (
     item,
     length,
     mapped,
-    offset_of,
     unrolled,
 )
 

@@ -3,6 +3,7 @@
 import operator
 from typing import Any
 
+from tdgame.board.compiler.array_primitives import dtype_of
 from tdgame.board.compiler.hashing import EMPTY, Known
 from tdgame.board.compiler.primitives import (
     apply,
@@ -10,7 +11,6 @@ from tdgame.board.compiler.primitives import (
     checked_index,
     class_of,
     counting,
-    dtype_of,
     evaluated,
     fail,
     field_names,
