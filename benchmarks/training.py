@@ -1,4 +1,4 @@
-"""How fast `td` learns the small games, how it scales, and how long commands take to start.
+"""How fast `td` learns the small games, how fast it plays, and how long commands take to start.
 
 python benchmarks/training.py
 """
@@ -30,15 +30,15 @@ def small_games():
         yield f"`{game}`", f"{loss:.4f} points a game from perfect after {seconds:.0f} s"
 
 
-def scaling():
-    agents = [tdgame.train("backgammon", time=60, workers=workers, seed=0) for workers in (1, 2)]
-    one, two = (agent.model.run.episodes / agent.model.run.seconds for agent in agents)
-    yield "Backgammon games a second, over 60 s", f"{one:,.0f} on one worker, {two:,.0f} on two"
-    yield "Two workers against one", f"{two / one:.2f} times"
+def playing():
+    agents = [tdgame.train("backgammon", time=10, seed=seed) for seed in (0, 1)]
     began = time.perf_counter()
     tdgame.tournament("backgammon", agents, games=40_000, seed=0, workers=2)
     rate = 40_000 / (time.perf_counter() - began)
-    yield "`tournament` between those two networks", f"{rate:,.0f} games a second on two workers"
+    yield (
+        "`tournament` between two backgammon networks",
+        f"{rate:,.0f} games a second on two workers",
+    )
 
 
 def start_up():
@@ -57,6 +57,6 @@ def start_up():
 
 if __name__ == "__main__":
     print("| What | Result |\n| --- | --- |")
-    for part in small_games, scaling, start_up:
+    for part in small_games, playing, start_up:
         for what, result in part():
             print(f"| {what} | {result} |", flush=True)

@@ -151,11 +151,17 @@ class Td(Learner):
         most = self.value.games_a_round if self.game.rules.compiled else 64
         if settings.all_rolls:
             most = math.ceil(2 * most / len(self.game.rolls))  # to keep a round about as long
+        most *= round_length(run.workers)
         games = min((16 + run.episodes // 40) * min(run.workers, 4), most * run.workers)
         if run.budget.unit == "episodes":
             return min(games, int(run.left))
         spent = getattr(run, run.budget.unit)
         return min(games, math.ceil(run.left * run.episodes / spent)) if spent else 1
+
+
+def round_length(workers: int) -> int:
+    """Many workers meet less often, since each one's weights must cross the same wire."""
+    return max(1, workers // 8)
 
 
 def _repays_processes(game: Game, settings: TdSettings, run: Run) -> bool:

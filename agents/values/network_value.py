@@ -47,6 +47,8 @@ class NetworkValue(ValueFunction):
         self._scale, self._steps = np.float32(scale) if game.players == 1 else None, 0
         size = sum(layer.size for layer in network.layers)
         self.games_a_round = min(2048, max(16, 300_000_000 // size))
+        if network.patterns.size:  # its embeddings take long to send and to average
+            self.games_a_round *= 2
 
     @classmethod
     def read(cls, game: Game, design: Design, model: Model) -> NetworkValue:
