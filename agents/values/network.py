@@ -19,6 +19,7 @@ from .encoding import build_encoding
 from .patterns import NO_PATTERNS, build_patterns, read_layout
 
 _SANE = -1e4, 1e4  # larger weights could overflow
+_PATTERN_WORK = 800  # fetching a pattern's embedding takes as long as so many weights do
 
 
 class Network:
@@ -88,7 +89,8 @@ class Network:
     def compiled_form(self) -> CompiledForm:
         """Return `predict` as a search calls it, for this thread."""
         weights = self._weights(np.empty((0, len(self.knots)), np.int8))
-        return CompiledForm(passes.predict, weights, self._scratch())
+        work = sum(layer.size for layer in self._layers) + _PATTERN_WORK * len(self.layout)
+        return CompiledForm(passes.predict, weights, self._scratch(), work=work)
 
     def gradient(self, cells: States, targets: Floats, rate: float = 0.0) -> tuple[Floats, ...]:
         """Return the layers' gradient of the summed cross-entropy, or of half the squared error.

@@ -23,7 +23,7 @@ def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
     edges = graph.edges[node.first : node.first + node.moves]
     visits, is_bounded = _F(0), False
     for i in range(len(edges)):
-        visits += edges[i].visits
+        visits += _F(edges[i].visits)
         is_bounded |= nodes[edges[i].child].is_bounded
     if is_bounded:
         _guarantee(graph, stakes, parent)
@@ -42,10 +42,10 @@ def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
             best, best_value = edge.child, value
         if not is_open:
             continue
-        edge.weight = edge.visits - _F(1) + T[7] * edge.prior
+        edge.weight = _F(edge.visits) - _F(1) + T[7] * edge.prior
         weights, mean = weights + edge.weight, mean + edge.weight * value
         spread = _F(1) - T[4] * value * value
-        urgency = value + spread * bonus * (edge.prior + T[3]) / edge.visits
+        urgency = value + spread * bonus * (edge.prior + T[3]) / _F(edge.visits)
         if urgency > most_urgent:
             choice, most_urgent = i, urgency
 
@@ -99,8 +99,7 @@ def _guarantee(graph: Graph, stakes: Stakes, parent: int) -> None:
             elif other.points > points or (other.points == points and other.moves < moves):
                 points, moves = other.points, other.moves
         own = graph.guarantees[parent, seat]
-        if points >= own.points:  # a node that was pruned may know more than its new children
-            own.points, own.moves = points, moves + (seat == node.seat)
+        own.points, own.moves = points, moves + (seat == node.seat)
         node.is_bounded |= own.points > stakes.least
 
 

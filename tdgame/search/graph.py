@@ -39,7 +39,7 @@ NODE = np.dtype(
 EDGE = np.dtype(
     [
         ("child", np.uint32),
-        ("visits", np.float32),  # from 1, for its evaluation
+        ("visits", np.uint32),  # from 1, for its evaluation
         ("prior", np.float32),  # its share of the exploration
         ("weight", np.float32),  # in the mean of the children
     ],
@@ -129,7 +129,7 @@ def prune(graph: Graph) -> None:
     nodes, edges = graph.nodes[: used["nodes"]], graph.edges[: used["edges"]]
     expanded = np.flatnonzero(nodes["moves"])
     expanded = expanded[nodes["first"][expanded].argsort()]
-    visits = np.add.reduceat(edges["visits"], nodes["first"][expanded])
+    visits = np.add.reduceat(edges["visits"], nodes["first"][expanded], dtype=float)
     visits[nodes["is_settled"][expanded]] = 0
     visits[0] = np.inf  # the root
     expanded = expanded[np.argsort(-visits, kind="stable")]

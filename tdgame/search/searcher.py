@@ -40,6 +40,7 @@ class CompiledForm(NamedTuple):
     reads_features: bool = False  # whether the cells are `rules.inputs`, or else the states
     unit: float = 1.0  # of what it writes
     correct: Callable[[States, Floats], None] | None = None  # a kernel that then amends that
+    work: int = 0  # for a position, as the weights of a network that takes as long
 
 
 class Searcher:
@@ -108,6 +109,8 @@ class Searcher:
                 found = self._with_room(found)
 
     def _slice(self, allowance: Allowance) -> int:
+        if not is_compiled(self._grow):  # then a single step may be slow
+            return 1
         return int(max(1, min(allowance.nodes, self._pace * min(_SLICE, 0.7 * allowance.seconds))))
 
     def _start(self, moves: Moves) -> Graph:

@@ -29,7 +29,8 @@ P = TypeVar("P", bound=Player)
 # Positions that a typical search may visit, each about 20 ms of work.
 _EXPECTIMAX, _BEST_FIRST, _IN_PYTHON = 40_000, 20_000, 1_500
 _CALLS = 300  # of an evaluator in Python, which the best-first search makes once for each decision
-_USUAL_LAYER, _USUAL_STATE = 200_000, 100  # weights and cells. More get a smaller budget.
+# A network or a state that is larger than these gets a smaller budget.
+_WEIGHTS_WITH_DICE, _WEIGHTS_WITHOUT, _CELLS = 280_000, 120_000, 100
 
 
 def with_default_search(player: P) -> P:
@@ -39,7 +40,7 @@ def with_default_search(player: P) -> P:
     if not player.game.has_dice and isinstance(player.options, SearchOptions):
         return _with_options(player, nodes=_nodes(player))
     is_compiled = player.model and player.game.rules.compiled
-    budget = _EXPECTIMAX / _size(player) if is_compiled else _IN_PYTHON
+    budget = _EXPECTIMAX / _size(player, _WEIGHTS_WITH_DICE) if is_compiled else _IN_PYTHON
     fitting = (d for d in range(MAX_DEPTH, 1, -1) if _positions(player.game, d) <= budget)
     return at_depth(player, next(fitting, 1))
 
@@ -75,15 +76,14 @@ def _nodes(player: Evaluator) -> int:
     game = player.game
     nodes = min(_IN_PYTHON, _CALLS * _branching_factor(game))
     if runs_compiled(player):
-        nodes = _BEST_FIRST / max(_size(player), len(game.start) / _USUAL_STATE)
+        nodes = _BEST_FIRST / max(_size(player, _WEIGHTS_WITHOUT), len(game.start) / _CELLS)
     return int(float(f"{nodes:.1g}"))
 
 
-def _size(player: Evaluator) -> float:
-    """Return how many times larger than usual its network is, and 1 for any other."""
-    tensors = player.model.tensors.items() if player.model else ()
-    largest = max((t.size for name, t in tensors if not name.startswith("table.")), default=0)
-    return max(1, largest / _USUAL_LAYER)
+def _size(player: Evaluator, usual: int) -> float:
+    """Return how many times more work than usual an evaluation is, and at least 1."""
+    form = player.compiled_form()
+    return max(1, form.work / usual) if form else 1
 
 
 def _positions(game: Game, depth: int) -> float:
