@@ -19,7 +19,7 @@ from tdgame.storage.model import Model
 
 from . import pruning
 from .network import Network
-from .soap import Soap
+from .soap import WARM_UP, Soap
 from .value_function import Samples, Update, ValueFunction
 
 _LOW_NOISE = 3  # without the noise of the dice, a batch this many times smaller will do
@@ -31,7 +31,7 @@ _WEIGHT_DECAY = 0.04
 
 class Design(NamedTuple):
     hidden: tuple[int, ...]  # the sizes of the layers
-    batch: int  # positions for each update and worker
+    batch: int  # positions for each step of the optimiser
     features: bool  # whether the network reads the game's features, if it has any
     soap: bool  # or else Adam
 
@@ -94,10 +94,8 @@ class NetworkValue(ValueFunction):
 
     def fit(self, samples: Samples, update: Update) -> Any:
         """Take a step of the optimiser for each minibatch, and return the new weights."""
-        batch, count = (
-            self.design.batch // (_LOW_NOISE if update.low_noise else 1),
-            len(samples.states),
-        )
+        count = len(samples.states)
+        batch = self.design.batch // (_LOW_NOISE if update.low_noise else 1)
         parts = max(1, count // batch, min(4, count // 256))
         for rows in np.array_split(update.rng.permutation(count), parts):
             if update.stop.is_set() or not len(rows):
@@ -126,9 +124,8 @@ class NetworkValue(ValueFunction):
             images = np.array([range(states.shape[1]), *game.training_symmetries])
             picks = rng.integers(len(images), size=len(states))
             states = np.take_along_axis(states, images[picks], axis=1)
-        sums = self.network.gradient(
-            inputs(game, self.design, states), targets, update.alpha * _PATTERN_PACE
-        )
+        rate = update.alpha * _PATTERN_PACE * min(1, (self._steps + 1) / WARM_UP)
+        sums = self.network.gradient(inputs(game, self.design, states), targets, rate)
         self._optimisers[0].step(_mean(sums, len(states)), update.alpha, _WEIGHT_DECAY)
         self.network.changed()
         if self.pruner and self._steps % _DISTIL_EVERY == 0:

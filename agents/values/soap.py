@@ -11,7 +11,7 @@ from tdgame.core.arrays import Floats
 from tdgame.jit.compiler import kernel
 
 _BETA1, _BETA2 = 0.9, 0.99
-_WARM_UP = 30  # steps; the first estimates of the moments are poor
+WARM_UP = 30  # steps; the first estimates of the moments are poor
 _OBSERVE_EVERY, _ROTATE_EVERY = 4, 200  # steps; the basis drifts slowly, and costs a lot
 
 
@@ -25,7 +25,7 @@ class Soap:
         """Move the weights against their gradients, and shrink them by `rate` × `decay`."""
         t = self._steps = self._steps + 1
         unbiased = np.sqrt(1 - _BETA2**t) / (1 - _BETA1**t)
-        rate *= min(1, t / _WARM_UP)
+        rate *= min(1, t / WARM_UP)
         early = t < _ROTATE_EVERY
         for layer, gradient in zip(self._layers, gradients, strict=True):
             if early or t % _OBSERVE_EVERY == 0:
