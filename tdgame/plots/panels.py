@@ -46,9 +46,12 @@ def draw(
     if maps:
         rows, columns = maps[0].values.shape
         heights.append(1 + -(-len(maps) // across) * min(5, (width - 2) / across * rows / columns))
+    layout: dict[str, Any] = {"nrows": len(heights), "height_ratios": heights}
+    if len(charts) == len(maps) == 1 and rows > columns / 2:  # stacked, they would not fit a slide
+        width, heights, layout = 12 + legends, [4.4], {"ncols": 2}
     with figure(file, (width, sum(heights) + 0.4)) as drawing:
         drawing.suptitle(title, x=0.01, ha="left", fontweight="bold")
-        parts = drawing.subfigures(len(heights), 1, squeeze=False, height_ratios=heights)[:, 0]
+        parts = drawing.subfigures(squeeze=False, **layout).ravel()
         for number, chart in enumerate(charts, 1):
             axes = parts[0].add_subplot(1, len(charts), number)
             _draw_chart(axes, chart)

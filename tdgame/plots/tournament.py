@@ -39,6 +39,7 @@ def _draw_ratings(axes: Axes, agents: list[Standing]) -> None:
         names = [agent.name for agent in agents]
     names = [n if len(n) <= _LONGEST_NAME else "…" + n[-_LONGEST_NAME:] for n in names]
     axes.set_yticks(rows, [f"{place}. {name}" for place, name in enumerate(names, 1)])
+    axes.locator_params("x", nbins=5)
     axes.set_xlabel("rating, with its 95% interval")
 
 
