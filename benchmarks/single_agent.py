@@ -103,6 +103,8 @@ def experiments(arguments):
     tdgame.experiment("dopamine", runs=1)  # compiles
     with tempfile.TemporaryDirectory() as folder:
         for name, (_, runs) in EXPERIMENTS.items():
+            if name == "td-gammon":  # it is no single-agent task, and takes minutes
+                continue
             began = time.perf_counter()
             command = ["-m", "tdgame", "experiment", name, "--plot", f"{folder}/figure.png"]
             subprocess.run([sys.executable, *command], capture_output=True, check=True)

@@ -22,7 +22,7 @@ def draw_balance(result: Balance, file: str | os.PathLike[str]) -> None:
     columns = min(len(variants), _COLUMNS)
     rows = -(-len(variants) // columns)
     heights = 2.9 * rows, 1.1 + 0.3 * len(variants)
-    with figure(file, (max(8, 2.8 * columns), sum(heights))) as drawing:
+    with figure(file, (max(8, 2.8 * columns), sum(heights)), font=11) as drawing:
         drawing.suptitle(f"{result.game}, with 95% intervals", x=0.01, ha="left")
         upper, lower = drawing.subfigures(2, height_ratios=heights, squeeze=False).ravel()
         is_alike = len({variant.best.score is None for variant in variants}) == 1

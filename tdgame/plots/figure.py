@@ -21,7 +21,6 @@ _STYLE: Any = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.titlelocation": "left",
-    "font.size": 13,
     "grid.alpha": 0.25,
     "legend.frameon": False,
     "text.parse_math": False,  # a $ in a user's file name is a dollar sign
@@ -37,10 +36,12 @@ def check_file(file: str | os.PathLike[str]) -> None:
 
 
 @contextmanager
-def figure(file: str | os.PathLike[str], size: tuple[float, float] = (7, 4)) -> Iterator[Figure]:
+def figure(
+    file: str | os.PathLike[str], size: tuple[float, float] = (7, 4), font: int = 13
+) -> Iterator[Figure]:
     """Yield a figure to draw on, and then save it."""
     check_file(file)
-    with matplotlib.style.context(["tableau-colorblind10", _STYLE]):
+    with matplotlib.style.context(["tableau-colorblind10", _STYLE, {"font.size": font}]):
         drawing = Figure(size, dpi=140, layout="constrained")
         yield drawing
         path, picture = typed_path(file), io.BytesIO()
