@@ -35,7 +35,7 @@ def windy_gridworld(**repeats: Any) -> Finding:
         "end with it.",
         {"sarsa": figures},
         [Chart("The slope rises as the episodes shorten", "steps", "episodes", [line])],
-        [_typical(found, sarsa, "The policy of a median run, grey where it never went")],
+        [_typical(found, sarsa, "A median run, grey where it never went")],
     )
 
 
