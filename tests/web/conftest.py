@@ -14,7 +14,8 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=15_000)
+TIMEOUT = 60_000  # milliseconds; the server may have to compile, on a busy machine
+expect.set_options(timeout=TIMEOUT)
 
 FIREFOX = os.environ.get("TDGAME_BROWSER") == "firefox"
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
@@ -175,7 +176,7 @@ def visit(browser):
         page.on("console", logged)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda r: r.url.startswith(origin) or faults.append(r.url))
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(TIMEOUT)
         page.goto(url)
         (board := Board(page)).settle()
         return board
