@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import numpy as np
@@ -18,12 +18,14 @@ from tdgame.jit.index import MISSING, StateIndex
 from tdgame.parallel.pool import count_workers, parallel_map
 from tdgame.solver import sweeps
 from tdgame.solver.limits import SMALL, Limit, TooLargeError, at_once, surely_exceeds
+from tdgame.solver.shortlists import Shortlists
 from tdgame.solver.sweeps import TOLERANCE, Block
 from tdgame.solver.turn_limit import limited_values
 
 MARGIN = 20 * TOLERANCE  # two values that are closer than this count as the same
 
-_DECISIONS = 65_536  # in a block
+_DECISIONS = 16_384  # in a block
+_TOGETHER = 64  # blocks that threads list at once
 _STORED_MOVES = 50_000_000  # beyond these, a decision keeps only its two best moves
 _PROBE_AT = 100_000  # positions, at which random games test whether there are far too many
 _SWEEPS, _ROUNDS = 200, 500  # sweeps in a round, and rounds before giving up
@@ -54,11 +56,11 @@ class Solver:
 
     def solve_from(self, starts: States) -> None:
         """Solve all that these starts lead to. Call this first, and once."""
-        numbers = self._number(starts)
+        self._number(starts)
         blocks, game = self._solve(), self.game
         values = self.values[: len(self.index)]
         later = limited_values(blocks, game.odds, values, game.max_turns - 1)
-        opening = self._block(starts, numbers, known=True)
+        opening = self._block(starts)
         self.played_values = sweeps.back_up_all(opening, game.opening_odds, later)
 
     def fits_turn_limit(self) -> bool:
@@ -84,7 +86,7 @@ class Solver:
 
     def is_consistent_at(self, states: States) -> bool:
         """Say whether these states and their afterstates are known, and their values agree."""
-        block = self._block(states, self.index.find(states), known=True)
+        block = self._block(states)
         return min(block.states.min(), block.edges.min()) >= 0 and np.allclose(
             self.values[block.states],
             sweeps.back_up_all(block, self.game.odds, self.values),
@@ -102,7 +104,7 @@ class Solver:
     def opening_value(self, states: States) -> Floats:
         """Return the values of states from which a game starts, under the opening roll's odds."""
         self.value(states)
-        block = self._block(states, self.index.find(states), known=True)
+        block = self._block(states)
         return sweeps.back_up_all(block, self.game.opening_odds, self.values)
 
     def count_positions(self) -> int:
@@ -121,7 +123,8 @@ class Solver:
 
     def _solve(self) -> list[Block]:
         """Give every state that is not yet solved its value. Return the blocks of those states."""
-        blocks, shortened = self._explore()
+        shortlists = Shortlists(len(self.game.rolls))
+        blocks = self._explore(shortlists)
         share = 1.0
         for _ in range(_ROUNDS):
             # A sweep straight after listing sees the best of all moves, so its change is the test.
@@ -137,27 +140,20 @@ class Solver:
             if first < TOLERANCE and not stale:
                 self._solved = len(self.index)
                 return blocks
-            self._shorten_again(shortened)
+            for done, _ in enumerate(shortlists.revise(self._block_at, self.values)):
+                self._report(f"reconsidering the moves, {done / len(shortlists):.0%}")
         raise TdgameError(f"The values of {self.game.name} do not settle. Are its games endless?")
 
-    def _explore(self) -> tuple[list[Block], list[Block]]:
-        """Number every state that can be reached. Return their blocks, and the shortened ones."""
+    def _explore(self, shortlists: Shortlists) -> list[Block]:
+        """Number every state that can be reached, and return their blocks."""
         blocks: list[Block] = []
-        shortened: list[Block] = []
-        done, moves, probed = self._solved, 0, False
-        game = self.game
-        decisions = at_once(game, _DECISIONS)
-        while done < len(self.index):
-            end = min(done + max(decisions // len(game.rolls), 1), len(self.index))
-            numbers = done + np.flatnonzero(~self._over[done:end]).astype(np.int32)
-            block = self._block(self.index.at(numbers), numbers)
-            done, moves = end, moves + len(block.edges)
-            if moves > _STORED_MOVES and not len(block.policy):
-                block = sweeps.keep_best(
-                    block, self.values, np.empty(2 * len(block.first) - 2, np.int32)
-                )
-                shortened.append(block)
+        moves, whole, probed = 0, 0, False  # the blocks from `whole` on have all their moves
+        for done, block in self._breadth_first(shortlists):
             blocks.append(block)
+            moves += len(block.edges)
+            if moves > _STORED_MOVES:
+                blocks[whole:] = [shortlists.shorten(one, self.values) for one in blocks[whole:]]
+                whole = len(blocks)
 
             found = len(self.index) - self._solved
             moves_each = max(moves / (done - self._solved), 1)
@@ -167,44 +163,65 @@ class Solver:
                 raise self.limit.refusal(self.game)
             probed |= probing
             self._report(f"listed the moves of {done:,} of {len(self.index):,} positions found")
-        return blocks, shortened
+        return blocks
 
-    def _block(self, states: States, numbers: Ints, *, known: bool = False) -> Block:
+    def _breadth_first(self, shortlists: Shortlists) -> Iterator[tuple[int, Block]]:
+        """Yield how many states are done, and their latest block, until no new ones turn up.
+
+        In a large game, threads list some blocks at once. New states are numbered in between.
+        """
+        done = self._solved
+        size = max(at_once(self.game, _DECISIONS) // len(self.game.rolls), 1)
+        while done < len(self.index):
+            together, workers = (_TOGETHER, count_workers(None)) if shortlists else (1, 1)
+            last = min(done + together * size, len(self.index))
+            spans = [(at, min(at + size, last)) for at in range(done, last, size)]
+            listings = list(parallel_map(self._list_span, spans, workers))
+            for (_, done), (block, rows, new) in zip(spans, listings, strict=True):
+                block.edges[rows] = 2 * self._number_afterstates(new) + new.again
+                yield done, block
+
+    def _list_span(self, span: tuple[int, int]) -> tuple[Block, Ints, Moves]:
+        """Return these states' block, and the rows and moves that lead to states with no number."""
+        numbers = span[0] + np.flatnonzero(~self._over[slice(*span)]).astype(np.int32)
+        block, moves = self._list(self.index.at(numbers), numbers)
+        rows = np.flatnonzero(block.edges < 0)
+        return block, rows, moves._replace(states=None).one_each(rows)
+
+    def _list(self, states: States, numbers: Ints) -> tuple[Block, Moves]:
         moves, policy = self.options(states)
-        after = self.index.find(moves.after) if known else self._number(moves.after)
-        if not known:
-            rows = np.flatnonzero(moves.outcome != ONGOING)
-            points = _final_points(self.game, moves, rows)
-            self.values[after[rows]] = np.where(moves.again[rows], points, -points)
-            self._over[after[rows]] = True
         odds = self.game.odds_at(states[:, : len(self.game.start)])
-        first, edges = moves.first.astype(np.int32), 2 * after + moves.again
-        return Block(numbers, first, edges, policy, np.empty(0) if odds is None else odds.ravel())
+        odds = np.empty(0) if odds is None else odds.ravel()
+        edges = 2 * self.index.find(moves.after) + moves.again
+        return Block(numbers, moves.first.astype(np.int32), edges, policy, odds), moves
+
+    def _block(self, states: States) -> Block:
+        return self._list(states, self.index.find(states))[0]
+
+    def _block_at(self, numbers: Ints) -> Block:
+        return self._list(self.index.at(numbers), numbers)[0]
+
+    def _number_afterstates(self, moves: Moves) -> Ints:
+        after, rows = self._number(moves.after), np.flatnonzero(moves.outcome != ONGOING)
+        points = _final_points(self.game, moves, rows)
+        self.values[after[rows]] = np.where(moves.again[rows], points, -points)
+        self._over[after[rows]] = True
+        return after
 
     def _number(self, states: States) -> Ints:
         known = len(self.index)
         numbers = self.index.add(states)
         if len(self.index) > len(self.values):
-            room = (0, 2 * len(self.index) - len(self.values))
+            room = (0, len(self.index) * 9 // 8 - len(self.values))
             self.values, self._over = np.pad(self.values, room), np.pad(self._over, room)
         if self._guess:
             new = np.arange(known, len(self.index))
             self.values[new] = self._guess(self.index.at(new))
         return numbers
 
-    def _shorten_again(self, shortened: Sequence[Block]) -> None:
-        def again(old: Block) -> None:
-            block = self._block(self.index.at(old.states), old.states, known=True)
-            sweeps.keep_best(block, self.values, old.edges)
-
-        for done, _ in enumerate(parallel_map(again, shortened, count_workers(None))):
-            self._report(f"reconsidering the moves, {done / len(shortened):.0%}")
-
     def _sweep(self, blocks: list[Block]) -> float:
-        change = max(
-            (sweeps.sweep(block, self.game.odds, self.values) for block in reversed(blocks)),
-            default=0.0,
-        )
+        odds, values = self.game.odds, self.values
+        change = sweeps.largest(lambda block: sweeps.sweep(block, odds, values), blocks)
         self._report(f"values change by up to {change:.1e}, of {TOLERANCE:.0e} allowed")
         return change
 
@@ -216,8 +233,8 @@ class Solver:
         """
         ending = self._over | (np.abs(self.values) < TOLERANCE)
         ending[: self._solved] = True
-        odds = self.game.odds
-        while sum(sweeps.mark_ending(b, odds, self.values, ending) for b in reversed(blocks)):
+        odds, values = self.game.odds, self.values
+        while sweeps.largest(lambda block: sweeps.mark_ending(block, odds, values, ending), blocks):
             pass
         self.values[~ending] *= 1 - share
         return not ending.all()

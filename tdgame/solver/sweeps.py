@@ -4,13 +4,14 @@ v(s) = Σ odds[roll] · max ±v(s′), over the afterstates s′ of each roll; �
 """
 
 import math
-from functools import cache
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tdgame.core.arrays import Bools, Floats, Ints
 from tdgame.jit.compiler import kernel
+from tdgame.parallel.pool import count_workers, parallel_map
 
 TOLERANCE = 1e-7  # solved, once no value changes by more in a sweep over all moves
 
@@ -19,6 +20,8 @@ TOLERANCE = 1e-7  # solved, once no value changes by more in a sweep over all mo
 DISCOUNT = 1 - 1e-10
 FREE = -1.0  # in a policy: this decision takes its best move
 _SLACK = 1e-6
+_SHARED = 25_000_000  # decisions, from which threads share a sweep
+_BLOCKS_A_JOB = 32
 
 
 class Block(NamedTuple):
@@ -31,10 +34,24 @@ class Block(NamedTuple):
     odds: Floats  # the chance of each decision's roll; empty if every state has the game's
 
 
+def largest(step: Callable[[Block], float], blocks: Sequence[Block]) -> float:
+    """Apply `step` to each block, the last first, and return its largest result.
+
+    In a large game threads share the blocks. One may then read a value just before or just after
+    another updates it. Either converges, so the results agree to the tolerance and not to the bit.
+    """
+    order = blocks[::-1]
+    jobs = (order[at : at + _BLOCKS_A_JOB] for at in range(0, len(order), _BLOCKS_A_JOB))
+    is_large = sum(len(block.first) for block in blocks) > _SHARED
+    workers = count_workers(None) if is_large else 1
+    return max(parallel_map(lambda job: max(map(step, job)), jobs, workers), default=0.0)
+
+
 @kernel
-def _worth(edge: int, values: Floats) -> float:
-    worth: float = values[np.uint32(edge >> 1)] * (2 * (edge & 1) - 1)
-    return worth
+def worth(edge: int, values: Floats) -> float:
+    """Return what a move is worth to its mover."""
+    signed: float = values[np.uint32(edge >> 1)] * (2 * (edge & 1) - 1)
+    return signed
 
 
 @kernel
@@ -49,8 +66,8 @@ def _decide(block: Block, decision: int, values: Floats) -> float:
     free = _is_free(block, decision)
     value = -math.inf if free else 0.0
     while row < end:
-        worth = _worth(block.edges[row], values)
-        value = max(value, worth) if free else value + block.policy[row] * worth
+        ahead = worth(block.edges[row], values)
+        value = max(value, ahead) if free else value + block.policy[row] * ahead
         row += np.uint64(1)
     return value
 
@@ -98,35 +115,8 @@ def mark_ending(block: Block, odds: Floats, values: Floats, ending: Bools) -> in
             best = _decide(block, decision, values)
             enough = best - _SLACK if best > 0 else best  # only the side ahead wants an end
             for edge in block.edges[block.first[decision] : block.first[decision + 1]]:
-                played = not _is_free(block, decision) or _worth(edge, values) >= enough
+                played = not _is_free(block, decision) or worth(edge, values) >= enough
                 if played and ending[edge >> 1]:
                     ending[block.states[i]] = True
             marked += ending[block.states[i]]
     return marked
-
-
-def keep_best(block: Block, values: Floats, edges: Ints) -> Block:
-    """Return the block with each decision's best moves, as many as `edges` has room for."""
-    width = len(edges) // max(len(block.first) - 1, 1)
-    _keep_best(block, values, width, np.empty(len(block.edges)), edges)
-    first = _multiples(width, 1 << len(block.first).bit_length())[: len(block.first)]
-    return block._replace(first=first, edges=edges)
-
-
-@cache
-def _multiples(step: int, count: int) -> Ints:
-    """Thousands of blocks share this array."""
-    return np.arange(count, dtype=np.int32) * np.int32(step)
-
-
-@kernel
-def _keep_best(block: Block, values: Floats, width: int, worths: Floats, edges: Ints) -> None:
-    """A decision with too few moves repeats its first. `worths` is working space."""
-    for row in range(len(worths)):  # on its own, so that these reads from memory overlap
-        worths[row] = _worth(block.edges[row], values)
-    for decision in range(len(block.first) - 1):
-        for place in range(decision * width, (decision + 1) * width):
-            best = block.first[decision]
-            for row in range(best + 1, block.first[decision + 1]):
-                best = row if worths[row] > worths[best] else best
-            edges[place], worths[best] = block.edges[best], -math.inf

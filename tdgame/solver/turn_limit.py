@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 import numpy as np
 
-from tdgame.core.arrays import Floats, Ints
+from tdgame.core.arrays import Floats
 from tdgame.jit.compiler import kernel
 from tdgame.solver import sweeps
 from tdgame.solver.sweeps import TOLERANCE, Block
@@ -27,7 +27,7 @@ def limited_values(blocks: Sequence[Block], odds: Floats, values: Floats, turns:
         before[block.states] = 0
     now = before.copy()
     for turns_left in reversed(range(turns)):
-        change = max(_induction_step(block, odds, before, now) for block in blocks)
+        change = sweeps.largest(partial(_induction_step, odds, before, now), blocks)
         before, now = now, before
         if change * turns_left < TOLERANCE:  # no later step changes more than this one did
             break
@@ -45,18 +45,15 @@ def _limit_is_harmless(blocks: Sequence[Block], odds: Floats, values: Floats, tu
         return False
     stake = np.abs(values).max(initial=TOLERANCE)
     factor = (TOLERANCE / (100 * stake)) ** (1 / max(turns, 1))  # allows for widths of 100 stakes
-    # Indexed by edge: the most and the least that a move to there can be worth to its mover.
+    # Indexed by edge: the most that a move to there can be worth to its mover. The least is minus
+    # the most for the other player, which is the entry beside it.
     most = np.column_stack([-values, values])
     for block in blocks:
         most[block.states] += stake / factor
-    most, least = most.ravel(), -most[:, ::-1].ravel()
-    best = [sweeps.keep_best(b, values, np.empty_like(b.first[1:])).edges for b in blocks]
+    # Widening by twice what is needed leaves room for the next sweep to widen a little more.
+    widen = partial(_widen, odds, values, most.ravel(), factor**2)
     for _ in range(_MOST_SWEEPS):
-        # Widening by twice what is needed leaves room for the next sweep to widen a little more.
-        growth = max(
-            _widen(block, chosen, odds, values, most, least, factor**2)
-            for block, chosen in zip(blocks[::-1], best[::-1], strict=True)
-        )
+        growth = sweeps.largest(widen, blocks)
         if most.max() > 99 * stake:
             return False
         if growth * factor < 1:
@@ -65,47 +62,40 @@ def _limit_is_harmless(blocks: Sequence[Block], odds: Floats, values: Floats, tu
 
 
 @kernel
-def _widen(
-    block: Block,
-    best: Ints,
-    odds: Floats,
-    values: Floats,
-    most: Floats,
-    least: Floats,
-    factor: float,
-) -> float:
+def _widen(odds: Floats, values: Floats, most: Floats, factor: float, block: Block) -> float:
     """Widen each interval until its backup is `factor` as wide. Return the largest growth."""
     growth = 1.0
     for i in range(len(block.states) - 1, -1, -1):
-        state = np.uint64(block.states[i])
-        value, theirs, own = values[state], state + state, state + state + np.uint64(1)
-        above, below = most[own] - value, value - least[own]
+        state = block.states[i]
+        value, theirs, own = values[state], 2 * state, 2 * state + 1
+        above, below = most[own] - value, value + most[theirs]
         high = low = 0.0
         for roll in range(len(odds)):
-            decision = np.uint64(i * len(odds) + roll)
             chance = sweeps.chance(block, odds, i, roll)
-            high += chance * _highest(block, decision, most)
-            low += chance * least[np.uint32(best[decision])]
+            highest, lowest = _bounds(block, i * len(odds) + roll, values, most)
+            high, low = high + chance * highest, low + chance * lowest
         new_above = max(above, (high - value) / factor)
         new_below = max(below, (value - low) / factor)
-        most[own], least[own] = value + new_above, value - new_below
-        most[theirs], least[theirs] = -least[own], -most[own]
+        most[own], most[theirs] = value + new_above, new_below - value
         growth = max(growth, new_above / above, new_below / below)
     return growth
 
 
 @kernel
-def _highest(block: Block, decision: Any, by_edge: Floats) -> float:
-    row, end = np.uint64(block.first[decision]), np.uint64(block.first[decision + np.uint64(1)])
-    highest = -math.inf
+def _bounds(block: Block, decision: int, values: Floats, most: Floats) -> tuple[float, float]:
+    """Return the most that any move can be worth, and the least that the best move can."""
+    row, end = np.uint64(block.first[decision]), np.uint64(block.first[decision + 1])
+    highest, top, best = -math.inf, -math.inf, block.edges[row]
     while row < end:
-        highest = max(highest, by_edge[np.uint32(block.edges[row])])
+        edge = block.edges[row]
+        highest, value = max(highest, most[np.uint32(edge)]), sweeps.worth(edge, values)
+        best, top = edge if value > top else best, max(top, value)
         row += np.uint64(1)
-    return highest
+    return highest, -most[np.uint32(best ^ 1)]
 
 
 @kernel
-def _induction_step(block: Block, odds: Floats, before: Floats, now: Floats) -> float:
+def _induction_step(odds: Floats, before: Floats, now: Floats, block: Block) -> float:
     """Work out the values with one more turn left, and return the largest change."""
     change = 0.0
     for i, state in enumerate(block.states):

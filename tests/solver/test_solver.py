@@ -13,7 +13,7 @@ import tdgame
 from tdgame.agents.random import Random
 from tdgame.jit.index import MISSING, StateIndex
 from tdgame.plugins.registry import find_game
-from tdgame.solver import limits, saved, solver, turn_limit
+from tdgame.solver import limits, saved, solver, sweeps, turn_limit
 from tdgame.solver.best_response import exact_value
 from tdgame.storage.model import Model
 
@@ -56,6 +56,33 @@ def test_storing_only_shortlists_gives_the_same_values(name, monkeypatch):
     whole = solver.solve(game, limits.LARGE).values
     monkeypatch.setattr(solver, "_STORED_MOVES", 0)
     assert solver.solve(game, limits.LARGE).values == pytest.approx(whole, abs=1e-6)
+
+
+def test_threads_and_small_blocks_give_the_same_solution(monkeypatch):
+    game = find_game("hypergammon-1")
+    whole = solver.solve(game, limits.LARGE)
+    for module, name, value in [
+        (solver, "_STORED_MOVES", 2000),
+        (solver, "_DECISIONS", 100),
+        (solver, "_TOGETHER", 3),
+        (sweeps, "_SHARED", 0),
+        (sweeps, "_BLOCKS_A_JOB", 2),
+    ]:
+        monkeypatch.setattr(module, name, value)
+    shared = solver.solve(game, limits.LARGE)
+    assert (shared.index.states == whole.index.states).all()
+    assert shared.value(whole.index.states) == pytest.approx(
+        whole.values[: len(whole.index)], abs=1e-6
+    )
+
+
+@pytest.mark.slow
+def test_shortlists_of_many_moves_are_revised_until_they_hold_the_best(monkeypatch):
+    game = find_game("hypergammon-2")
+    whole = solver.solve(game, limits.LARGE)
+    monkeypatch.setattr(solver, "_STORED_MOVES", 0)
+    shortened, count = solver.solve(game, limits.LARGE), len(whole.index)
+    assert np.abs(shortened.values[:count] - whole.values[:count]).max() < 1e-6
 
 
 def graph_game(successors, turns=2000):
