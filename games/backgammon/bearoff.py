@@ -38,6 +38,13 @@ def correct(states: States, chances: Floats) -> None:
         chances[covered, _WIN], chances[covered, _LOSS] = wins, 1 - wins
 
 
+def rolls_needed(codes: Ints) -> Floats:
+    """Return, for each home board, the chance that it takes exactly 0, 1, 2, … rolls."""
+    table = _table()
+    chances: Floats = table.exactly[table.rows[codes]]
+    return chances
+
+
 def rule_out_slower(first: Ints, codes: Ints, ratings: Floats) -> None:
     """Rate −inf each play that is no better than the quickest, whatever the opponent needs."""
     _rule_out_slower(_table(), first, codes, ratings)
@@ -55,11 +62,11 @@ def code_of(state: State, sign: int) -> int:
     others = 0
     for cell in range(1, SIZE - 1):
         others += max(-sign * state[cell], 0)
-    return _pack(state, sign) if off or others >= _NO_THREAT else 0
+    return pack(state, sign) if off or others >= _NO_THREAT else 0
 
 
 @kernel
-def _pack(state: State, sign: int) -> int:
+def pack(state: State, sign: int) -> int:
     """Write a home board in binary: for each point, a 0 for each checker and then a 1."""
     code = bit = 0
     for point in range(6):
@@ -126,7 +133,7 @@ def _fill(table: _Table, states: States, after: States, reach: Ints, best: Ints)
         mean[i], reach[i], best[:] = np.inf, i, i  # any play is better than none
         for a in range(6):
             for play in range(plays(states[i], a + 1, a + 1, 1, after)):
-                step = table.rows[_pack(after[play], -1)]
+                step = table.rows[pack(after[play], -1)]
                 for n in range(4):
                     then = reach[step, a, n - 1] if n else step
                     reach[i, a, n] = _quicker(mean, reach[i, a, n], then)
