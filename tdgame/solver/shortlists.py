@@ -17,7 +17,8 @@ from tdgame.parallel.pool import count_workers, parallel_map
 from tdgame.solver.sweeps import Block, worth
 
 _WIDTH = 2
-_SLAB = 1 << 24  # edges. Arrays this large go back to the system when they are freed.
+_SLAB = 1 << 24  # numbers. Arrays this large go back to the system when they are freed.
+_NONE = np.empty(0)
 
 
 class Shortlists:
@@ -36,14 +37,21 @@ class Shortlists:
         if len(block.policy):  # a mixed strategy needs all its moves
             return block
         decisions = len(block.first) - 1
-        if len(self._room) < _WIDTH * decisions:
-            self._room = np.empty(max(_SLAB, _WIDTH * decisions), np.int32)
-        edges, self._room = np.split(self._room, [_WIDTH * decisions])
+        edges, states = self._allot(_WIDTH * decisions), self._allot(len(block.states))
         _keep_best(block, values, np.empty(len(block.edges)), edges, np.empty(decisions))
+        leads = self._allot(len(states)).view(np.float32)
+        states[:], leads[:] = block.states, -np.inf
         first = _multiples(1 << decisions.bit_length())[: decisions + 1]
-        short = block._replace(first=first, edges=edges)
-        self._blocks.append((short, np.full(len(block.states), -np.inf, np.float32)))
+        short = Block(states, first, edges, _NONE, block.odds if len(block.odds) else _NONE)
+        self._blocks.append((short, leads))
         return short
+
+    def _allot(self, count: int) -> Ints:
+        """Small arrays that last would lie between those that do not, and fragment the memory."""
+        if len(self._room) < count:
+            self._room = np.empty(max(_SLAB, count), np.int32)
+        allotted, self._room = self._room[:count], self._room[count:]
+        return allotted
 
     def revise(self, list_moves: Callable[[Ints], Block], values: Floats) -> Iterator[None]:
         """List again where a dropped move could have caught up. Yield after each block."""
