@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from tdgame.jit.compiler import kernel
+from tdgame.jit.vector import prefetch
 
 if TYPE_CHECKING:
     from tdgame.core.arrays import Ints, States
 
 MISSING = -1
-_CACHED = 1 << 18  # a table of this many states still fits the processor's cache
-_AHEAD = 256
+_CACHED = 1 << 15  # a table of this many states still fits the processor's cache
+_AHEAD = 128
 
 
 class Finder(NamedTuple):
@@ -144,32 +145,50 @@ def same_words(a: Ints, b: Ints) -> bool:
 
 
 @kernel
-def _fetch(wanted: Ints, keys: Ints, slots: Ints, scratch: Ints) -> None:
-    """Bring into the cache what `_look_up` will read.
+def _code(key: Ints) -> int:
+    """Its low bits say where in the slots to start, and the others are the key's tag."""
+    return hash_words(key) >> 33 & 0x7FFFFFFF
 
-    Loops without branches let the processor wait for many places in memory at once.
+
+@kernel
+def _probe(slots: Ints, code: int, slot: int) -> int:
+    """Go on from `slot` to one that is empty, or has the code's tag above its number.
+
+    Tags spare most comparisons with other keys, each of which would wait for the memory.
     """
+    last = len(slots) - 1
+    while slots[slot & last] != MISSING and slots[slot & last] ^ code > last:
+        slot += 1
+    return slot & last
+
+
+@kernel
+def _fetch(wanted: Ints, keys: Ints, slots: Ints, codes: Ints) -> None:
+    """Write the codes, and ask at once for all that `_look_up` will read of a large table."""
+    last, words = len(slots) - 1, keys.shape[1]
     for i in range(len(wanted)):
-        scratch[i] = hash_words(wanted[i]) >> 32 & len(slots) - 1
-    for i in range(len(wanted)):
-        scratch[i] = max(slots[scratch[i]], 0)
-    for i in range(len(wanted)):
-        scratch[i] = keys[scratch[i], 0] ^ keys[scratch[i], -1]
+        codes[i] = _code(wanted[i])
+        prefetch(slots, codes[i] & last)
+    for i in range(len(wanted) if len(keys) > _CACHED else 0):
+        number = max(slots[_probe(slots, codes[i], codes[i])], 0) & last
+        prefetch(keys, number * words)
+        prefetch(keys, number * words + words - 1)
 
 
 @kernel
 def _look_up(wanted: Ints, keys: Ints, slots: Ints, count: int, add: bool, out: Ints) -> int:
     last = len(slots) - 1
     for i in range(len(wanted)):
-        if i % _AHEAD == 0 and len(keys) > _CACHED:
+        if i % _AHEAD == 0:
             _fetch(wanted[i : i + _AHEAD], keys, slots, out[i:])
-        slot = hash_words(wanted[i]) >> 32 & last
-        while slots[slot] != MISSING and not same_words(keys[slots[slot]], wanted[i]):
-            slot = (slot + 1) & last
+        code = out[i]
+        slot = _probe(slots, code, code)
+        while slots[slot] != MISSING and not same_words(keys[slots[slot] & last], wanted[i]):
+            slot = _probe(slots, code, slot + 1)
         if add and slots[slot] == MISSING:
             for word in range(wanted.shape[1]):
                 keys[count, word] = wanted[i, word]
-            slots[slot] = count
+            slots[slot] = code & ~last | count
             count += 1
-        out[i] = slots[slot]
+        out[i] = MISSING if slots[slot] == MISSING else slots[slot] & last
     return count

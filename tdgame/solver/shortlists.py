@@ -21,13 +21,31 @@ _SLAB = 1 << 24  # numbers. Arrays this large go back to the system when they ar
 _NONE = np.empty(0)
 
 
+class Slabs:
+    """Hands out small arrays from large ones, which keeps the memory from fragmenting."""
+
+    def __init__(self) -> None:
+        self._room = np.empty(0, np.int32)
+
+    def allot(self, count: int) -> Ints:
+        if len(self._room) < count:
+            self._room = np.empty(max(_SLAB, count), np.int32)
+        allotted, self._room = self._room[:count], self._room[count:]
+        return allotted
+
+    def copy(self, numbers: Ints) -> Ints:
+        copied = self.allot(len(numbers))
+        copied[:] = numbers
+        return copied
+
+
 class Shortlists:
     def __init__(self, rolls: int) -> None:
         self._rolls = rolls
         # With each block, the least that a state's best moves lead their dropped rivals by.
         self._blocks: list[tuple[Block, Floats]] = []
         self._values = np.zeros(0)  # when the leads were last brought up to date
-        self._room = np.empty(0, np.int32)
+        self._slabs = Slabs()
 
     def __len__(self) -> int:
         return len(self._blocks)
@@ -37,21 +55,14 @@ class Shortlists:
         if len(block.policy):  # a mixed strategy needs all its moves
             return block
         decisions = len(block.first) - 1
-        edges, states = self._allot(_WIDTH * decisions), self._allot(len(block.states))
+        edges, states = self._slabs.allot(_WIDTH * decisions), self._slabs.copy(block.states)
         _keep_best(block, values, np.empty(len(block.edges)), edges, np.empty(decisions))
-        leads = self._allot(len(states)).view(np.float32)
-        states[:], leads[:] = block.states, -np.inf
+        leads = self._slabs.allot(len(states)).view(np.float32)
+        leads[:] = -np.inf
         first = _multiples(1 << decisions.bit_length())[: decisions + 1]
         short = Block(states, first, edges, _NONE, block.odds if len(block.odds) else _NONE)
         self._blocks.append((short, leads))
         return short
-
-    def _allot(self, count: int) -> Ints:
-        """Small arrays that last would lie between those that do not, and fragment the memory."""
-        if len(self._room) < count:
-            self._room = np.empty(max(_SLAB, count), np.int32)
-        allotted, self._room = self._room[:count], self._room[count:]
-        return allotted
 
     def revise(self, list_moves: Callable[[Ints], Block], values: Floats) -> Iterator[None]:
         """List again where a dropped move could have caught up. Yield after each block."""

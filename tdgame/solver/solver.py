@@ -18,14 +18,14 @@ from tdgame.jit.index import MISSING, StateIndex
 from tdgame.parallel.pool import count_workers, parallel_map
 from tdgame.solver import sweeps
 from tdgame.solver.limits import SMALL, Limit, TooLargeError, at_once, surely_exceeds
-from tdgame.solver.shortlists import Shortlists
+from tdgame.solver.shortlists import Shortlists, Slabs
 from tdgame.solver.sweeps import TOLERANCE, Block
 from tdgame.solver.turn_limit import limited_values
 
 MARGIN = 20 * TOLERANCE  # two values that are closer than this count as the same
 
 _DECISIONS = 16_384  # in a block
-_TOGETHER = 64  # blocks that threads list at once
+_TOGETHER = 32  # blocks that threads list at once
 _STORED_MOVES = 50_000_000  # beyond these, a decision keeps only its two best moves
 _PROBE_AT = 100_000  # positions, at which random games test whether there are far too many
 _SWEEPS, _ROUNDS = 200, 500  # sweeps in a round, and rounds before giving up
@@ -146,14 +146,16 @@ class Solver:
 
     def _explore(self, shortlists: Shortlists) -> list[Block]:
         """Number every state that can be reached, and return their blocks."""
-        blocks: list[Block] = []
+        blocks, slabs = list[Block](), Slabs()
         moves, whole, probed = 0, 0, False  # the blocks from `whole` on have all their moves
         for done, block in self._breadth_first(shortlists):
             blocks.append(block)
             moves += len(block.edges)
             if moves > _STORED_MOVES:
                 blocks[whole:] = [shortlists.shorten(one, self.values) for one in blocks[whole:]]
-                whole = len(blocks)
+                whole, slabs = len(blocks), Slabs()
+            elif len(blocks) > _TOGETHER:  # these may have to make way for shortlists
+                blocks[-1] = block._replace(edges=slabs.copy(block.edges))
 
             found = len(self.index) - self._solved
             moves_each = max(moves / (done - self._solved), 1)
