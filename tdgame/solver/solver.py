@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
@@ -15,7 +16,7 @@ from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
 from tdgame.jit.index import MISSING, StateIndex
-from tdgame.parallel.pool import count_workers, parallel_map
+from tdgame.parallel.pool import count_workers
 from tdgame.solver import sweeps
 from tdgame.solver.limits import SMALL, Limit, TooLargeError, at_once, surely_exceeds
 from tdgame.solver.shortlists import Shortlists, Slabs
@@ -174,14 +175,14 @@ class Solver:
         """
         done = self._solved
         size = max(at_once(self.game, _DECISIONS) // len(self.game.rolls), 1)
-        while done < len(self.index):
-            together, workers = (_TOGETHER, count_workers(None)) if shortlists else (1, 1)
-            last = min(done + together * size, len(self.index))
-            spans = [(at, min(at + size, last)) for at in range(done, last, size)]
-            listings = list(parallel_map(self._list_span, spans, workers))
-            for (_, done), (block, rows, new) in zip(spans, listings, strict=True):
-                block.edges[rows] = 2 * self._number_afterstates(new) + new.again
-                yield done, block
+        with ThreadPoolExecutor(count_workers(None)) as threads:
+            while done < len(self.index):
+                last = min(done + size * (_TOGETHER if shortlists else 1), len(self.index))
+                spans = [(at, min(at + size, last)) for at in range(done, last, size)]
+                listings = list((threads.map if shortlists else map)(self._list_span, spans))
+                for (_, done), (block, rows, new) in zip(spans, listings, strict=True):
+                    block.edges[rows] = 2 * self._number_afterstates(new) + new.again
+                    yield done, block
 
     def _list_span(self, span: tuple[int, int]) -> tuple[Block, Ints, Moves]:
         """Return these states' block, and the rows and moves that lead to states with no number."""

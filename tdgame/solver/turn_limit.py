@@ -47,7 +47,7 @@ def _limit_is_harmless(blocks: Sequence[Block], odds: Floats, values: Floats, tu
     factor = (TOLERANCE / (100 * stake)) ** (1 / max(turns, 1))  # allows for widths of 100 stakes
     # Indexed by edge: the most that a move to there can be worth to its mover. The least is minus
     # the most for the other player, which is the entry beside it.
-    most = np.column_stack([-values, values])
+    most = np.outer(values, [-1, 1])
     for block in blocks:
         most[block.states] += stake / factor
     # Widening by twice what is needed leaves room for the next sweep to widen a little more.
