@@ -54,7 +54,7 @@ def play_with_cube(
     With `record`, each entry of the result's `plays` is a list of `RecordedGame`.
     """
     matches = _Matches(game, (a, b), count, seed, cube, record)
-    going = np.arange(count)
+    going: Ints = np.arange(count)
     while len(going):
         going = matches.play_a_game(going, discipline)
     return matches.result

@@ -22,12 +22,12 @@ from tdgame.evaluation.cube_games import CubeGames
 from tdgame.evaluation.referee import Referee
 from tdgame.parallel.pool import parallel_map
 from tdgame.search import expectimax
-from tdgame.search.effort import looks_ahead
+from tdgame.search.effort import has_budget
 from tdgame.search.evaluator import Evaluator
 from tdgame.search.simulate import Dice, Turn, simulate
 
 _CLOSE = 0.15  # between the equities of two cube actions
-_DECIDED = 0.999  # once an outcome is this likely, luck is too small to be worth measuring
+_DECIDED = 0.999  # once an outcome is this likely, neither luck nor a search is worth its time
 _JOB = 192  # games at once: enough to hide Python, and few enough to show progress
 
 
@@ -102,9 +102,10 @@ def _with_cube(
 
 
 class _QuickPlay(Referee):
-    """Moves an evaluator's effort at depth 0 to where errors would bias a rollout most.
+    """Spends an evaluator's effort where errors would bias a rollout most.
 
-    It prunes its moves, as it does the replies in a search, and looks ahead at a close cube.
+    It prunes its moves, as it does the replies in a search, and searches none in a decided game.
+    It looks ahead only at a close cube, but there even at depth 0.
     """
 
     agent: Evaluator
@@ -113,25 +114,36 @@ class _QuickPlay(Referee):
         self, moves: Moves, games: Ints, rng: np.random.Generator, cubes: Cubes | None = None
     ) -> Ints:
         kept, rows = self.agent.prune(moves)
+        if self.agent.options.depth and moves.states is not None:
+            kept, some = self._without_idle_choices(kept, _is_open(self.agent, moves.states))
+            rows = rows[some]
         return rows[super().choose(kept, games, rng, cubes)]
+
+    def _without_idle_choices(self, moves: Moves, is_open: Bools) -> tuple[Moves, Ints]:
+        """Keep only the best move at depth 0 in each game that is not open."""
+        values = expectimax.evaluate_moves(self.agent, moves, 0)[0]
+        kept = is_open.repeat(np.diff(moves.first))
+        kept[moves.best(values)] = True
+        rows = np.flatnonzero(kept)
+        return moves.take(rows, rows.searchsorted(moves.first)), rows
 
     def doubles(
         self, states: States, games: Ints, rng: np.random.Generator, cubes: Cubes
     ) -> tuple[Bools, Bools]:
         if not isinstance(self._judge, SearchingCubePlayer):
             return super().doubles(states, games, rng, cubes)
-        found = self._judge.decide(states, cubes)
+        found = SearchingCubePlayer(self.agent, depth=0).decide(states, cubes)
         doubles, takes = found.doubles, found.takes
         gain = np.minimum(found.double_take, 1) - found.no_double
         close = (abs(gain) < _CLOSE) | (doubles & (abs(found.double_take - 1) < _CLOSE))
         if close.any():
-            deeper = SearchingCubePlayer(self.agent, depth=1)
+            deeper = SearchingCubePlayer(self.agent, max(self.agent.options.depth, 1))
             doubles[close], takes[close] = deeper.doubles(states[close], cubes.take(close))
         return doubles, takes
 
 
 def _referee(player: Player) -> Referee:
-    is_quick = isinstance(player, Evaluator) and not looks_ahead(player.options)
+    is_quick = isinstance(player, Evaluator) and not has_budget(player.options)
     return (_QuickPlay if is_quick else Referee)(player, None)
 
 
@@ -150,11 +162,15 @@ def _roll_values(player: Player, turn: Turn, rng: np.random.Generator, rows: Int
     return values.reshape(len(rows), -1)
 
 
+def _is_open(player: Player, states: States) -> Bools:
+    if isinstance(player, Evaluator) and player.knows_chances and player.game.players > 1:
+        return np.less(player.chances(states).max(axis=1), _DECIDED)
+    return np.ones(len(states), bool)
+
+
 def _luck(player: Player, turn: Turn, roll_values: Callable[[Ints], Floats]) -> Floats:
-    game, luck, rows = player.game, np.zeros(len(turn.states)), np.arange(len(turn.states))
-    if isinstance(player, Evaluator) and player.knows_chances and game.players > 1:
-        rows = rows[player.chances(turn.states).max(axis=1) < _DECIDED]
-    if len(rows):
+    game, luck = player.game, np.zeros(len(turn.states))
+    if len(rows := np.flatnonzero(_is_open(player, turn.states))):
         values, odds = roll_values(rows), game.odds_at(turn.states[rows])
         mean = (values * (game.odds if odds is None else odds)).sum(axis=1)
         luck[rows] = values[np.arange(len(rows)), turn.rolls[rows]] - mean

@@ -40,6 +40,16 @@ def test_intervals_hold_the_exact_equity_about_as_often_as_they_claim():
     assert np.mean(held) > 0.85
 
 
+@pytest.mark.parametrize("cube", [None, Cube(2, 1)])
+@pytest.mark.parametrize("agent", ["pretrained:depth=1", "pretrained:nodes=100"])
+def test_a_player_that_searches_comes_near_the_exact_values(agent, cube):
+    position = GAME.notation.write_id(STATES[2], cube)
+    exact = {m.move: m.value for m in tdgame.hint(GAME, position, "21", "perfect").moves}
+    for move in rollout(position, "21", agent=agent, games=30, moves=2).moves:
+        low, high = move.interval
+        assert abs(move.value - exact[move.move]) < high - low < 0.2
+
+
 def test_taking_the_luck_out_narrows_the_interval():
     low, high = rollout("start", games=96).interval
     assert high - low < 0.2 * 2 * 1.96 * 1.5 / 96**0.5  # a game's own deviation is over 1.5
