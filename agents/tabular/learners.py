@@ -60,7 +60,7 @@ class DoubleQ(Tabular):
 
 
 class NStepQ(Tabular):
-    """n rewards, then max Q."""
+    """n rewards, then max Q, with no off-policy correction."""
 
     name, method, Options = "n-step-q", staticmethod(forward_q), NStep
 

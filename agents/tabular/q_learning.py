@@ -3,6 +3,8 @@
 Each function is the body of the book's loop. The agent took the action `a` in the state `s`,
 received the reward `r`, and is now in `s2`. Every value of a terminal state is 0. The next action
 is chosen afterwards, ε-greedily from the new values.
+
+These learn single-agent tasks. In a game for two, Q-learning is `td/action_values` with λ = 0.
 """
 
 from tdgame.jit.compiler import inlined

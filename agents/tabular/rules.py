@@ -44,7 +44,10 @@ def lambda_return(reward: float, bootstrap: float, later: float, gamma: float, l
 
 @inlined
 def td_error(target: float, estimate: float, positive: float, negative: float) -> float:
-    """δ = target − estimate, scaled by its sign. The update is estimate += α δ."""
+    """δ = target − estimate. The update is estimate += α δ.
+
+    A gain is multiplied by `positive` and a loss by `negative`. In the book both are 1.
+    """
     delta = target - estimate
     return delta * (positive if delta > 0 else negative)
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from tdgame.agents.values import pruning
 from tdgame.agents.values.network_value import NetworkValue
 from tdgame.agents.values.table_value import TableValue
 from tdgame.agents.values.value_function import ValueFunction
@@ -37,7 +38,7 @@ _EARLY_GAMES = 50_000
 _WIDEST = 16  # workers, beyond which the step size grows no more
 _PROCESSES_FROM = 10  # seconds
 # Marks a network that has learned moves which its pruning network is too small to find.
-_OUTGROWN = "scout.outgrown"
+_OUTGROWN = f"{pruning.NAME}.outgrown"
 
 
 class Td(Learner):
@@ -106,7 +107,7 @@ class Td(Learner):
 
     def tensors(self) -> Tensors:
         tensors = self.value.tensors()
-        if self._outgrown and "scout.knots" in tensors:
+        if self._outgrown and f"{pruning.NAME}.knots" in tensors:
             tensors[_OUTGROWN] = np.ones(1, np.uint8)
         return tensors
 
@@ -134,7 +135,7 @@ class Td(Learner):
         given, run = self.settings, self.run
         # Long returns carry the results back quickly. Short ones are less noisy, once that is done.
         boost = max(0, given.early_lambda - given.lambda_) / (1 + run.episodes / _EARLY_GAMES) ** 2
-        # Many rough returns teach a beginner most. Later, and on resuming, few exact ones do.
+        # Sampled rolls give the most games early on. All rolls pay once noise is the limit.
         is_late = run.begun > 0 or run.fraction >= 1 - given.all_rolls
         # An average of replicas has less noise than each, and so bears larger steps.
         pace = min(run.workers, _WIDEST) ** 0.25 if given.hidden else 1
@@ -160,7 +161,7 @@ class Td(Learner):
 
 
 def round_length(workers: int) -> int:
-    """Many workers meet less often, since each one's weights must cross the same wire."""
+    """Average less often among many workers, where sending weights would be the bottleneck."""
     return max(1, workers // 8)
 
 

@@ -56,7 +56,7 @@ class TdSettings(Settings):
     )
     wander: float = setting(0.1, number(0, 1), "the share of games that open with random moves")
     practice: float = setting(0.0, number(0, 1), "the share of games with exploring starts")
-    all_rolls: float = setting(0.0, number(0, 1), "the last share of the run, learned without luck")
+    all_rolls: float = setting(0.0, number(0, 1), "the last share of the run: averages all rolls")
     batch: int = setting(1024, whole(16, 65536), "a network's positions for each step and worker")
     # Turning these off shows what each adds.
     optimiser: str = setting("soap", one_of("soap", "adam"), "soap, or plain adam")
@@ -107,7 +107,7 @@ def plan(
         defaults = {"epsilon": 0.1 if game.has_dice else 0.5, "wander": 0.0, "lambda": 0.2}
     else:
         effort = core_seconds(budget)
-        # Only there do more workers add effort: plain Python has one core.
+        # The table is for compiled rules. Plain Python is slower than it, on any number of cores.
         in_core_seconds = budget.unit == "seconds" and game.rules.compiled
         effort *= workers if in_core_seconds else 1
         _, sizes, batch, alpha, all_rolls = next(row for row in _NETWORKS if effort >= row[0])

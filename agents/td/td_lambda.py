@@ -8,8 +8,12 @@ value function towards those returns (equation 12.4):
 
 s[t] is the position before the roll of turn t, and so the afterstate (section 6.8) of the move
 before. v[t] is the value of the best move from it. A value is a vector: the chance of each outcome.
-This is the forward view. Over a finished game it makes the update that eligibility traces would.
-The first line is `lambda_returns`, below. The second is `fit`, of a table or of a network.
+
+The first line is `lambda_returns`, below. The second is in `Table.update`, or for a network in
+`NetworkValue._descend`, where the loss is the cross-entropy and so ∇ is that of the logits.
+
+This is the forward view, which TD(λ) with eligibility traces approximates (section 12.2). For the
+traces themselves, see `td_gammon/update.py`.
 """
 
 from __future__ import annotations
@@ -39,7 +43,7 @@ class Trajectory(NamedTuple):
     game: Ints  # which game each belongs to
     best: Floats  # v[t]: the mover's chances after the best move, or the result if that ends it
     shift: Ints  # seats by which the turn went on; 0 if the mover goes again
-    explored: Bools  # a worse move was played, so what followed says nothing of the best one
+    explored: Bools  # a random or a clearly worse move was played, which cuts the return (12.10)
 
 
 def train_round(
@@ -76,7 +80,7 @@ class Worker:
         if settings.all_rolls:  # such returns cost too much to use only once
             samples = self.replay_buffer.add_and_sample(samples, self.rng)
         update = Update(settings.alpha, bool(settings.all_rolls), self.rng, self.stop)
-        return _unlearned(self.value, games) + len(states), self.value.fit(samples, update)
+        return _skipped(self.value, games) + len(states), self.value.fit(samples, update)
 
 
 def self_play(
@@ -91,7 +95,7 @@ def self_play(
 
     def policy(moves: Moves, live: Ints, turn: int) -> Ints:
         kept, rows = value.prune(moves)  # all of them, unless there is a pruning network
-        values, chances = expectimax.evaluate_moves(value, kept, 0)
+        values, chances = expectimax.evaluate_moves(value, kept, depth=0)
         best = kept.best(values)
         drawn = exploration.softmax(kept, values, best)
         played = exploration.epsilon_greedy(moves, rows[drawn], live, turn)
@@ -103,12 +107,12 @@ def self_play(
         turns.append((turn.states, turn.games, turn.shifts, *estimates.pop()))
         if stop and stop.is_set():
             break
-    columns = (np.concatenate(c)[_unlearned(value, games) :] for c in zip(*turns, strict=True))
+    columns = (np.concatenate(c)[_skipped(value, games) :] for c in zip(*turns, strict=True))
     states, game, shift, best, explored = columns
     return states, Trajectory(game, best, shift, explored)
 
 
-def _unlearned(value: ValueFunction, games: int) -> int:
+def _skipped(value: ValueFunction, games: int) -> int:
     """Count the first positions that are left out, because the opening roll has other odds."""
     return 0 if np.array_equal(value.game.odds, value.game.opening_odds) else games
 
@@ -116,23 +120,25 @@ def _unlearned(value: ValueFunction, games: int) -> int:
 def targets(
     value: ValueFunction, states: States, trajectory: Trajectory, settings: TdSettings
 ) -> Floats:
-    rewards = np.zeros_like(trajectory.best)  # a game pays only at its end, which is in `best`
+    corrections = np.zeros_like(trajectory.best)
     if settings.all_rolls:
-        # What a roll gained over the average roll is luck. Its mean is 0, so it can be taken away.
-        rewards -= settings.gamma * (trajectory.best - expectimax.look_ahead(value, states, 1))
+        # A control variate (section 7.4): what a roll gained over the average roll has a mean of 0.
+        corrections -= settings.gamma * (trajectory.best - expectimax.look_ahead(value, states, 1))
     views = perspective.views(value.game)
-    return lambda_returns(trajectory, rewards, views, settings.lambda_, settings.gamma)
+    return lambda_returns(trajectory, corrections, views, settings.lambda_, settings.gamma)
 
 
 def lambda_returns(
-    trajectory: Trajectory, rewards: Floats, views: Ints, lam: float, gamma: float
+    trajectory: Trajectory, corrections: Floats, views: Ints, lam: float, gamma: float
 ) -> Floats:
-    """Blend all n-step returns: G[t] = r[t] + γ ((1 − λ) v[t] + λ G[t + 1]).
+    """Blend all n-step returns: G[t] = c[t] + γ ((1 − λ) v[t] + λ G[t + 1]).
 
+    There are no rewards: a game's result is its last v[t]. c[t] is the correction for luck, if any.
     G[t + 1] is turned to the mover's perspective by `views`. After an exploratory move, and at a
-    game's last turn, v[t] stands in for it. γ draws the chances towards even ones, worth 0 points.
+    game's last turn, v[t] stands in for it. What γ takes from the chances is spread evenly over
+    the outcomes, so that they still sum to 1.
     """
-    returns, following = rewards.copy(), np.full(trajectory.game.max(initial=0) + 1, -1)
+    returns, following = corrections.copy(), np.full(trajectory.game.max(initial=0) + 1, -1)
     _sweep_backwards(trajectory, views, lam, gamma, following, returns)
     return returns
 

@@ -115,7 +115,7 @@ def _learn(game: Position, net: Learning, move: int, decay: float) -> None:
     inputs = forward(net.w, net.inputs, game.colour, game.s, net.now)
     accumulate(net.z, net.w, net.now, inputs, np.float32(decay))
     for k in range(len(net.delta)):
-        even = (k + 1) / (len(net.delta) + 1)  # γ draws the chances to even ones, worth 0 points
+        even = (k + 1) / (len(net.delta) + 1)  # γ spreads a share evenly over the outcomes
         net.delta[k] = even + net.gamma * (net.then.v[move, k] - even) - net.now.v[0, k]
     update(net.w, net.z, net.alpha, net.delta)
 

@@ -54,15 +54,15 @@ class NetworkValue(ValueFunction):
     def read(cls, game: Game, design: Design, model: Model) -> NetworkValue:
         cells, pruner, scale = inputs(game, design, game.start[np.newaxis]).shape[1], None, 1.0
         network = Network.read(model, "value", cells, design.hidden, len(game.outcomes))
-        if "scout.knots" in model.tensors:
-            pruner = Network.read(model, "scout", pruning.cells_read(game), pruning.HIDDEN, 1)
+        if f"{pruning.NAME}.knots" in model.tensors:
+            pruner = Network.read(model, pruning.NAME, pruning.cells_read(game), pruning.HIDDEN, 1)
         if game.players == 1:
             scale = model.tensor("stake", np.float32, 1, within=(1e-20, 1e20)).item()
         return cls(game, design, network, pruner, scale)
 
     def tensors(self) -> Tensors:
         tensors = self.network.tensors("value")
-        tensors |= self.pruner.tensors("scout") if self.pruner else {}
+        tensors |= self.pruner.tensors(pruning.NAME) if self.pruner else {}
         return tensors | ({"stake": np.array([self._scale])} if self._scale else {})
 
     @property
@@ -117,7 +117,7 @@ class NetworkValue(ValueFunction):
             network.changed()
 
     def _descend(self, minibatch: Samples, update: Update) -> None:
-        """w ← w + α Σ (G − V(s)) ∇V(s), with each direction scaled by the optimiser."""
+        """w ← w + α mean((G − V(s)) ∇logits(s)), with each direction scaled by the optimiser."""
         game, states, rng = self.game, minibatch.states, update.rng
         targets = minibatch.targets / self._scale if self._scale else minibatch.targets
         if game.training_symmetries:

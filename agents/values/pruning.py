@@ -14,6 +14,7 @@ from tdgame.search.expectimax import MoveFilter
 
 from .network import Network
 
+NAME = "scout"  # of its tensors in a model file
 HIDDEN = (64,)
 WORTHWHILE = 10  # moves a decision, on average, from which pruning saves time
 FOR_LEARNING, FOR_REPLIES, FOR_PLAY = MoveFilter(4, 2.5), MoveFilter(4, 3.0), MoveFilter(6, 4.0)

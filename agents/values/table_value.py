@@ -27,6 +27,7 @@ class TableValue(ValueFunction):
         return self  # too large to copy, so the workers share it, and only `merge` writes to it
 
     def fit(self, samples: Samples, update: Update) -> tuple[Samples, float]:
+        """Only hand the samples on. The table is shared, so `merge` makes the update."""
         return samples, update.alpha
 
     def merge(self, fitted: Sequence[tuple[Samples, float]]) -> None:

@@ -50,7 +50,7 @@ class ValueFunction(Evaluator):
 
     @abstractmethod
     def fit(self, samples: Samples, update: Update) -> Any:
-        """Move V towards the targets with the step size α. Return what `merge` needs of that."""
+        """Learn from the targets with the step size α, and return what `merge` needs for that."""
 
     @abstractmethod
     def merge(self, fitted: Sequence[Any]) -> None:

@@ -1,4 +1,4 @@
-"""Random positions of the kinds that good play avoids, and that a person will still reach."""
+"""Exploring starts: random positions that good play avoids, and that a person still reaches."""
 
 from collections.abc import Sequence
 

@@ -1,7 +1,8 @@
 """Expectimax search over rolls and replies, for any game and any evaluator.
 
 Depth 0 evaluates the afterstates. Each further level averages over the next player's rolls and
-takes their best reply to each. A move filter spends it only on the best moves of the level before.
+takes their best reply to each. Depth d is what the textbook calls (d + 1)-ply. A move filter
+keeps only the best moves of one level for the next.
 Without dice this is minimax, and with more than two players it is max^n.
 
 An outcome is worth the game's points, unless `payoffs` say otherwise, as under a doubling cube.
