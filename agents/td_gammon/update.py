@@ -41,10 +41,15 @@ class Traces(NamedTuple):
     @classmethod
     def of(cls, w: Weights) -> Traces:
         inputs, (outputs, units) = len(w.hidden), w.output.shape
-        first = aligned(inputs, outputs, units), aligned(inputs)
-        second = aligned(outputs, units), aligned(outputs)
-        room = aligned(outputs, units), aligned(outputs), np.arange(outputs, dtype=np.int32)
-        return cls(*first, *second, *room)
+        return cls(
+            hidden=aligned(inputs, outputs, units),
+            scale=aligned(inputs),
+            output=aligned(outputs, units),
+            bias=aligned(outputs),
+            slopes=aligned(outputs, units),
+            steps=aligned(outputs),
+            outputs=np.arange(outputs, dtype=np.int32),
+        )
 
 
 @kernel
