@@ -15,7 +15,7 @@ from tdgame.core.agent import Agent
 from tdgame.core.arrays import Bools, Ints, States
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
-from tdgame.core.run import read_duration
+from tdgame.core.run import read_move_time
 from tdgame.cube.players import CubePlayer, cubeful
 from tdgame.cube.table import Cubes
 from tdgame.evaluation.timed import (
@@ -44,7 +44,7 @@ class Discipline(NamedTuple):
 
     @classmethod
     def of(cls, move_time: str | float | None) -> Discipline:
-        return cls() if move_time is None else cls(read_duration(move_time))
+        return cls() if move_time is None else cls(read_move_time(move_time))
 
 
 class ForfeitError(Exception):

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -278,3 +279,14 @@ def test_the_manuals_commands_run(cli, tmp_path, monkeypatch):
     for line in lines:
         result = cli(*shlex.split(line.replace("entries/*", shlex.join(files))))
         assert result.exit_code == 0 and "Forfeits" not in result.stdout
+
+
+def test_the_time_for_a_move_may_be_in_milliseconds():
+    def slow(observation):
+        time.sleep(0.02)
+        return int(observation["action_mask"].argmax())
+
+    result = tdgame.tournament("tictactoe", [slow, "random"], games=2, move_time="10ms", workers=1)
+    (reason,) = next(agent for agent in result.agents if agent.name == "slow").forfeit_reasons
+    assert (reason.cause, reason.games) == ("out of time", 2)
+    assert "within 0.01 s" in reason.example
