@@ -82,7 +82,8 @@ def luck(player: Player, plies: Sequence[Ply], opening: Ply | None) -> Floats:
     if not (game.has_dice and plies):
         return np.zeros(len(plies))
     values = _roll_values(player, decisions)
-    expected = values @ game.odds
+    odds = game.odds_at(np.array([decision.state for decision in decisions]))
+    expected = (values * (game.odds if odds is None else odds)).sum(axis=1)
     if opening is plies[0]:  # either player might have won the opening roll
         first = decisions[0]
         other = Decision(game, first.state, 0, False, first.cube and first.cube.flipped())

@@ -181,3 +181,29 @@ def test_processes_give_the_same_results(tmp_path):
     files = [tmp_path / "match.mat"] * 16
     alone, shared = (tdgame.analyse("backgammon", files, workers=n)[-1] for n in (1, 2))
     assert shared.as_json() == alone.as_json()
+
+
+def test_luck_allows_for_odds_that_depend_on_the_position(tmp_path):
+    class Toss(tdgame.Board):
+        dice = {"heads": 1, "tails": 1}
+
+        def __init__(self):
+            self.winner = -1
+
+        def odds(self):
+            return [3, 1]
+
+        def moves(self):
+            return ["look"]
+
+        def play(self, move):
+            self.winner = self.player if self.roll == "heads" else 1 - self.player
+
+        def result(self):
+            return None if self.winner < 0 else [self.winner == 0, self.winner == 1]
+
+    moves = [{"player": "a", "roll": "heads", "move": "look"}]
+    record = {"a": "A", "b": "B", "points": 1, "position": "start", "moves": moves}
+    (file := tmp_path / "toss.jsonl").write_text(json.dumps(record))
+    (analysis,) = tdgame.analyse(Toss, file, "perfect")
+    assert analysis.players[0].luck == pytest.approx(1 - (3 / 4 - 1 / 4))
