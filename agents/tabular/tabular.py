@@ -67,8 +67,7 @@ class Tabular(TaskLearner):
     def for_task(cls, task: Task) -> type[Learner]:
         if not isinstance(task, GymTask):
             raise InputError(
-                f"{cls.name} learns single-agent tasks, and {task.name} has two players. "
-                "Use --agent td or q-learning."
+                f"{cls.name} learns Gymnasium tasks, and {task.name} is a game. Use td."
             )
         return cls
 

@@ -63,7 +63,7 @@ def predict(
     task = find_task_for(task, options, policy)
     if not isinstance(task, GymTask):
         raise InputError(
-            f"predict is for single-agent tasks, and {task.name} has two players. "
+            f"predict is for Gymnasium tasks, and {task.name} is a game. "
             "For a position's value, see: tdgame hint --help"
         )
     method, given = Spec.parse(method)

@@ -235,7 +235,7 @@ def test_a_task_comes_from_a_module_in_the_current_folder(tmp_path, monkeypatch,
         ("FrozenLake-v1 --lambda 0.5", "lambda"),
         ("FrozenLake-v1 --agent sarsa:tiles=4", "needs no tiles"),
         ("CartPole-v1 --agent sarsa:tiles=1000", "fewer tiles"),
-        ("tictactoe --agent sarsa", "two players"),
+        ("tictactoe --agent sarsa", "is a game"),
     ],
 )
 def test_bad_input_gets_one_line(cli, arguments, words):

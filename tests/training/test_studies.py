@@ -161,7 +161,7 @@ def test_compare_sweeps_lambda_in_a_game():
         ("compare Taxi-v4 sarsa --runs 0", "runs must be"),
         ("compare Taxi-v4 sarsa --lambda 0.5", "sarsa-lambda"),
         ("predict Taxi-v4 --lambda 0.5", "--method td-lambda"),
-        ("predict tictactoe", "two players"),
+        ("predict tictactoe", "is a game"),
         ("predict Taxi-v4 --method td1", "td0"),
         ("predict Taxi-v4 --values w", "v or q"),
         ("experiment clif", "Did you mean cliff"),
