@@ -8,7 +8,7 @@ from rich.table import Table
 from tdgame.api.balance import balance
 from tdgame.cli import options
 from tdgame.cli.output import print_json, print_table, results, table
-from tdgame.cli.sketches import progress
+from tdgame.cli.progress import progress
 from tdgame.evaluation.balance import Balance, Level, Variant
 from tdgame.evaluation.statistics import Estimate
 from tdgame.plots.labels import skill_label, variant_labels

@@ -8,7 +8,7 @@ import numpy as np
 from tdgame.api.compare import compare
 from tdgame.cli import options
 from tdgame.cli.output import print_json, print_table, results, table
-from tdgame.cli.sketches import progress
+from tdgame.cli.progress import progress
 from tdgame.plots.comparison import curves_chart
 from tdgame.terminal.sparkline import sparkline
 from tdgame.training.batches import RETURN, REWARD
@@ -99,7 +99,7 @@ def _print_entries(found: Comparison, is_online: bool, *, with_wins: bool) -> No
         rows.append(row)
     left = 2 + len(found.sweep)
     if sum(max(map(len, column)) + 3 for column in zip(*rows, strict=True)) > results.width + 3:
-        left -= 1  # the sketches give way, so that no figure is folded
+        left -= 1  # the sparklines give way, so that no figure is folded
         rows = [row[:left] + row[left + 1 :] for row in rows]
     printed = table(*rows[0], left=left)
     for row in rows[1:]:

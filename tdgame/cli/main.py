@@ -28,7 +28,7 @@ COMMANDS = {
     "experiment": "Run one of the textbook's experiments.",
     "show": "Describe a model file.",
     "list": "List the games, the agents and your models.",
-    "check": "Test a new game's rules.",
+    "check": "Test a new game's rules, or an agent.",
 }
 
 
@@ -56,7 +56,7 @@ class _Commands(click.Group):
         except (click.exceptions.Exit, click.Abort):
             raise
         except SystemExit as error:
-            if not _is_foreign(error):
+            if not _is_from_user_code(error):
                 raise
             _explain(error)
         except (Exception, KeyboardInterrupt) as error:
@@ -80,7 +80,7 @@ def _explain(error: BaseException) -> None:
     raise error
 
 
-def _is_foreign(error: SystemExit) -> bool:
+def _is_from_user_code(error: SystemExit) -> bool:
     """Tell whether an agent, a game or an environment asked to exit, and not the command."""
     modules = [f.f_globals.get("__name__", "") for f, _ in traceback.walk_tb(error.__traceback__)]
     return modules[-1].partition(".")[0] not in ("tdgame", "click", "rich", "uvicorn")

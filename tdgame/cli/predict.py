@@ -8,7 +8,7 @@ import numpy as np
 from tdgame.api.predict import METHODS, predict
 from tdgame.cli import options
 from tdgame.cli.output import print_json, print_table, results, table
-from tdgame.cli.sketches import progress
+from tdgame.cli.progress import progress
 from tdgame.gym.task import brief
 from tdgame.training.prediction import Prediction
 

@@ -1,11 +1,19 @@
-"""The progress of a training run: a live bar on a terminal, and an occasional line in a log."""
+"""Progress bars on a terminal. Elsewhere a training run logs an occasional line."""
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    TaskProgressColumn,
+    TextColumn,
+    TimeRemainingColumn,
+)
 
 from tdgame.cli.output import messages
 from tdgame.core.agent import Learner
@@ -14,11 +22,27 @@ _LOG_EVERY = 10  # seconds
 
 
 @contextmanager
+def progress() -> Iterator[Callable[[float], None]]:
+    """Yield a function that takes the fraction done."""
+    bar = _bar(BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    row = bar.add_task("", total=1)
+    with bar.live if messages.is_terminal else nullcontext():
+        yield lambda done: bar.update(row, completed=done)
+
+
+@contextmanager
+def games_progress() -> Iterator[Callable[[int, int], None]]:
+    """Yield a function that takes how many games are done, and of how many."""
+    with _bar(*Progress.get_default_columns(), MofNCompleteColumn()) as bar:
+        row = bar.add_task("Playing", total=None)
+        yield lambda done, total: bar.update(row, completed=done, total=total)
+
+
+@contextmanager
 def training_progress() -> Iterator[Callable[[Learner], None]]:
     """Yield the function that `train` reports to."""
     text = TextColumn("{task.description}", markup=False)
-    columns = BarColumn(14), TaskProgressColumn(), text
-    bar = Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal)
+    bar = _bar(BarColumn(14), TaskProgressColumn(), text)
     row = bar.add_task("", total=1)
     began: float | None = None  # the run's seconds when we first heard of it
     first_fraction = logged = 0.0
@@ -49,6 +73,10 @@ def training_progress() -> Iterator[Callable[[Learner], None]]:
     finally:
         if messages.is_terminal:
             bar.stop()
+
+
+def _bar(*columns: ProgressColumn) -> Progress:
+    return Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal)
 
 
 def _heading(learner: Learner) -> str:

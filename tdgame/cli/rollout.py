@@ -3,12 +3,12 @@
 from typing import Any
 
 import click
-from rich.progress import MofNCompleteColumn, Progress
 
 from tdgame.api.rollout import DEFAULT_GAMES, Rollout, rollout
 from tdgame.cli import options as shared
 from tdgame.cli.output import messages, print_json, print_table, results, table
 from tdgame.cli.positions import PositionCommand, show_cube_decision, show_position
+from tdgame.cli.progress import games_progress
 from tdgame.lookup.models import find_task_for
 from tdgame.lookup.tasks import find_game
 
@@ -38,15 +38,7 @@ def command(
     Every move gets the same dice, and the luck of each roll is taken out of the result.
     """
     rules = find_game(find_task_for(game, options, arguments["agent"]), "rollout")
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns, console=messages, transient=True, disable=not messages.is_terminal
-    ) as bar:
-        playing = bar.add_task("Playing", total=None)
-
-        def report(done: int, total: int) -> None:
-            bar.update(playing, completed=done, total=total)
-
+    with games_progress() as report:
         found = rollout(rules, " ".join(position), on_progress=report, **arguments)
     if as_json:
         print_json(found.as_json())

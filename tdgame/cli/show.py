@@ -6,8 +6,8 @@ import click
 
 from tdgame.api.show import Description, show
 from tdgame.cli import options
+from tdgame.cli.maps import print_maps
 from tdgame.cli.output import print_json, results
-from tdgame.cli.sketches import print_maps
 from tdgame.core.options import write_options
 from tdgame.terminal.sparkline import sparkline
 

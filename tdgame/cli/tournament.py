@@ -3,12 +3,12 @@
 from typing import Any
 
 import click
-from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
 from tdgame.api.tournament import tournament
 from tdgame.cli import options
-from tdgame.cli.output import messages, print_json, print_table, results, table
+from tdgame.cli.output import print_json, print_table, results, table
+from tdgame.cli.progress import games_progress
 from tdgame.core.run import write_duration
 from tdgame.evaluation.tournament import Tournament
 
@@ -45,15 +45,7 @@ def command(game: str, agents: tuple[str, ...], as_json: bool, **arguments: Any)
     tdgame tournament backgammon pretrained:depth=1 pretrained trained --games 5000
     tdgame tournament backgammon pretrained gnubg --match 7 --games 200
     """
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns, console=messages, transient=True, disable=not messages.is_terminal
-    ) as bar:
-        playing = bar.add_task("Playing", total=None)
-
-        def report(done: int, total: int) -> None:
-            bar.update(playing, completed=done, total=total)
-
+    with games_progress() as report:
         result = tournament(game, agents, on_progress=report, **arguments)
     if as_json:
         print_json(result.as_json())

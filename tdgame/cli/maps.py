@@ -1,17 +1,15 @@
-"""Maps and progress, drawn in text."""
+"""A policy's maps, drawn in text."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from rich.columns import Columns
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 from rich.text import Text
 
-from tdgame.cli.output import messages, results
+from tdgame.cli.output import results
 from tdgame.terminal.sparkline import eighth
 
 if TYPE_CHECKING:
@@ -41,16 +39,6 @@ def print_maps(maps: Sequence[Map]) -> None:
             results.print(
                 "".join(f"{s or '·':>7}" if np.isnan(v) else f"{v:7.3g}" for v, s in cells)
             )
-
-
-@contextmanager
-def progress() -> Iterator[Callable[[float], None]]:
-    """Yield a function that takes the fraction done."""
-    columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    bar = Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal)
-    row = bar.add_task("", total=1)
-    with bar.live if messages.is_terminal else nullcontext():
-        yield lambda done: bar.update(row, completed=done)
 
 
 def _block(chart: Map, low: float, high: float) -> Text:
