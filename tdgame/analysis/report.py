@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from tdgame.core.game import Game
 from tdgame.session.doubling import CubeAction
-from tdgame.session.ply import Ply
 from tdgame.session.tutor import Review
 
 from .replay import PlayedGame
@@ -20,9 +19,6 @@ class AnalysedGame(NamedTuple):
     record: PlayedGame
     review: Review  # of both players
     luck: dict[int, float]  # of each move's roll, by its place in the game
-
-    def name_of(self, ply: Ply) -> str:
-        return self.record.names[0 if ply.decision.yours else 1]
 
 
 class Error(NamedTuple):

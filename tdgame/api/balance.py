@@ -1,14 +1,13 @@
 """Answers a designer's questions about each variant of a game."""
 
 import os
-import secrets
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from tdgame.core.errors import InputError
 from tdgame.core.game import Game
 from tdgame.core.options import option_name, read_value
-from tdgame.core.run import read_duration
+from tdgame.core.run import choose_seed, read_duration
 from tdgame.core.settings import checked, whole
 from tdgame.core.sweep import SweepLike, combinations, read_sweep
 from tdgame.evaluation.balance import Balance, measure
@@ -37,9 +36,7 @@ def balance(
     variants = _variants(game, sweep, options or {})
     seconds, workers = read_duration(time), count_workers(workers)
     games = None if games is None else checked("games", games, whole(2, 10**6))
-    seed = checked(
-        "seed", secrets.randbelow(10**6) if seed is None else seed, whole(0, 2**63 - RUNS)
-    )
+    seed = choose_seed(seed, RUNS)
     if plot is not None:
         from tdgame.plots.figure import check_file
 

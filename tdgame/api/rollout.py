@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -17,6 +16,7 @@ from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.notation import Position
 from tdgame.core.player import Player
+from tdgame.core.run import choose_seed
 from tdgame.core.settings import checked, whole
 from tdgame.cube.decision import CubeDecision
 from tdgame.cube.players import cubeful
@@ -98,7 +98,7 @@ def rollout(
     asked = asked if roll is None else asked.with_roll(rules.notation.read_roll(str(roll)))
     games = checked("games", DEFAULT_GAMES if games is None else games, whole(FEWEST_GAMES, 10**7))
     moves = None if moves is None else checked("moves", moves, whole(1, 10**4))
-    seed = checked("seed", secrets.randbits(32) if seed is None else seed, whole(0, 2**63))
+    seed = choose_seed(seed)
     player = load(default_agent(rules, advice=True) if agent is None else agent, rules)
     if not isinstance(player, Player):
         raise InputError(f"{player.name} must be a tdgame.Player to play {rules.name}.")

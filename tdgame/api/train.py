@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import dataclasses
 import os
-import secrets
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from typing import Any
@@ -14,14 +13,13 @@ from tdgame.api.evaluate import evaluate
 from tdgame.core.agent import Agent, Learner
 from tdgame.core.errors import InputError
 from tdgame.core.paths import check_distinct
-from tdgame.core.run import Budget, Run, read_duration
-from tdgame.core.settings import checked, whole
+from tdgame.core.run import Budget, Run, choose_seed, read_duration
 from tdgame.evaluation.results import Evaluation
 from tdgame.lookup.agents import AgentLike, has_pretrained
 from tdgame.lookup.models import find_task_for
 from tdgame.parallel.pool import count_workers
 from tdgame.storage.destination import Destination
-from tdgame.training.learners import LearnerLike, choose_learner, model_file, resumable
+from tdgame.training.learners import LearnerLike, choose_learner, file_to_resume, resumable
 from tdgame.training.loop import run_learner
 from tdgame.training.yardsticks import Opponent
 
@@ -59,7 +57,7 @@ def train(
     """
     task = find_task_for(task, options, *filter(None, [resume]))
     budget, interval = Budget.of(episodes, steps, time), read_duration(checkpoint)
-    resume = None if resume is None else model_file(resume, task)
+    resume = None if resume is None else file_to_resume(resume, task)
     earlier = None if resume is None else resumable(resume, task)
     name, _, kind, given = choose_learner(task, agent, settings, earlier)
     workers = count_workers(workers, cluster)
@@ -76,8 +74,7 @@ def train(
         elif out is None and save:
             out, in_place = resume, True  # the same run, so the same file
     else:
-        seed = secrets.randbelow(10**6) if seed is None else seed
-        run = Run(checked("seed", seed, whole(0, 2**63 - 1)), planned)
+        run = Run(choose_seed(seed), planned)
     run.workers = workers
     if plot is not None:
         from tdgame.plots.figure import check_file

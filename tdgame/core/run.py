@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import secrets
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -32,6 +33,13 @@ class Budget(NamedTuple):
         if steps is not None:
             return cls(checked("steps", steps, whole(1, 10**15)), "steps")
         return None if time is None else cls(read_duration(time), "seconds")
+
+
+def choose_seed(seed: Any, count: int = 1) -> int:
+    """Check the first of `count` consecutive seeds, or draw one that is short enough to type."""
+    return (
+        secrets.randbelow(10**6) if seed is None else checked("seed", seed, whole(0, 2**63 - count))
+    )
 
 
 def write_duration(seconds: float) -> str:

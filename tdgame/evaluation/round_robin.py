@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 import time
 from collections.abc import Generator, Iterator, Sequence
 from functools import cache, partial
@@ -16,6 +15,7 @@ from tdgame.core.agent import Agent
 from tdgame.core.arrays import Ints
 from tdgame.core.game import Game
 from tdgame.core.player import Player
+from tdgame.core.run import choose_seed
 from tdgame.core.settings import checked, whole
 from tdgame.core.task import Task
 from tdgame.cube.players import cubeful
@@ -89,7 +89,7 @@ class RoundRobin:
         self.name, self.games = task.name, games + games % 2
         self.task = twin_game(task) or task  # whose rules are faster, and can be searched
         self._on_twin, self._discipline = self.task is not task, discipline
-        self.seed = checked("seed", secrets.randbits(32) if seed is None else seed, whole(0, 2**63))
+        self.seed = choose_seed(seed)
         self.workers, self.cluster = count_workers(workers, cluster), cluster
         processes = -(-2 * self.workers // len(agents)) if discipline else 0
         quiet = discipline is None or discipline.quiet

@@ -12,13 +12,12 @@ from tdgame.core.arrays import Bools, Floats, Ints
 from tdgame.core.game import ONGOING, Game
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
+from tdgame.evaluation.match import extend_hashes
 from tdgame.evaluation.statistics import Estimate, margin, wilson_interval
-from tdgame.jit.index import fingerprints
 from tdgame.search.simulate import fair_dice, from_start, simulate
 
 LUCK_SKILL = 0.8  # perfect players leave everything to the dice, so luck is measured lower down
 _MOST_GAMES = 20_000
-_MIX = 1_000_003  # folds one hash into the next
 _FIRST_GAMES, _BATCH = 64, 4000  # played at once; batches grow, since one game may be long
 _COMPILED_MOVES, _PYTHON_MOVES = 3_000_000, 100_000  # to list, before a sample stops
 _TURN_COST = 50  # in listed moves: what a turn costs however few games are left in its batch
@@ -95,11 +94,9 @@ def _play(game: Game, policy: _SkilledPolicy, count: int, rng: np.random.Generat
     lengths, hashes = np.zeros((2, count), np.int64)
     for turn in simulate(game, from_start(game, count), [policy], fair_dice(rng)):
         lengths[turn.games] += 1
-        hashes[turn.games] = (
-            hashes[turn.games] * _MIX + fingerprints(turn.played.after) + turn.rolls
-        )
+        extend_hashes(hashes, turn.games, turn)
         if len(over := np.flatnonzero(turn.played.outcome != ONGOING)):
-            ended = turn.played.take(over, np.arange(len(over) + 1))
+            ended = turn.played.one_each(over)
             seats = (turn.seats[over, np.newaxis] + np.arange(game.players)) % game.players
             points[turn.games[over, np.newaxis], seats] = perspective.final_points(game, ended)
             finished[turn.games[over]] = True

@@ -27,7 +27,7 @@ class Choice(NamedTuple):
     given: dict[str, Any]  # the settings that were asked for
 
 
-def model_file(name: str | os.PathLike[str], task: Task) -> Path:
+def file_to_resume(name: str | os.PathLike[str], task: Task) -> Path:
     if (path := typed_path(name)).is_file():
         return path
     is_agent = str(name).strip().lower() in ("trained", "pretrained")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import secrets
 from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +14,7 @@ import numpy as np
 
 from tdgame.core.arrays import Ints
 from tdgame.core.errors import InputError
-from tdgame.core.run import Budget
+from tdgame.core.run import Budget, choose_seed
 from tdgame.core.settings import checked, whole
 from tdgame.parallel.pool import count_workers, parallel_map
 
@@ -38,8 +37,7 @@ class Repeats:
     def of(cls, runs: Any, seed: int | None, workers: int | None, cluster: str | None) -> Repeats:
         """Run k has the seed `seed + k`, so `train` can repeat any one of them."""
         count = checked("runs", runs, whole(1, 100_000))
-        seed = secrets.randbelow(10**6) if seed is None else seed
-        first = checked("seed", seed, whole(0, 2**63 - count))
+        first = choose_seed(seed, count)
         return cls(range(first, first + count), count_workers(workers, cluster), cluster)
 
     def do(
