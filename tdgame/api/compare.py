@@ -16,9 +16,9 @@ from tdgame.training import comparison_csv
 from tdgame.training.comparing import run_comparison
 from tdgame.training.comparison import Comparison
 from tdgame.training.learners import LearnerLike
+from tdgame.training.metrics import Opponent
 from tdgame.training.repeats import Repeats
 from tdgame.training.variants import canonical_sweep, plan_variants
-from tdgame.training.yardsticks import Opponent
 
 
 def compare(

@@ -21,7 +21,7 @@ from tdgame.parallel.pool import count_workers
 from tdgame.storage.destination import Destination
 from tdgame.training.learners import LearnerLike, choose_learner, file_to_resume, resumable
 from tdgame.training.loop import run_learner
-from tdgame.training.yardsticks import Opponent
+from tdgame.training.metrics import Opponent
 
 FilePath = str | os.PathLike[str]
 
@@ -61,7 +61,7 @@ def train(
     earlier = None if resume is None else resumable(resume, task)
     name, _, kind, given = choose_learner(task, agent, settings, earlier)
     workers = count_workers(workers, cluster)
-    yardstick = None if against is None else Opponent(task, against)
+    metric = None if against is None else Opponent(task, against)
     chosen, planned = kind.plan(task, given, budget, workers)
 
     in_place = False
@@ -88,7 +88,7 @@ def train(
         run.route = learner.route
         if earlier:
             learner.restore(earlier)
-        trained = run_learner(learner, name, yardstick, destination, interval, on_progress)
+        trained = run_learner(learner, name, metric, destination, interval, on_progress)
         if on_saved and is_saved:
             on_saved(trained)
     if plot is not None and trained.model:

@@ -23,9 +23,9 @@ from tdgame.gym.policy import Greedy, action_odds
 from tdgame.plugins.tracebacks import blame
 from tdgame.training.learners import find_learner
 from tdgame.training.loop import run_learner, snapshot
+from tdgame.training.metrics import Metric, OnlineReturn
 from tdgame.training.repeats import Work, marks
 from tdgame.training.variants import Variant
-from tdgame.training.yardsticks import OnlineReturn, Yardstick
 
 RETURN, REWARD, LENGTH = "return", "reward a step", "steps an episode"
 _POINTS = 100  # on a curve, unless it can have one for each episode of a short run
@@ -36,7 +36,7 @@ class Batch(NamedTuple):
     seeds: range
     curves: dict[str, Floats]  # by measure, the most telling first; none if a run diverged
     finals: Floats
-    matches: Floats  # each run's last MatchResult, if the yardstick has an opponent
+    matches: Floats  # each run's last MatchResult, if the metric has an opponent
     seconds: float
     route: str
 
@@ -48,17 +48,17 @@ def grid(budget: Budget) -> Any:
     return marks(budget, _SHORT if budget.amount <= _SHORT else _POINTS)
 
 
-def can_restart(variant: Variant, budget: Budget, yardstick: Yardstick) -> bool:
-    is_counted = isinstance(yardstick, OnlineReturn) and budget.unit != "seconds"
+def can_restart(variant: Variant, budget: Budget, metric: Metric) -> bool:
+    is_counted = isinstance(metric, OnlineReturn) and budget.unit != "seconds"
     return is_counted and issubclass(variant.choice.kind, TaskLearner)
 
 
-def work(task: Task, variant: Variant, budget: Budget, yardstick: Yardstick) -> Work[Batch]:
+def work(task: Task, variant: Variant, budget: Budget, metric: Metric) -> Work[Batch]:
     """Return the function that makes a variant's batches, in this process or in another."""
     make = partial(_new_learner, task, variant.choice.source, variant.choice.given, budget)
-    if can_restart(variant, budget, yardstick):
+    if can_restart(variant, budget, metric):
         return partial(_unless_diverged, partial(_restart, make))
-    return partial(_unless_diverged, partial(_train, make, variant.choice.name, yardstick))
+    return partial(_unless_diverged, partial(_train, make, variant.choice.name, metric))
 
 
 def untrained_agents(task: Task, variants: Sequence[Variant], budget: Budget) -> Iterator[Agent]:
@@ -118,16 +118,16 @@ def _per_episode(amounts: Floats, episodes: Ints) -> Floats:
     return means
 
 
-def _train(make: Any, name: str, yardstick: Yardstick, stop: Event | None, seeds: range) -> Batch:
+def _train(make: Any, name: str, metric: Metric, stop: Event | None, seeds: range) -> Batch:
     """Train any learner, and read its run's own curve."""
     runs, finals = [], []
     for seed in seeds:
         with closing(make(seed)) as learner:
-            agent, task = run_learner(learner, name, yardstick), learner.task
+            agent, task = run_learner(learner, name, metric), learner.task
         runs.append(run := learner.run)
         if not run.curve:
             raise TdgameError(f"{name} has no learning curve on {task.name} to compare.")
-        is_online = isinstance(yardstick, OnlineReturn)
+        is_online = isinstance(metric, OnlineReturn)
         finals.append(_greedy_return(task, agent, run, seed) if is_online else run.curve[-1][-1])
     curves = np.array([_on_grid(run, is_online) for run in runs])
     measure = run.measure if len({run.measure for run in runs}) == 1 else ""

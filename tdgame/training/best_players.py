@@ -14,7 +14,7 @@ from tdgame.core.run import Budget, Run
 from tdgame.lookup.agents import load
 from tdgame.training.learners import choose_learner
 from tdgame.training.loop import run_learner
-from tdgame.training.yardsticks import Yardstick
+from tdgame.training.metrics import Metric
 
 RUNS = 4  # so that an interval can allow for each trained player's habits
 _GAMES = 120  # for each of them against random: a multiple of any number of seats
@@ -53,7 +53,7 @@ def wins_against_random(players: Sequence[Player], seed: int) -> float:
     return sum(rates) / len(rates)
 
 
-class _NoCurve(Yardstick):
+class _NoCurve(Metric):
     measure = ""
 
     def take(self, learner: Learner) -> None:

@@ -1,4 +1,4 @@
-"""Runs a comparison: every variant with every seed, measured by one yardstick."""
+"""Runs a comparison: every variant with every seed, measured by one metric."""
 
 import dataclasses
 import math
@@ -18,10 +18,10 @@ from tdgame.training import batches
 from tdgame.training.batches import LENGTH, REWARD, Batch
 from tdgame.training.comparison import Comparison, Entry
 from tdgame.training.journal import Journal
+from tdgame.training.metrics import Opponent, default_metric
 from tdgame.training.repeats import Repeats
 from tdgame.training.stopping import interrupt_on_signals
 from tdgame.training.variants import Variant
-from tdgame.training.yardsticks import Opponent, default_yardstick
 
 
 def run_comparison(
@@ -36,11 +36,11 @@ def run_comparison(
     """With `any_seed`, the seeds of an interrupted comparison take the place of those given."""
     kinds = [variant.choice.kind for variant in variants]
     agents = batches.untrained_agents(task, variants, budget)
-    yardstick = opponent or default_yardstick(task, kinds, agents)
-    yardstick.sparseness, yardstick.is_brief = 1, False  # here the curves are the result
-    works = [batches.work(task, variant, budget, yardstick) for variant in variants]
+    metric = opponent or default_metric(task, kinds, agents)
+    metric.sparseness, metric.is_brief = 1, False  # here the curves are the result
+    works = [batches.work(task, variant, budget, metric) for variant in variants]
     compiled = isinstance(task, GymTask) and task.transitions is not None
-    compiled = compiled and all(batches.can_restart(v, budget, yardstick) for v in variants)
+    compiled = compiled and all(batches.can_restart(v, budget, metric) for v in variants)
     sources = [variant.choice.source for variant in variants]
     by_name = all(isinstance(one, str) for one in [*sources, opponent.against if opponent else ""])
 
@@ -49,7 +49,7 @@ def run_comparison(
         learners = [(variant.choice.name, variant.settings) for variant in variants]
         rules = task.source, dict(task.options), dict(task.fingerprint)
         seeds = len(repeats.seeds), None if any_seed else repeats.seeds[0]
-        plan = [rules, learners, budget, seeds, yardstick.measure, opponent and opponent.version]
+        plan = [rules, learners, budget, seeds, metric.measure, opponent and opponent.version]
     total = len(variants) * len(repeats.seeds)
     with interrupt_on_signals(), Journal(plan, repeats.seeds, total) as journal:
         repeats = dataclasses.replace(repeats, seeds=journal.seeds)
@@ -64,7 +64,7 @@ def run_comparison(
 
     by_variant = [journal.batches(number) for number in range(len(variants))]
     measures = _common_measures(by_variant)
-    bounds = _return_bounds(task) if isinstance(task, GymTask) else yardstick.bounds
+    bounds = _return_bounds(task) if isinstance(task, GymTask) else metric.bounds
     x = batches.grid(budget)
     entries = [
         _entry(variant, its, measures, bounds, len(x))

@@ -12,9 +12,9 @@ from tdgame.core.errors import DivergedError, TdgameError
 from tdgame.plugins import registry
 from tdgame.storage.destination import Destination
 from tdgame.storage.model import Model
+from tdgame.training.metrics import Metric
 from tdgame.training.periodic_evaluation import PeriodicEvaluation
 from tdgame.training.stopping import stop_on_signals
-from tdgame.training.yardsticks import Yardstick
 
 
 class Interrupted(KeyboardInterrupt):
@@ -27,7 +27,7 @@ class Interrupted(KeyboardInterrupt):
 def run_learner(
     learner: Learner,
     name: str,
-    yardstick: Yardstick | None = None,
+    metric: Metric | None = None,
     destination: Destination | None = None,
     checkpoint_seconds: float = 30,
     on_progress: Callable[[Learner], None] | None = None,
@@ -38,7 +38,7 @@ def run_learner(
     """
     run = learner.run
     learner.snapshot = partial(snapshot, learner, name)
-    evaluation = PeriodicEvaluation(learner, yardstick)
+    evaluation = PeriodicEvaluation(learner, metric)
     next_checkpoint = run.seconds + checkpoint_seconds
     report = on_progress or (lambda learner: None)
     with stop_on_signals(learner.stop):

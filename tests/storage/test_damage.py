@@ -79,7 +79,9 @@ def working_or_refused():
 @pytest.mark.parametrize("count", [10, pytest.param(60, marks=pytest.mark.slow)])
 def test_a_damaged_model_works_or_is_refused(kind, answer, damage, count, tmp_path):
     (original, record), file = kind, tmp_path / "damaged.safetensors"
-    task = tdgame.load(original).task  # made once, since a learner surveys each new one
+    task = tdgame.load(
+        original
+    ).task  # made once, since a learner samples random play in each new one
 
     @examples(count)
     @given(st.data())

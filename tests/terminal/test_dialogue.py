@@ -47,7 +47,7 @@ def test_commands_are_read_in_any_case_after_a_byte_order_mark_and_with_any_line
     assert "You play 1" not in clean
 
 
-def test_a_foreign_environment_is_played_by_action_and_only_yes_or_no_ends_the_question(cli):
+def test_an_external_environment_is_played_by_action_and_only_yes_or_no_ends_the_question(cli):
     every_action = "".join(f"{action}\n\n" for action in range(9))
     typed = f"4\nundo\n{every_action}yes\n{every_action}no\n0\n"
     output = play(cli, "classic/tictactoe-v3", "random", "--first", typed=typed)

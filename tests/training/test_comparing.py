@@ -1,4 +1,4 @@
-"""Sweeps, yardsticks, bands, files, and going on after an interruption."""
+"""Sweeps, metrics, bands, files, and going on after an interruption."""
 
 import csv
 import json
@@ -43,7 +43,7 @@ def test_a_divergence_is_one_result_of_a_sweep(cli, tmp_path):
 
 
 @pytest.mark.parametrize(("against", "name"), [(None, "pretrained"), ("random", "random")])
-def test_unlike_learners_share_a_yardstick(against, name):
+def test_unlike_learners_share_a_metric(against, name):
     given = {"against": against, "runs": 2, "episodes": 40, **QUICK}
     found = tdgame.compare("tictactoe", "td", "q-learning", **given)
     assert found.measure == f"points a game against {name}"

@@ -41,7 +41,7 @@ def test_wilsons_interval_has_its_published_values():
     assert wilson_interval(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)
 
 
-def test_the_yardstick_does_not_change_the_model():
+def test_the_metric_does_not_change_the_model():
     plain, measured = (
         tdgame.train("tictactoe", episodes=300, against=against, **QUICK).model.tensors
         for against in (None, "random")

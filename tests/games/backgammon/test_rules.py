@@ -1,4 +1,4 @@
-"""The compiled rules, the summary cells and the endgame."""
+"""The compiled rules, the features and the endgame."""
 
 import json
 from pathlib import Path

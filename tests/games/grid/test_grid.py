@@ -13,7 +13,7 @@ def discs(*rows):
     return connect_four.notation.read_position("".join(rows).rjust(42, ".")).state
 
 
-def summary(state):
+def features(state):
     return connect_four.rules.inputs(state[np.newaxis])[0, 42:]
 
 
@@ -58,7 +58,7 @@ def test_the_positions_that_read_are_the_5478_that_tictactoe_reaches():
 
 
 @pytest.mark.parametrize("game", [tictactoe, connect_four])
-def test_a_symmetry_keeps_the_outcomes_of_the_moves_and_the_summary(game):
+def test_a_symmetry_keeps_the_outcomes_of_the_moves_and_the_features(game):
     rng, states = np.random.default_rng(0), np.tile(game.start, (200, 1))
     while len(states):
         moves = game.rules.expand_all_rolls(states)
@@ -72,10 +72,10 @@ def test_a_symmetry_keeps_the_outcomes_of_the_moves_and_the_summary(game):
         states = moves.after[rows[moves.outcome[rows] < 0]]
 
 
-def test_the_summary_counts_the_winning_and_the_safe_moves_that_the_rules_find():
+def test_the_features_count_the_winning_and_the_safe_moves_that_the_rules_find():
     rng, rules, state = np.random.default_rng(0), connect_four.rules, connect_four.start
     for _ in range(1500):
-        moves, facts = rules.moves(state, 0), summary(state)
+        moves, facts = rules.moves(state, 0), features(state)
         assert facts[0] == (moves.outcome == 0).sum()
         if (moves.outcome < 0).all() and facts[13] < 2:  # or else no block is enough
             assert facts[2] == sum((rules.moves(a, 0).outcome != 0).all() for a in moves.after)
@@ -83,8 +83,8 @@ def test_the_summary_counts_the_winning_and_the_safe_moves_that_the_rules_find()
         state = moves.after[row] if moves.outcome[row] < 0 else connect_four.start
 
 
-def test_the_summary_sees_both_forks_of_an_open_two():
-    assert summary(discs("..OO...", "..XX..."))[1] == 2
+def test_the_features_see_both_forks_of_an_open_two():
+    assert features(discs("..OO...", "..XX..."))[1] == 2
 
 
 @pytest.mark.parametrize("text", ["x...o...x", "X../.O./..X", " X.. .O. ..X\n", "X---O---X"])

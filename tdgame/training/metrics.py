@@ -1,4 +1,4 @@
-"""What a learning curve measures. A run has one yardstick, whatever its budget."""
+"""What a learning curve measures. A run has one metric, whatever its budget."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Measurement(NamedTuple):
     match: MatchResult | None = None
 
 
-class Yardstick(ABC):
+class Metric(ABC):
     """Measures a learner without using any of its random numbers."""
 
     measure: str
@@ -55,7 +55,7 @@ class Yardstick(ABC):
     def take(self, learner: Learner) -> Measurement | None: ...
 
 
-class OnlineReturn(Yardstick):
+class OnlineReturn(Metric):
     """The mean return of the learner's own latest episodes, which costs nothing."""
 
     measure, gaps = "return", (0.005, 0.005)
@@ -68,7 +68,7 @@ class OnlineReturn(Yardstick):
         return None if (mean := learner.recent_return()) is None else Measurement(mean)
 
 
-class BestResponse(Yardstick):
+class BestResponse(Metric):
     """The exact value against the opponent that exploits the agent best."""
 
     measure = f"points a game against {BEST_RESPONSE}"
@@ -80,7 +80,7 @@ class BestResponse(Yardstick):
         return None if (value := _exact_value(learner.snapshot())) is None else Measurement(value)
 
 
-class _Sampled(Yardstick):
+class _Sampled(Metric):
     """Plays a small fraction of the games that are learned from, so that it never dominates."""
 
     _seconds_a_game = math.inf  # of the processor, in the last measurement
@@ -183,9 +183,7 @@ class Ladder(_Sampled):
         return 400 * math.log10(others * wins / losses)
 
 
-def default_yardstick(
-    task: Task, kinds: Sequence[type[Learner]], agents: Iterable[Agent]
-) -> Yardstick:
+def default_metric(task: Task, kinds: Sequence[type[Learner]], agents: Iterable[Agent]) -> Metric:
     """Choose one that suits all these learners. `agents` has one of each, and may go unread."""
     if task.players == 1:
         is_reported = all(kind.recent_return is not Learner.recent_return for kind in kinds)
@@ -200,7 +198,7 @@ def default_yardstick(
 
 
 def earlier_opponent(task: Task, measure: str) -> Opponent | None:
-    """Return the yardstick of a resumed curve, if it names an opponent that is safe to load."""
+    """Return the metric of a resumed curve, if it names an opponent that is safe to load."""
     if task.players == 1 or (name := measure.removeprefix(_against(task))) == measure:
         return None
     with suppress(InputError):
