@@ -56,7 +56,7 @@ class Tabular(TaskLearner):
 
     def __init__(self, task: Task, settings: Any, run: Run, cluster: str | None = None) -> None:
         if cluster:
-            raise InputError(f"One run of {self.name} uses one core. Leave out --cluster.")
+            raise InputError(f"One run of {self.name} uses one core, so it takes no cluster.")
         super().__init__(task, settings, run)
         run.workers = 1
         self.features = new_features(self.task, settings.as_dict())
@@ -88,7 +88,7 @@ class Tabular(TaskLearner):
             if settings.gamma == 1:
                 raise InputError(f"{task.name} never terminates, so it needs a gamma below 1.")
             if budget and budget.unit == "episodes" and not task.limit:
-                raise InputError(f"{task.name} never ends an episode. Train it by --steps.")
+                raise InputError(f"{task.name} never ends an episode. Give it a budget in steps.")
         steps = 30_000_000 // cls.updates_a_step(settings)
         return settings, budget or Budget(steps if table else min(steps, 500_000), "steps")
 
@@ -289,7 +289,7 @@ class Tabular(TaskLearner):
         if run.budget.unit == "episodes" and now["episode_steps"] >= _ENDLESS:
             raise InputError(
                 f"An episode of {self.task.name} has not ended in {_ENDLESS:,} steps. "
-                "Give a budget in --steps, or a limit with --option max_episode_steps=1000."
+                "Give a budget in steps, or a limit with the option max_episode_steps=1000."
             )
 
     def _allowed(self) -> Bools | None:

@@ -50,7 +50,7 @@ class Td(Learner):
     @classmethod
     def for_task(cls, task: Task) -> type[Learner]:
         if task.kind == "gymnasium":
-            raise InputError(f"td learns games. For {task.name}, try --agent q-learning.")
+            raise InputError(f"td learns games. For {task.name}, try the learner q-learning.")
         if isinstance(task, Game):
             return cls
         from tdgame.agents.td.action_values.learner import ActionValues

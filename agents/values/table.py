@@ -54,7 +54,7 @@ class Table:
         if len(self) > MAX_STATES:
             raise InputError(
                 f"The table has passed its limit of {MAX_STATES:,} states. "
-                "Use a network: --agent td:layers=128-64"
+                "Use a network, such as td:layers=128-64."
             )
         rows = self._index.add(states)
         if len(self) >= len(self._visits):

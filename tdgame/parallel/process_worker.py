@@ -41,7 +41,7 @@ class ProcessWorker:
             if self._stop.wait(_PATIENCE):  # a signal may have reached both processes
                 return None
             raise TdgameError(
-                "A worker's process has died, perhaps for lack of memory. Try fewer --workers."
+                "A worker's process has died, perhaps for lack of memory. Try fewer workers."
             ) from None
         if error:
             raise error

@@ -58,7 +58,7 @@ class EpisodeLearner(protocol.Learner):
     def __init__(self, task: Task, settings: Any, run: Run, cluster: str | None = None) -> None:
         if cluster:
             raise InputError(
-                f"One run of {type(self).__name__} uses one core. Leave out --cluster."
+                f"One run of {type(self).__name__} uses one core, so it takes no cluster."
             )
         super().__init__(task, settings, run)
         run.workers = 1

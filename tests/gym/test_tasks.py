@@ -260,7 +260,7 @@ def test_a_reward_that_is_never_found_is_named_with_a_command_that_finds_it(cli,
 
 def test_an_episode_that_never_ends_stops_a_budget_in_episodes():
     endless = {"desc": ["SF"], "max_episode_steps": -1}
-    with pytest.raises(InputError, match="--steps"):
+    with pytest.raises(InputError, match="budget in steps"):
         tdgame.train("FrozenLake-v1", episodes=1, options=endless)
     with pytest.raises(InputError, match="has not ended"):
         tdgame.predict("CliffWalking-v1", tdgame.train("CliffWalking-v1", steps=1), episodes=1)

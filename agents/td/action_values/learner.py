@@ -80,7 +80,7 @@ class ActionValues(Learner):
 
     def __init__(self, task: Task, settings: TdSettings, run: Run, cluster: str | None = None):
         if cluster:
-            raise InputError(f"{task.name} is stepped one game at a time. Leave out --cluster.")
+            raise InputError(f"{task.name} is stepped one game at a time, so it takes no cluster.")
         super().__init__(task, settings, run)
         run.workers = 1  # threads take turns at plain Python
         self._game: ExternalGame = stepped(task)

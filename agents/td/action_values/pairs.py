@@ -112,7 +112,7 @@ class NetworkPairs(Pairs):
         rng: np.random.Generator,
     ) -> NetworkPairs:
         if game.seats.is_hashed:
-            raise InputError(f"{game.name} observes long texts. Use --agent td:layers=table.")
+            raise InputError(f"{game.name} observes long texts. Use the learner td:layers=table.")
         seen = sample.observations
         reach = np.abs(seen).max(axis=0)
         whole = (seen % 1 == 0).all(axis=0) & (reach <= 127)
@@ -123,7 +123,7 @@ class NetworkPairs(Pairs):
             raise InputError(
                 f"A network for {game.name} needs {inputs:,} inputs, and the limit is "
                 f"{MAX_INPUTS:,}. Wrap it to observe less, write its rules as a tdgame.Game, "
-                "or use --agent td:layers=table."
+                "or use the learner td:layers=table."
             )
         network = Network(knots, hidden, 1)
         network.randomise(rng)
@@ -137,7 +137,7 @@ class NetworkPairs(Pairs):
         self._optimiser.step([layer / np.float32(len(pairs)) for layer in sums], rate)
         self._network.changed()
         if not all(np.abs(layer).max() < 1e4 for layer in self._network.layers):
-            raise DivergedError("The weights have diverged. Train with a smaller --alpha.")
+            raise DivergedError("The weights have diverged. Train with a smaller alpha.")
 
     def tensors(self) -> Tensors:
         scales = {"zoom": self._zoom, "stake": np.array([self.stake], np.float32)}
