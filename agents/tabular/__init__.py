@@ -1,1 +1,1 @@
-"""The methods of Sutton and Barto's chapter 6 and their multi-step forms, on tables and tiles."""
+"""Sutton and Barto's methods on tables and tiles: one-step, n-step, λ, and Dyna-Q."""

@@ -1,1 +1,1 @@
-"""Games in which players take turns to mark a cell, and a line of marks wins."""
+"""Games on a grid of cells: tic-tac-toe, connect four and Othello."""

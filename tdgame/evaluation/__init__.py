@@ -1,1 +1,1 @@
-"""Measuring agents: matches, round robins and ratings."""
+"""Measuring agents and games: matches, tournaments, ratings, rollouts and balance."""

@@ -1,1 +1,1 @@
-"""Looking ahead by the rules: simulated games and expectimax search."""
+"""Looking ahead by the rules: simulated games, expectimax and best-first search."""

@@ -1,1 +1,1 @@
-"""Play in the terminal."""
+"""Play in the terminal, and the sentences about a session that the page shares."""

@@ -1,1 +1,1 @@
-"""Running learners: the training loop, periodic evaluation, and repeats over many seeds."""
+"""Running learners: the training loop, periodic evaluation, comparisons and prediction."""
