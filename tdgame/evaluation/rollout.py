@@ -16,18 +16,15 @@ from tdgame.core.arrays import Bools, Floats, Ints, States
 from tdgame.core.game import ONGOING
 from tdgame.core.moves import Moves
 from tdgame.core.player import Player
-from tdgame.cube.players import CubePlayer, SearchingCubePlayer, cubeful
+from tdgame.cube.players import CubePlayer, cubeful
 from tdgame.cube.table import Cubes
 from tdgame.evaluation.cube_games import CubeGames
-from tdgame.evaluation.referee import Referee
+from tdgame.evaluation.rollout_play import is_open, rollout_referee
 from tdgame.parallel.pool import parallel_map
 from tdgame.search import expectimax
-from tdgame.search.effort import has_budget
 from tdgame.search.evaluator import Evaluator
 from tdgame.search.simulate import Dice, Turn, simulate
 
-_CLOSE = 0.15  # between the equities of two cube actions
-_DECIDED = 0.999  # once an outcome is this likely, neither luck nor a search is worth its time
 _JOB = 192  # games at once: enough to hide Python, and few enough to show progress
 
 
@@ -67,7 +64,7 @@ def _play(player: Player, starts: Starts, job: tuple[int, tuple[int, int]]) -> F
 def _without_cube(
     player: Player, starts: Starts, start: Ints, dice: Dice, rng: np.random.Generator
 ) -> Floats:
-    game, results, referee = player.game, np.zeros(len(start)), _referee(player)
+    game, results, referee = player.game, np.zeros(len(start)), rollout_referee(player)
 
     def policy(moves: Moves, games: Ints, turn: int) -> Ints:
         return referee.choose(moves, games, rng)
@@ -89,7 +86,7 @@ def _with_cube(
 ) -> Floats:
     assert starts.cubes is not None and starts.may_double is not None
     judge, luck = cubeful(player), np.zeros(len(start))
-    games = CubeGames([_referee(player)], starts.cubes.take(start), rng)
+    games = CubeGames([rollout_referee(player)], starts.cubes.take(start), rng)
     states, may_double = starts.states[start], starts.may_double[start]
     for turn in games.play(states, dice, opening=False, may_double=may_double):
         if judge.judges:
@@ -99,52 +96,6 @@ def _with_cube(
             )
             luck[turn.games] += np.where(turn.seats, -own, own)
     return np.where(starts.seats[start], -1, 1) * (games.utilities - luck)
-
-
-class _QuickPlay(Referee):
-    """Spends an evaluator's effort where errors would bias a rollout most.
-
-    It prunes its moves, as it does the replies in a search, and searches none in a decided game.
-    It looks ahead only at a close cube, but there even at depth 0.
-    """
-
-    agent: Evaluator
-
-    def choose(
-        self, moves: Moves, games: Ints, rng: np.random.Generator, cubes: Cubes | None = None
-    ) -> Ints:
-        kept, rows = self.agent.prune(moves)
-        if self.agent.options.depth and moves.states is not None:
-            kept, some = self._without_idle_choices(kept, _is_open(self.agent, moves.states))
-            rows = rows[some]
-        return rows[super().choose(kept, games, rng, cubes)]
-
-    def _without_idle_choices(self, moves: Moves, is_open: Bools) -> tuple[Moves, Ints]:
-        """Keep only the best move at depth 0 in each game that is not open."""
-        values = expectimax.evaluate_moves(self.agent, moves, 0)[0]
-        kept = is_open.repeat(np.diff(moves.first))
-        kept[moves.best(values)] = True
-        rows = np.flatnonzero(kept)
-        return moves.take(rows, rows.searchsorted(moves.first)), rows
-
-    def doubles(
-        self, states: States, games: Ints, rng: np.random.Generator, cubes: Cubes
-    ) -> tuple[Bools, Bools]:
-        if not isinstance(self._judge, SearchingCubePlayer):
-            return super().doubles(states, games, rng, cubes)
-        found = SearchingCubePlayer(self.agent, depth=0).decide(states, cubes)
-        doubles, takes = found.doubles, found.takes
-        gain = np.minimum(found.double_take, 1) - found.no_double
-        close = (abs(gain) < _CLOSE) | (doubles & (abs(found.double_take - 1) < _CLOSE))
-        if close.any():
-            deeper = SearchingCubePlayer(self.agent, max(self.agent.options.depth, 1))
-            doubles[close], takes[close] = deeper.doubles(states[close], cubes.take(close))
-        return doubles, takes
-
-
-def _referee(player: Player) -> Referee:
-    is_quick = isinstance(player, Evaluator) and not has_budget(player.options)
-    return (_QuickPlay if is_quick else Referee)(player, None)
 
 
 def _roll_equities(judge: CubePlayer, turn: Turn, cubes: Cubes, rows: Ints) -> Floats:
@@ -162,15 +113,9 @@ def _roll_values(player: Player, turn: Turn, rng: np.random.Generator, rows: Int
     return values.reshape(len(rows), -1)
 
 
-def _is_open(player: Player, states: States) -> Bools:
-    if isinstance(player, Evaluator) and player.knows_chances and player.game.players > 1:
-        return np.less(player.chances(states).max(axis=1), _DECIDED)
-    return np.ones(len(states), bool)
-
-
 def _luck(player: Player, turn: Turn, roll_values: Callable[[Ints], Floats]) -> Floats:
     game, luck = player.game, np.zeros(len(turn.states))
-    if len(rows := np.flatnonzero(_is_open(player, turn.states))):
+    if len(rows := np.flatnonzero(is_open(player, turn.states))):
         values, odds = roll_values(rows), game.odds_at(turn.states[rows])
         mean = (values * (game.odds if odds is None else odds)).sum(axis=1)
         luck[rows] = values[np.arange(len(rows)), turn.rolls[rows]] - mean
