@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 import click
 import numpy as np
@@ -34,15 +35,17 @@ def main():
 @main.command()
 @click.argument("files", nargs=-1)
 def start(files):
-    """Time a whole run of nine games. Only the first file also compiles tdgame's own kernels."""
+    """Time `train` until it has learned nine games. The first file compiles tdgame itself too."""
     with tempfile.TemporaryDirectory() as folder:
         empty = os.environ | {"NUMBA_CACHE_DIR": folder, "TDGAME_HOME": folder}
         for file in files or [ROOT / "examples" / name for name in ("kalah.py", "hex.py")]:
             command, times = [sys.executable, "-m", "tdgame", "train", file, "--episodes=9"], []
             for _ in range(2):
                 began = time.perf_counter()
-                subprocess.run(command, env=empty, check=True, capture_output=True)
-                times.append(time.perf_counter() - began)
+                with subprocess.Popen(command, env=empty, stdout=PIPE, stderr=DEVNULL) as run:
+                    assert run.stdout.readline().startswith(b"Learned")
+                    times.append(time.perf_counter() - began)
+                    run.kill()  # it goes on to evaluate the player
             print(f"{Path(file).name}: {times[0]:.1f} s the first time, then {times[1]:.2f} s")
 
 

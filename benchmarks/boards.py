@@ -1,10 +1,10 @@
 """Kalah and Othello as Boards, beside hand-written kernels and OpenSpiel (pip install open_spiel).
 
-python benchmarks/boards.py [--time 5] [--games 2000]
+python benchmarks/boards.py [--time 5] [--games 2000] [--runs 3]
 
-The kernels flip the board, and Othello's uses bitboards and declares its symmetries. Both forms
-train on one core for the same processor time, and then play each other. OpenSpiel, driven from
-Python, only lists each position's afterstates and picks one at random: it has no network to run.
+The kernels flip the board, and Othello's uses bitboards and declares its symmetries and grid. Both
+forms learn on one core for the same time, and then play each other. Random play lists each
+position's afterstates and picks one, and OpenSpiel, driven from Python, does the same.
 """
 
 import random
@@ -16,12 +16,12 @@ import numpy as np
 
 import tdgame
 from tdgame.plugins.registry import find_game
-from tdgame.search.simulate import sample_states
+from tdgame.search.simulate import random_play
 
 KALAH = Path(__file__).parents[1] / "examples" / "kalah.py"
 WIN, DRAW, LOSS = range(3)
 STORE = 6
-OPENING = 4  # random moves, so that the games differ
+OPENING = 6  # random moves, so that the games differ
 INNER = np.uint64(0x7E7E7E7E7E7E7E7E)
 ONE = np.uint64(1)
 SQUARES = np.arange(64).reshape(8, 8)
@@ -106,6 +106,7 @@ class OthelloKernels(tdgame.Game):
         np.rot90(face, k).ravel().tolist() for face in (SQUARES, SQUARES.T) for k in range(4)
     )[1:]
     knots = ((-1, 0, 1),) * 64
+    grid_inputs = SQUARES
 
     @staticmethod
     @tdgame.kernel
@@ -165,23 +166,13 @@ def match(ours, theirs, games):
     return 0.5 + points / (4 * len(openings))
 
 
-def afterstate_time(game):
-    states = sample_states(game)
-    began = time.process_time()
-    count = sum(len(game.rules.expand(states, np.zeros(len(states), int)).after) for _ in range(9))
-    return (time.process_time() - began) / count
-
-
-def self_play_rate(game):
-    """Return the moves for each second of processor time, learning included."""
-    given = {"workers": 1, "seed": 0, "save": False, "layers": "64-32"}
-    tdgame.train(game, steps=2000, **given)
-    times = []
-    for steps in (20_000, 420_000):  # the difference leaves out starting and measuring
-        began = time.process_time()
-        tdgame.train(game, steps=steps, **given)
-        times.append(time.process_time() - began)
-    return 400_000 / (times[1] - times[0])
+def random_rate(game, seconds=1.0):
+    """Return the moves a second of random games, with every afterstate listed."""
+    next(random_play(game, 1))
+    moves, began = 0, time.process_time()
+    while time.process_time() - began < seconds:
+        moves += sum(map(len, random_play(game, 1000)))
+    return moves / (time.process_time() - began)
 
 
 def open_spiel_rate(name, seconds=1.0):
@@ -199,27 +190,26 @@ def open_spiel_rate(name, seconds=1.0):
 
 
 @click.command(help=__doc__)
-@click.option("--time", "seconds", default=5.0, help="Processor seconds to train each form.")
+@click.option("--time", "seconds", default=5.0, help="Seconds to train each form.")
 @click.option("--games", default=2000)
-@click.option("--seed", default=0)
+@click.option("--runs", default=3, help="Seeds for each form.")
 @click.option("--othello", default="othello", help="Another Board of the same game.")
-def main(seconds, games, seed, othello):
+def main(seconds, games, runs, othello):
     pairs = [("mancala", str(KALAH), KalahKernels), ("othello", othello, OthelloKernels)]
     for name, source, kernels in pairs:
         forms = find_game(source), kernels()
-        rates = [self_play_rate(form) for form in forms]
-        print(f"{forms[0].name}:")
-        for label, form, rate in zip(("Board", "kernels"), forms, rates, strict=True):
-            nanoseconds = 1e9 * afterstate_time(form)
-            print(f"  {label:<10}{rate:>9,.0f} moves/s   {nanoseconds:.0f} ns an afterstate")
-        print(f"  {'OpenSpiel':<10}{open_spiel_rate(name):>9,.0f} moves/s")
-        players = [
-            tdgame.train(
-                form, steps=int(rate * seconds), workers=1, seed=seed, save=False, layers="64-32"
-            )
-            for form, rate in zip(forms, rates, strict=True)
+        trained = [
+            [tdgame.train(form, time=seconds, workers=1, seed=seed, save=False) for form in forms]
+            for seed in range(runs)
         ]
-        print(f"  After {seconds:g} s each, the Board scores {match(*players, games):.1%}.")
+        print(f"{forms[0].name + ', moves a second':<28}{'random':>12}{'learning':>12}")
+        for label, form, *players in zip(("Board", "kernels"), forms, *trained, strict=True):
+            rate = np.mean([each.model.run.steps / each.model.run.seconds for each in players])
+            print(f"  {label:<26}{random_rate(form):>12,.0f}{rate:>12,.0f}")
+        print(f"  {'OpenSpiel':<26}{open_spiel_rate(name):>12,.0f}")
+        scores = [match(*players, games) for players in trained]
+        each = ", ".join(f"{score:.1%}" for score in scores)
+        print(f"  After {seconds:g} s each, the Board scores {np.mean(scores):.1%} ({each}).")
 
 
 if __name__ == "__main__":
