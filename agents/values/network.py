@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, States, Tensors
-from tdgame.jit.vector import LANES, aligned
+from tdgame.jit.stack import make_stack
+from tdgame.jit.vector import LANES
 from tdgame.search.searcher import CompiledForm
 from tdgame.storage.model import Model
 
@@ -43,10 +44,11 @@ class Network:
         sizes = list(pairwise([len(self._places), *hidden, outputs]))
         # The kernels work on whole cache lines; the padding stays zero, and so does nothing.
         rows = [sizes[0][0], *(_padded(width) for width in hidden)]
-        self._layers = tuple(
-            aligned(n + 1, _padded(width)) for n, (_, width) in zip(rows, sizes, strict=True)
+        self._stack, self._layers = make_stack(
+            (n + 1, _padded(width)) for n, (_, width) in zip(rows, sizes, strict=True)
         )
-        self._transposed = tuple(aligned(w.shape[1], len(w) - 1) for w in self._layers[1:])
+        turned = ((w.shape[1], len(w) - 1) for w in self._layers[1:])
+        self._transposed_stack, self._transposed = make_stack(turned)
         self._sizes, self.layout, self.patterns = sizes, layout, build_patterns(layout, knots)
         self._local = threading.local()
 
@@ -97,8 +99,8 @@ class Network:
 
         A position uses few of the many embeddings, so those take their step at once, at `rate`.
         """
-        sums = tuple(aligned(*layer.shape) for layer in self._layers)
-        passes.add_gradient(self._weights(cells), cells, targets, self._scratch(), sums, rate)
+        stack, sums = make_stack(layer.shape for layer in self._layers)
+        passes.add_gradient(self._weights(cells), cells, targets, self._scratch(), stack, rate)
         return sums
 
     def tensors(self, name: str) -> Tensors:
@@ -150,7 +152,7 @@ class Network:
         if cells.shape[1] != len(self.knots):
             raise ValueError(f"the network reads {len(self.knots)} cells, not {cells.shape[1]}")
         return passes.Weights(
-            self._encoding, self._layers, self._transposed, self.squared, self.patterns
+            self._encoding, self._stack, self._transposed_stack, self.squared, self.patterns
         )
 
     def _scratch(self) -> passes.Scratch:

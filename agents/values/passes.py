@@ -12,6 +12,7 @@ import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, States
 from tdgame.jit.compiler import kernel
+from tdgame.jit.stack import count_matrices, make_stack, matrix_at
 from tdgame.jit.vector import add_rows, aligned, list_positives, positive_dot
 
 from .encoding import Encoding, list_changes, list_inputs
@@ -23,15 +24,15 @@ _CHUNK = 64  # samples at a time, so that their activations stay in the cache
 
 class Weights(NamedTuple):
     encoding: Encoding
-    layers: tuple[Floats, ...]
-    transposed: tuple[Floats, ...]  # of every layer but the first
+    layers: Floats  # a stack of matrices
+    transposed: Floats  # the same, of every layer but the first
     squared: int  # how many hidden layers, from the first on, square their units after the ReLU
     patterns: Patterns
 
 
 class Scratch(NamedTuple):
-    units: tuple[Floats, ...]  # by layer and sample, before the ReLU
-    errors: tuple[Floats, ...]  # the loss's derivative for each of those
+    units: Floats  # a stack, by layer and sample, before the ReLU
+    errors: Floats  # the loss's derivative for each of those
     penalty: Floats  # _ACTIVATION_PENALTY for each unit
     rows: Ints  # what is on in one sample
     amounts: Floats
@@ -45,7 +46,7 @@ class Scratch(NamedTuple):
     @classmethod
     def for_network(cls, layers: tuple[Floats, ...], patterns: Patterns) -> Scratch:
         most = 2 + 2 * max(max(w.shape) for w in layers)  # an input can go off and come on again
-        units, errors = (tuple(aligned(_CHUNK, w.shape[1]) for w in layers) for _ in range(2))
+        units, errors = (make_stack((_CHUNK, w.shape[1]) for w in layers)[0] for _ in range(2))
         lists = np.zeros(most, np.int32), aligned(most)
         turned = np.zeros((most, _CHUNK + 1), np.int32), aligned(most, _CHUNK + 1)
         penalty, counts = np.full(most, _ACTIVATION_PENALTY, np.float32), np.zeros(most, np.uint32)
@@ -66,41 +67,43 @@ def add_gradient(
     cells: States,
     targets: Floats,
     scratch: Scratch,
-    sums: tuple[Floats, ...],
+    sums: Floats,
     rate: float,
 ) -> None:
-    outputs, errors = targets.shape[1], scratch.errors[-1]
+    outputs, errors = targets.shape[1], matrix_at(scratch.errors, -1)
     for at in range(0, len(cells), _CHUNK):
         chunk = cells[at : at + _CHUNK]
         _forward(net, chunk, scratch, errors, outputs)
         for i in range(len(chunk)):
             for k in range(outputs):
                 errors[i, k] -= targets[at + i, k]  # for both losses, prediction − target
-        for layer in range(len(sums) - 1, -1, -1):
-            _add_layer_gradient(net, chunk, scratch, layer, sums[layer])
+        for layer in range(count_matrices(sums) - 1, -1, -1):
+            _add_layer_gradient(net, chunk, scratch, layer, matrix_at(sums, layer))
             if layer:
                 _pass_back(net, scratch, layer, len(chunk), outputs)
         for i in range(len(chunk) if net.patterns.size else 0):
-            descend(net.patterns, scratch.embedded[i], scratch.errors[0][i], rate)
+            descend(net.patterns, scratch.embedded[i], matrix_at(scratch.errors, 0)[i], rate)
 
 
 @kernel
 def _forward(net: Weights, cells: States, scratch: Scratch, out: Floats, outputs: int) -> None:
     rows, amounts = scratch.rows, scratch.amounts
     _first_layer(net, cells, scratch)
-    for layer in range(1, len(net.layers) - 1):
-        matrix, below, units = net.layers[layer], scratch.units[layer - 1], scratch.units[layer]
+    for layer in range(1, count_matrices(net.layers) - 1):
+        matrix = matrix_at(net.layers, layer)
+        below, units = matrix_at(scratch.units, layer - 1), matrix_at(scratch.units, layer)
         for i in range(len(cells)):
             on = _activate(below[i], layer <= net.squared, rows, amounts)
             add_rows(units[i], matrix[-1], matrix, rows[:on], amounts)
-    _read_out(scratch.units[-2][: len(cells)], net.transposed[-1], net.layers[-1][-1], out, outputs)
+    top, biases = matrix_at(scratch.units, -2)[: len(cells)], matrix_at(net.layers, -1)[-1]
+    _read_out(top, matrix_at(net.transposed, -1), biases, out, outputs)
 
 
 @kernel
 def _first_layer(net: Weights, cells: States, scratch: Scratch) -> None:
     """Moves from one position differ in few cells, so each starts from the one before it."""
-    matrix, units, rows, amounts = net.layers[0], scratch.units[0], scratch.rows, scratch.amounts
-    patterns, numbers = net.patterns, scratch.numbers
+    matrix, units = matrix_at(net.layers, 0), matrix_at(scratch.units, 0)
+    patterns, numbers, rows, amounts = net.patterns, scratch.numbers, scratch.rows, scratch.amounts
     for i in range(len(cells)):
         on = list_changes(net.encoding, cells[i - 1], cells[i], rows, amounts) if i else -1
         if on >= 0:
@@ -150,7 +153,7 @@ def _add_layer_gradient(
 ) -> None:
     """sums[input] += Σ amount · error, over the samples in which that input is on."""
     encoding, rows, amounts, counts = net.encoding, scratch.rows, scratch.amounts, scratch.counts
-    below, errors = scratch.units[layer - 1], scratch.errors[layer]
+    below, errors = matrix_at(scratch.units, layer - 1), matrix_at(scratch.errors, layer)
     counts[: len(sums)] = 0
     for i in range(len(cells)):
         if layer:
@@ -170,10 +173,11 @@ def _add_layer_gradient(
 @kernel
 def _pass_back(net: Weights, scratch: Scratch, layer: int, count: int, outputs: int) -> None:
     """Find the errors of the layer below. Only units that are on pass anything back."""
-    transposed, rows, amounts = net.transposed[layer - 1], scratch.rows, scratch.amounts
-    units, errors = scratch.units[layer], scratch.errors[layer]
-    units_below, errors_below = scratch.units[layer - 1], scratch.errors[layer - 1]
-    is_last, is_squared = layer == len(scratch.units) - 1, layer <= net.squared
+    transposed, rows, amounts = matrix_at(net.transposed, layer - 1), scratch.rows, scratch.amounts
+    units, errors = matrix_at(scratch.units, layer), matrix_at(scratch.errors, layer)
+    units_below = matrix_at(scratch.units, layer - 1)
+    errors_below = matrix_at(scratch.errors, layer - 1)
+    is_last, is_squared = layer == count_matrices(scratch.units) - 1, layer <= net.squared
     for i in range(count):
         on = outputs if is_last else list_positives(units[i], rows, amounts)
         for k in range(on):
