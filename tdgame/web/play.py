@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from tdgame.core.errors import InputError
+from tdgame.core.errors import InputError, TdgameError
 from tdgame.cube.rules import Cube, CubeGame, starting_cube
 from tdgame.session.recording import Recorder
 from tdgame.session.session import Session
@@ -122,6 +122,6 @@ def _record(served: ServedSession) -> list[str]:
     try:
         if served.recorder:
             served.recorder.save(served.session)
-    except (InputError, OSError) as error:
+    except (TdgameError, OSError) as error:
         return [f"The games could not be recorded: {error}"]
     return []

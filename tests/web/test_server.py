@@ -6,6 +6,7 @@ from starlette.testclient import TestClient
 
 import tdgame
 from tdgame.plugins.registry import find_game
+from tdgame.session.recording import Recorder
 from tdgame.storage.destination import Destination
 from tdgame.web.app import create_app
 from tdgame.web.lobby import Lobby
@@ -188,3 +189,14 @@ def test_a_port_in_use_gets_one_line(cli):
     assert (
         result.stderr == f"Error: Port {port} is in use. Choose another --port, or leave it out.\n"
     )
+
+
+def test_the_game_goes_on_if_its_record_cannot_be_written(tmp_path):
+    (folder := tmp_path / "records").mkdir()
+    lobby, recorder = Lobby(find_game("tictactoe"), "random", None), Recorder(folder / "a.jsonl")
+    app = create_app(play_routes(lobby, seed=0, recorder=recorder), 8000)
+    client = TestClient(app, base_url="http://127.0.0.1:8000")
+    session = open_session(client)
+    folder.rmdir()
+    view = client.post(f"{session}/move", json={"steps": [4], "version": 0}).json()
+    assert view["version"] == 1 and "could not be recorded" in view["notes"][0]
