@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tdgame.aec.actors import RandomActor, chooser
 from tdgame.aec.episode import Chooser, TimeStep
 from tdgame.aec.external import ExternalGame
 from tdgame.agents.td.settings import TABLE, TdSettings
@@ -31,8 +30,6 @@ from .trajectory import Trajectories, TrajectoryRecorder
 _TABLE_ROUND = 128  # steps between updates
 _REPLAY_STEPS = 250_000  # in a table's replay buffer
 _BATCHES = 8  # in a network's round, so that each mixes many games
-_MEASURE_EVERY, _MEASURE_SHARE = 0.04, 0.05  # of the run; of the games since the last measure
-_FEWEST = 10  # games in a measure
 
 
 class ActionValues(Learner):
@@ -94,7 +91,6 @@ class ActionValues(Learner):
         self._pairs = self._new_pairs()
         self._round(1, rate=0)  # compiles every kernel before the clock runs
         self._pairs = self._new_pairs()
-        self._measured = run.fraction - 1, run.episodes
 
     def restore(self, model: Model) -> None:
         self.settings.check_resumes(model)
@@ -108,21 +104,6 @@ class ActionValues(Learner):
             games = min(games, 1 + int(run.left / self._sample.steps_per_game))
         run.steps += self._round(games, self.settings.alpha * (1 - run.fraction))
         run.episodes += games
-
-    def recent_return(self) -> float | None:
-        """Play `random`. On a game whose rules are known, the caller has better measures."""
-        run, (fraction, episodes), game = self.run, self._measured, self._game
-        games = min(400, int(_MEASURE_SHARE * (run.episodes - episodes)))
-        is_due = run.fraction >= fraction + _MEASURE_EVERY and games >= _FEWEST // 2
-        if game is not self.task or not (is_due or run.finished):
-            return None
-        run.measure, self._measured = "points a game against random", (run.fraction, run.episodes)
-        players = GreedyActor(game, Settings(), self._pairs), RandomActor(game, Settings())
-        rng = np.random.default_rng(run.seed)
-        seats = [chooser(player, rng) for player in players]
-        seeds = rng.integers(2**31, size=max(games, _FEWEST) // 2).tolist()
-        margins = [game.play(seats, s).points - game.play(seats[::-1], s).points for s in seeds]
-        return float(np.mean(margins)) / 2
 
     def tensors(self) -> Tensors:
         return self._pairs.tensors()
