@@ -143,7 +143,8 @@ class _DeepeningCubePlayer(SearchingCubePlayer):
         def choose(player: SearchingCubePlayer, one: Moves, cube: Cubes) -> int:
             return int(player.choose(one, cube, rng)[0]) if len(one.after) > 1 else 0
 
-        return moves.first[:-1] + np.array(self._each(choose, moves.each(), cubes), int)
+        rows: Ints = moves.first[:-1] + np.array(self._each(choose, moves.each(), cubes), int)
+        return rows
 
     def _each(self, ask: Callable[..., T], questions: Iterable[Any], cubes: Cubes) -> list[T]:
         def search(question: Any, cube: Cubes, player: Evaluator, depth: int) -> T:

@@ -24,7 +24,8 @@ def rollout_referee(player: Player) -> Referee:
 def is_open(player: Player, states: States) -> Bools:
     """Say in which positions the outcome is still in doubt."""
     if isinstance(player, Evaluator) and player.knows_chances and player.game.players > 1:
-        return np.less(player.chances(states).max(axis=1), _DECIDED)
+        in_doubt: Bools = player.chances(states).max(axis=1) < _DECIDED
+        return in_doubt
     return np.ones(len(states), bool)
 
 
