@@ -3,13 +3,13 @@
 Each side is taken to play for the fewest rolls on average, which is all but exact.
 """
 
-from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, State, States
+from tdgame.jit.cache import stored
 from tdgame.jit.compiler import kernel
 
 from .rules import CHECKERS, HOME, MAX_PLAYS, OWN_OFF, SIZE, THEIR_OFF, plays, points_above
@@ -104,7 +104,7 @@ def _rule_out_slower(table: _Table, first: Ints, codes: Ints, ratings: Floats) -
                 ratings[play] = -np.inf
 
 
-@cache
+@stored
 def _table() -> _Table:
     bits = np.array(list(combinations(range(CHECKERS + 6), 6)))
     boards = np.diff(bits, prepend=-1) - 1

@@ -85,7 +85,10 @@ class Side(NamedTuple):
 @kernel
 def write_features(state: State, features: State) -> None:
     own = Side(
-        points_above(state, 0), points_above(state, 1), points_above(state, 2), int(state[OWN_BAR])
+        points_above(state, 0),
+        points_above(state, 1),
+        points_above(state, 2),
+        np.int64(state[OWN_BAR]),
     )
     their = Side(
         _turned(~points_above(state, -1)),

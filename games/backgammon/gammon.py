@@ -5,13 +5,13 @@ A table weighs the two. It knows the checkers outside, and which home points are
 that a point stays held when a checker leaves it, which is nearly true of a full set of checkers.
 """
 
-from functools import cache
 from itertools import combinations
 
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, States
 from tdgame.core.moves import Moves
+from tdgame.jit.cache import stored
 from tdgame.jit.compiler import kernel
 
 from . import bearoff
@@ -56,7 +56,7 @@ def _chance_to_save(own: States, needs: Floats) -> Floats:
     return chances
 
 
-@cache
+@stored
 def _table() -> tuple[Ints, Floats]:
     """Return the codes of the checkers outside, and by code, mask and n the chance in n rolls."""
     counts = np.zeros((1, 0), int)

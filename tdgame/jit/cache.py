@@ -108,6 +108,11 @@ def remembered(key: str, make: Callable[[], T]) -> T:
     return made
 
 
+def stored(make: Callable[[], T]) -> Callable[[], T]:
+    """Keep a table that follows from code and constants alone, on disk and in this process."""
+    return cache(lambda: remembered(digest(make, (), None), make))
+
+
 def _folders() -> list[Path]:
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return [Path(chosen, "tdgame")]

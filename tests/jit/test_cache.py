@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from tdgame.jit.cache import stored
+
 MAIN = """
 import tdgame
 import beside
@@ -94,6 +96,15 @@ def test_a_damaged_cache_is_compiled_again_and_mended(ask, tmp_path, damage):
 def test_a_cache_that_cannot_be_written_is_done_without(ask, tmp_path):
     (tmp_path / "cache").write_text("a file, where the folder should be")
     assert [ask(), ask()] == [(115, False)] * 2
+
+
+def test_a_stored_table_is_made_once_and_again_when_its_code_changes(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    for size, is_made in (2, True), (2, False), (3, True):
+        module = {"SIZE": size, "__name__": "tables"}
+        exec("def table():\n print('making')\n return [0] * SIZE", module)
+        assert stored(module["table"])() == [0] * size
+        assert bool(capsys.readouterr().out) == is_made
 
 
 def python(script, **variables):
