@@ -1,4 +1,4 @@
-"""Ranks the moves in positions, and judges cube decisions."""
+"""Ranks the moves in positions, and answers cube decisions."""
 
 from __future__ import annotations
 
@@ -113,7 +113,7 @@ def hints(
 def find_adviser(game: Game, agent: AgentLike | None) -> Player:
     """Return the agent, or without one the tutor's search."""
     player = load(default_agent(game, advice=True) if agent is None else agent, game)
-    if not isinstance(player, Player) or type(player).score is Player.score:
+    if not isinstance(player, Player) or not player.can_score:
         raise InputError(f"{player.name} does not value moves. Use an agent such as pretrained.")
     return as_adviser(player) if agent is None else player
 
@@ -168,10 +168,10 @@ class Adviser:
         read = [one for one in asked if isinstance(one, Position)]
         bare = self._rank([one for one in read if not one.cube])
         ranked = self._rank([one for one in read if one.cube and one.roll is not None])
-        judged = self._judge([one for one in read if one.cube and one.roll is None])
+        decided = self._decide_cubes([one for one in read if one.cube and one.roll is None])
 
         def answer(one: Position) -> Hint:
-            return next(bare if not one.cube else judged if one.roll is None else ranked)
+            return next(bare if not one.cube else decided if one.roll is None else ranked)
 
         return [answer(one) if isinstance(one, Position) else one for one in asked]
 
@@ -215,7 +215,7 @@ class Adviser:
             head = name, rolled, self.player.name, one.notes, one.state
             yield Hint(*head, outcomes, rows, one.cube, proofs=proven)
 
-    def _judge(self, asked: Sequence[Position]) -> Iterator[Hint]:
+    def _decide_cubes(self, asked: Sequence[Position]) -> Iterator[Hint]:
         states = np.array([one.state for one in asked])
         cubes = Cubes.of(self.game, [one.cube for one in asked if one.cube])
         decisions, agent = cubeful(self.player).decide(states, cubes), self.player.name

@@ -158,10 +158,10 @@ def _moves(
 
 def _candidates(player: Player, moves: Moves, cubes: Cubes | None, count: int | None) -> Ints:
     """Return the rows of the moves that a search likes best, or of all if it has no opinion."""
-    judge = with_default_search(player)
-    if type(player).score is Player.score or (cubes and not cubeful(judge).judges):
+    searching = with_default_search(player)
+    if not player.can_score or (cubes and not cubeful(searching).has_opinion):
         return np.arange(len(moves.after))[:count]
-    order, values, *_ = rank(judge, moves, cubeful(judge).scorer(cubes) if cubes else None)
+    order, values, *_ = rank(searching, moves, cubeful(searching).scorer(cubes) if cubes else None)
     near = int((values >= values.max() - _WITHIN).sum()) if player.game.players > 1 else len(order)
     return order[: count or max(2, min(near, _CANDIDATES))]
 

@@ -41,6 +41,10 @@ class Player(Agent):
             )
         return super().create(task, options)
 
+    @property
+    def can_score(self) -> bool:
+        return type(self).score is not Player.score
+
     def score(self, moves: Moves, rng: np.random.Generator) -> Scores:
         """Value every move for its mover."""
         raise InputError(f"{self.name} does not value moves. Use an agent such as pretrained.")

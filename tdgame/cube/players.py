@@ -37,7 +37,7 @@ class CubePlayer:
         self.player, self.game = player, player.game
 
     @property
-    def judges(self) -> bool:
+    def has_opinion(self) -> bool:
         """Whether it can `score` and `decide`."""
         return type(self).decide is not CubePlayer.decide
 
@@ -53,13 +53,13 @@ class CubePlayer:
         raise self._no_opinion()
 
     def choose(self, moves: Moves, cubes: Cubes, rng: np.random.Generator) -> Ints:
-        if not self.judges:
+        if not self.has_opinion:
             return self.player.choose(moves, rng)
         return moves.best(self.score(moves, cubes).values)
 
     def doubles(self, states: States, cubes: Cubes) -> tuple[Bools, Bools]:
         """Say whether it would double if it were on roll, and take if it were the other player."""
-        if not self.judges:
+        if not self.has_opinion:
             return np.zeros(len(states), bool), np.ones(len(states), bool)
         decisions = self.decide(states, cubes)
         return decisions.doubles, decisions.takes

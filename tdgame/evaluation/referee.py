@@ -77,7 +77,7 @@ class Referee:
             self._timed = agent if isinstance(agent, Timed) else TimedAgent(agent)
 
     @cached_property
-    def _judge(self) -> CubePlayer:
+    def _cube_player(self) -> CubePlayer:
         assert isinstance(self.agent, Player)
         return cubeful(self.agent)
 
@@ -88,7 +88,11 @@ class Referee:
         assert isinstance(self.agent, Player)
         if self._timed is None:
             began = perf_counter()
-            rows = self._judge.choose(moves, cubes, rng) if cubes else self.agent.choose(moves, rng)
+            rows = (
+                self._cube_player.choose(moves, cubes, rng)
+                if cubes
+                else self.agent.choose(moves, rng)
+            )
             self._count(perf_counter() - began, len(games))
             return rows
         numbers, seconds, faults = self._timed.ask(self._request(moves, rng, cubes))
@@ -114,7 +118,7 @@ class Referee:
         """Say where the agent would double, and would take. Where it fails, it does neither."""
         if self._timed is None:
             began = perf_counter()
-            answers = self._judge.doubles(states, cubes)
+            answers = self._cube_player.doubles(states, cubes)
             self._count(perf_counter() - began, 0)
             return answers
         numbers, seconds, faults = self._timed.ask(self._request(CubeQuestions(states), rng, cubes))

@@ -71,7 +71,7 @@ def _without_cube(
 
     for turn in simulate(game, starts.states[start], [policy], dice, opening=False):
         seats = (starts.seats[start[turn.games]] - turn.seats) % game.players  # from the mover
-        if type(player).score is not Player.score:
+        if player.can_score:
             luck = _luck(player, turn, partial(_roll_values, player, turn, rng))
             # What the mover gains, the others lose between them.
             results[turn.games] -= np.where(seats, -luck / max(1, game.players - 1), luck)
@@ -85,21 +85,22 @@ def _with_cube(
     player: Player, starts: Starts, start: Ints, dice: Dice, rng: np.random.Generator
 ) -> Floats:
     assert starts.cubes is not None and starts.may_double is not None
-    judge, luck = cubeful(player), np.zeros(len(start))
+    cube_player, luck = cubeful(player), np.zeros(len(start))
     games = CubeGames([rollout_referee(player)], starts.cubes.take(start), rng)
     states, may_double = starts.states[start], starts.may_double[start]
     for turn in games.play(states, dice, opening=False, may_double=may_double):
-        if judge.judges:
+        if cube_player.has_opinion:
             cubes = games.cubes(turn.games)
             own = (
-                _luck(player, turn, partial(_roll_equities, judge, turn, cubes)) * cubes.scale()[1]
+                _luck(player, turn, partial(_roll_equities, cube_player, turn, cubes))
+                * cubes.scale()[1]
             )
             luck[turn.games] += np.where(turn.seats, -own, own)
     return np.where(starts.seats[start], -1, 1) * (games.utilities - luck)
 
 
-def _roll_equities(judge: CubePlayer, turn: Turn, cubes: Cubes, rows: Ints) -> Floats:
-    return judge.roll_values(turn.states[rows], cubes.take(rows))
+def _roll_equities(cube_player: CubePlayer, turn: Turn, cubes: Cubes, rows: Ints) -> Floats:
+    return cube_player.roll_values(turn.states[rows], cubes.take(rows))
 
 
 def _roll_values(player: Player, turn: Turn, rng: np.random.Generator, rows: Ints) -> Floats:

@@ -58,7 +58,7 @@ class _QuickPlay(Referee):
     def doubles(
         self, states: States, games: Ints, rng: np.random.Generator, cubes: Cubes
     ) -> tuple[Bools, Bools]:
-        if not isinstance(self._judge, SearchingCubePlayer):
+        if not isinstance(self._cube_player, SearchingCubePlayer):
             return super().doubles(states, games, rng, cubes)
         found = SearchingCubePlayer(self.agent, depth=0).decide(states, cubes)
         doubles, takes = found.doubles, found.takes

@@ -87,7 +87,7 @@ class TimedAgent(Timed):
         self.agent, self._is_cold = agent, True
 
     @cached_property
-    def _judge(self) -> CubePlayer:
+    def _cube_player(self) -> CubePlayer:
         assert isinstance(self.agent, Player)
         return cubeful(self.agent)
 
@@ -101,7 +101,7 @@ class TimedAgent(Timed):
     ) -> None:
         """Replace each PENDING in `numbers`, in order, and `report` each fault."""
         pending = np.flatnonzero(numbers == PENDING)
-        if isinstance(request.question, CubeQuestions) and not self._judge.judges:
+        if isinstance(request.question, CubeQuestions) and not self._cube_player.has_opinion:
             numbers[pending] = TAKES  # its allowance for starting up is kept for its first move
             return
         if request.in_batch and takes_batches(self.agent, request.question) and len(pending) > 1:
@@ -138,14 +138,16 @@ class TimedAgent(Timed):
         """Return the numbers of the moves that a Player chooses in some of the decisions."""
         moves, cubes = request.question, request.cubes and request.cubes.take(decisions)
         if cubes and isinstance(moves, CubeQuestions):
-            doubles, takes = self._judge.doubles(moves.states[decisions], cubes)
+            doubles, takes = self._cube_player.doubles(moves.states[decisions], cubes)
             return np.where(doubles, DOUBLES, 0) + np.where(takes, TAKES, 0)
         assert isinstance(moves, Moves) and isinstance(self.agent, Player)
         if len(decisions) < moves.decisions:
             rows = [np.arange(moves.first[i], moves.first[i + 1]) for i in decisions]
             moves = moves.take(np.concatenate(rows), np.cumsum([0, *map(len, rows)]))
         rng = rng or np.random.default_rng(request.seed)
-        chosen = self._judge.choose(moves, cubes, rng) if cubes else self.agent.choose(moves, rng)
+        chosen = (
+            self._cube_player.choose(moves, cubes, rng) if cubes else self.agent.choose(moves, rng)
+        )
         numbers: Ints = chosen - moves.first[:-1]
         return numbers
 

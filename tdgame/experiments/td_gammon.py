@@ -105,13 +105,13 @@ def _error_rate(agent: Any) -> float:
 @cache
 def _decisions() -> tuple[Moves, Floats]:
     """Return the moves in some games of `pretrained`, and its value of each."""
-    judge: Any = load("pretrained", "backgammon")
-    game, rng = judge.game, np.random.default_rng(0)
+    reference: Any = load("pretrained", "backgammon")
+    game, rng = reference.game, np.random.default_rng(0)
     starts, dice = from_start(game, _JUDGED), fair_dice(rng)
-    turns = list(simulate(game, starts, [lambda moves, *_: judge.choose(moves, rng)], dice))
+    turns = list(simulate(game, starts, [lambda moves, *_: reference.choose(moves, rng)], dice))
     states, rolls = zip(*((turn.states, turn.rolls) for turn in turns), strict=True)
     moves = game.rules.expand(np.concatenate(states), np.concatenate(rolls))
-    return moves, evaluate_moves(judge, moves, 0)[0]
+    return moves, evaluate_moves(reference, moves, 0)[0]
 
 
 def _when(line: Line, level: float, sign: int = 1) -> str:

@@ -55,7 +55,7 @@ def check_game(game: Game, games: int) -> Report:
 
 
 def _check_board(game: BoardGame, games: int, report: Report) -> None:
-    from tdgame.board.inspection import checked_games
+    from tdgame.board.validation import checked_games
 
     results = []
     try:
