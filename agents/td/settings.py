@@ -23,9 +23,10 @@ _NETWORKS = [
     (2400, "512-128-64", 6144, 0.003, 0.8),
     (600, "256-128-64", 4096, 0.004, 0.75),
     (200, "256-64-32", 4096, 0.005, 0.7),
-    (15, "128-64-32", 2048, 0.005, 0.0),
+    (15, "128-64-32", 2048, 0.005, 0.6),
     (0, "64-32", 1024, 0.008, 0.0),
 ]
+_ALL_ROLLS_FROM = 3  # core-seconds for each roll, since each makes a move that much dearer
 _FEW_MOVES = 5
 _PRACTICE_FROM = 200  # core-seconds; a shorter run has enough to learn in ordinary games
 _PER_CORE_SECOND = {"seconds": 1, "episodes": 3000, "steps": 165_000}  # roughly, in backgammon
@@ -118,7 +119,8 @@ def plan(
         else:
             defaults |= {"epsilon": 0.03, "temperature": 0.07, "wander": 0.7, "lambda": 0.7}
         defaults |= {"practice": 0.1 if effort >= _PRACTICE_FROM else 0}
-        if game.has_dice and in_core_seconds:  # a number of games would take far longer
+        # A budget in games would take far longer with all rolls.
+        if game.has_dice and in_core_seconds and effort >= _ALL_ROLLS_FROM * len(game.rolls):
             defaults |= {"all_rolls": all_rolls}
     settings = configure(TdSettings, "td", defaults, suggested, given)
     if settings.all_rolls and (in_a_table or not game.has_dice):

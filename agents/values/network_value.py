@@ -90,7 +90,7 @@ class NetworkValue(ValueFunction):
 
     def replica(self) -> NetworkValue:
         network, pruner = copy.copy(self.network), copy.copy(self.pruner)
-        return NetworkValue(self.game, self.design, network, pruner, self._scale or 1.0)
+        return NetworkValue(self.game, self.design, network, pruner, float(self._scale or 1))
 
     def fit(self, samples: Samples, update: Update) -> Any:
         """Take a step of the optimiser for each minibatch, and return the new weights."""

@@ -116,7 +116,7 @@ def _symmetries(game: Game, grid: Ints) -> list[Ints]:
     states = sample_states(game)[::7]
     plain = game.rules.inputs(states)
     turned = [plain, *(game.rules.inputs(states[:, order]) for order in game.training_symmetries)]
-    maps = []
+    maps: list[Ints] = []
     for image in (np.rot90(side, turns) for side in (grid, grid.T) for turns in range(4)):
         if any(np.array_equal(plain[:, image], inputs[:, grid]) for inputs in turned):
             maps.append(np.arange(plain.shape[1]))

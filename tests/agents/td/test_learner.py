@@ -125,7 +125,7 @@ def test_the_defaults_follow_the_table_in_the_docs(seconds, layers, batch, alpha
         found, _ = plan(find_game(game), {}, budget, workers)
         return found.layers, found.batch, found.alpha, found.all_rolls
 
-    documented = layers, batch, alpha
+    documented, all_rolls = (layers, batch, alpha), all_rolls * (seconds >= 63)
     assert defaults("backgammon", Budget(seconds / 2, "seconds"), 2) == (*documented, all_rolls)
     assert defaults("backgammon", Budget(seconds * 3000, "episodes"), 8) == (*documented, 0)
     assert defaults("connect-four", Budget(seconds, "seconds"), 1) == (*documented, 0)
