@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 MISSING = -1
 _CACHED = 1 << 15  # a table of this many states still fits the processor's cache
 _AHEAD = 128
+_SIDE_BY_SIDE = 256
 
 
 class Finder(NamedTuple):
@@ -24,6 +25,7 @@ class Finder(NamedTuple):
     keys: Ints
     slots: Ints
     symmetries: Ints
+    room: States
     key: Ints
     key_cells: States  # the same memory
     number: Ints
@@ -55,8 +57,11 @@ class StateIndex:
 
     def finder(self) -> Finder:
         """Return what a kernel needs to `find`, until the next `add`."""
-        key, number = np.zeros((1, self._keys.shape[1]), np.uint64), np.zeros(1, np.int32)
-        return Finder(self._keys, self._slots, self._symmetries, key, key.view(np.int8), number)
+        room = np.empty((2 * self._size + 1, 1), np.int8)
+        key, number = _as_words(np.zeros((1, self._size), np.int8)), np.zeros(1, np.int32)
+        return Finder(
+            self._keys, self._slots, self._symmetries, room, key, key.view(np.int8), number
+        )
 
     def add(self, states: States) -> Ints:
         """Return each state's number, giving the next free one to each new state."""
@@ -71,7 +76,8 @@ class StateIndex:
         states = np.ascontiguousarray(states, np.int8)
         words = _as_words(states)
         if len(self._symmetries):
-            _keep_least_image(states, self._symmetries, words.view(np.int8))
+            room = np.empty((2 * self._size + 1, min(len(states) + 1, _SIDE_BY_SIDE)), np.int8)
+            _keep_least_images(words.view(np.int8), self._symmetries, room)
         return words
 
     def _look_up(self, wanted: Ints, add: bool) -> Ints:
@@ -94,7 +100,8 @@ def find_one(index: Finder, states: States, row: int) -> int:
     """Return the number of one of the states, or MISSING."""
     for cell in range(states.shape[1]):
         index.key_cells[0, cell] = states[row, cell]
-    _keep_least_image(states[row : row + 1], index.symmetries, index.key_cells)
+    if len(index.symmetries):
+        _keep_least_images(index.key_cells, index.symmetries, index.room)
     _look_up(index.key, index.keys, index.slots, 0, False, index.number)
     return int(index.number[0])
 
@@ -109,16 +116,32 @@ def _as_words(states: States) -> Ints:
 
 
 @kernel
-def _keep_least_image(states: States, symmetries: Ints, images: States) -> None:
-    for i in range(len(states)):
-        state, least = states[i], images[i]
+def _keep_least_images(states: States, symmetries: Ints, room: States) -> None:
+    """Replace each state by the first of its images in lexicographic order.
+
+    Comparing one state's images would mostly mispredict branches. So many states are laid side by
+    side in `room`, with a row for each cell, and compared in vectors.
+    """
+    size = symmetries.shape[1]
+    cells, least, is_less = room[:size], room[size:], room[-1]
+    for at in range(0, len(states), room.shape[1]):
+        some = states[at : at + room.shape[1]]
+        for cell in range(size):
+            for i in range(len(some)):
+                cells[cell, i] = least[cell, i] = some[i, cell]
         for order in symmetries:
-            cell = 0
-            while cell < len(state) - 1 and state[order[cell]] == least[cell]:
-                cell += 1
-            if state[order[cell]] < least[cell]:
-                for cell in range(len(state)):
-                    least[cell] = state[order[cell]]
+            is_less[:] = 0
+            for cell in range(size - 1, -1, -1):
+                new, old = cells[order[cell]], least[cell]
+                for i in range(len(some)):
+                    is_less[i] = (new[i] < old[i]) | (new[i] == old[i]) & is_less[i]
+            for cell in range(size):
+                new, old = cells[order[cell]], least[cell]
+                for i in range(len(some)):
+                    old[i] ^= (old[i] ^ new[i]) & -is_less[i]
+        for cell in range(size):
+            for i in range(len(some)):
+                some[i, cell] = least[cell, i]
 
 
 @kernel

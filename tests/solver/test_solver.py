@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import tdgame
 from tdgame.agents.random import Random
-from tdgame.jit.index import MISSING, StateIndex
+from tdgame.jit.index import MISSING, StateIndex, find_one
 from tdgame.plugins.registry import find_game
 from tdgame.solver import limits, saved, solver, sweeps, turn_limit
 from tdgame.solver.best_response import exact_value
@@ -83,6 +83,17 @@ def test_shortlists_of_many_moves_are_revised_until_they_hold_the_best(monkeypat
     monkeypatch.setattr(solver, "_STORED_MOVES", 0)
     shortened, count = solver.solve(game, limits.LARGE), len(whole.index)
     assert np.abs(shortened.values[:count] - whole.values[:count]).max() < 1e-6
+
+
+def test_a_kernel_finds_the_numbers_that_a_batch_does():
+    game = find_game("tictactoe")
+    states = np.random.default_rng(0).integers(-1, 2, (600, 9), np.int8)
+    index = StateIndex(9, game.symmetries)
+    numbers = index.add(states[:300])
+    images = states[:300, [range(9), *game.symmetries]].tolist()
+    assert index.at(numbers).tolist() == [min(of_one) for of_one in images]
+    finder = index.finder()
+    assert [find_one(finder, states, row) for row in range(600)] == index.find(states).tolist()
 
 
 def graph_game(successors, turns=2000):
