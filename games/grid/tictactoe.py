@@ -47,6 +47,7 @@ class TicTacToe(GridGame):
         np.rot90(face, turns).ravel().tolist() for face in (_CELLS, _CELLS.T) for turns in range(4)
     )[1:]
     knots = ((-1, 0, 1),) * 9
-    suggested = MappingProxyType({"td": {"episodes": 150_000}})
+    # So much exploration visits the rarest positions often, and gives them their true values too.
+    suggested = MappingProxyType({"td": {"layers": "table", "episodes": 50_000, "epsilon": 0.8}})
     moves = staticmethod(moves)
     outcome = staticmethod(outcome)
