@@ -178,7 +178,7 @@ def random_rate(game, seconds=1.0):
 def open_spiel_rate(name, seconds=1.0):
     import pyspiel
 
-    game, moves, began = pyspiel.load_game(name), 0, time.process_time()
+    game, moves, began = pyspiel.load_game(name.replace("kalah", "mancala")), 0, time.process_time()
     while time.process_time() - began < seconds:
         state = game.new_initial_state()
         while not state.is_terminal():
@@ -194,9 +194,10 @@ def open_spiel_rate(name, seconds=1.0):
 @click.option("--games", default=2000)
 @click.option("--runs", default=3, help="Seeds for each form.")
 @click.option("--othello", default="othello", help="Another Board of the same game.")
-def main(seconds, games, runs, othello):
-    pairs = [("mancala", str(KALAH), KalahKernels), ("othello", othello, OthelloKernels)]
-    for name, source, kernels in pairs:
+@click.option("--only", type=click.Choice(["kalah", "othello"]))
+def main(seconds, games, runs, othello, only):
+    pairs = [("kalah", str(KALAH), KalahKernels), ("othello", othello, OthelloKernels)]
+    for name, source, kernels in (pair for pair in pairs if only in (None, pair[0])):
         forms = find_game(source), kernels()
         trained = [
             [tdgame.train(form, time=seconds, workers=1, seed=seed, save=False) for form in forms]

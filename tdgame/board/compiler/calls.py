@@ -42,7 +42,7 @@ IMMUTABLE = (int, float, str, tuple, frozenset, range, type(None), np.generic, n
 _PURE = {abs, bool, chr, divmod, float, frozenset, int, len, max, min, ord, range, str, sum, tuple}
 _PURE |= {getattr(math, name) for name in dir(math) if callable(getattr(math, name))}
 _PURE_ITERATORS = {itertools.product, itertools.combinations, itertools.permutations}
-_SHORT = 400  # instructions. So short a function is inlined, unless it calls others.
+_MOST_GROWTH = 8000  # instructions inlined in one function. More would take long to compile.
 _MOST_INLINED, _MOST_NESTED = 6, 900  # calls of one function inside itself
 
 
@@ -56,6 +56,7 @@ class Calls(Memory):
     def start_module(self) -> None:
         super().start_module()
         self._compiled: dict[Any, str] = {}
+        self._sizes: dict[Any, int] = {}
         self._open: list[Any] = []
 
     @abstractmethod
@@ -342,16 +343,23 @@ class Calls(Memory):
             self._define_function(closure, list(values), key, instance, shared)
         listed = ", ".join([*shared, *(f"i64 {value.word}" for value in values.values())])
         is_recursive = instance in self._open
-        self.function.calls_own = True
         if is_recursive:
             depth = self.load(self.context(DEPTH), "context")
             self.require(self.compare("slt", depth, _MOST_NESTED))
             self.store(self.let(f"add i64 {depth}, 1"), self.context(DEPTH), "context")
-        word = self.let(f"call i64 {self._compiled[instance]}({listed})")
+        hint = "" if is_recursive else self._inlining(closure, self._sizes[instance])
+        word = self.let(f"call i64 {self._compiled[instance]}({listed}){hint}")
         if is_recursive:
             self.store(depth, self.context(DEPTH), "context")
         self.require(self.compare("ne", word, FAILED))
         return self.typed(word, self.read(self.fact((key, "result"))))
+
+    def _inlining(self, closure: Closure, size: int) -> str:
+        """Have LLVM inline the author's function, so that its loops see the caller's constants."""
+        if self._is_library(closure) or self.function.inlined + size > _MOST_GROWTH:
+            return ""
+        self.function.inlined += size
+        return " alwaysinline"
 
     def _define_function(
         self, closure: Closure, names: list[str], key: Any, instance: Any, shared: list[str]
@@ -374,8 +382,7 @@ class Calls(Memory):
             self.do(f"ret i64 {result.word}")
             raise Ended
         self._open.pop()
-        if len(self.function.lines) <= _SHORT and not self.function.calls_own:
-            self.function.header += " alwaysinline"
+        self._sizes[instance] = self.function.size
         self.finish_function()
         self.function = outer
 

@@ -18,10 +18,14 @@ class Ended(Exception):
 class Function:
     def __init__(self, header: str) -> None:
         self.header = header
-        self.calls_own = False  # whether it calls any of the module's functions
+        self.inlined = 0  # the instructions that LLVM is to copy into it
         self.slots: list[str] = []
         self.lines: list[str] = []
         self.exits: dict[int, str] = {}  # the labels that give up, by their reason
+
+    @property
+    def size(self) -> int:
+        return len(self.lines) + self.inlined
 
     def __str__(self) -> str:
         return "\n".join([self.header + " {", *self.slots, *self.lines, "}"])
