@@ -81,7 +81,7 @@ def main(folder):
     print("\n| Command | N | Time and memory | With 10 × N |\n| --- | --- | --- | --- |")
     for words, size in SIZES.items():
         words += " N" * (not words.endswith("N"))
-        sized = ([*TDGAME, *f"{words[:-1]}{n}".split()] for n in (2, size, 10 * size))
+        sized = ([*TDGAME, *f"{words[:-1]}{n}".split()] for n in (min(size, 36), size, 10 * size))
         costs = [run(command, folder) for command in sized]
         cells = (f"{seconds:.1f} s, {memory:.0f} MiB" for _, seconds, _, memory in costs[1:])
         name = words.replace(TWELVE, "(12 agents)")
