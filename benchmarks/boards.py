@@ -19,6 +19,7 @@ from tdgame.plugins.registry import find_game
 from tdgame.search.simulate import random_play
 
 KALAH = Path(__file__).parents[1] / "examples" / "kalah.py"
+OTHELLO = Path(__file__).parents[1] / "tests" / "board" / "games" / "othello.py"
 WIN, DRAW, LOSS = range(3)
 STORE = 6
 OPENING = 6  # random moves, so that the games differ
@@ -193,7 +194,7 @@ def open_spiel_rate(name, seconds=1.0):
 @click.option("--time", "seconds", default=5.0, help="Seconds to train each form.")
 @click.option("--games", default=2000)
 @click.option("--runs", default=3, help="Seeds for each form.")
-@click.option("--othello", default="othello", help="Another Board of the same game.")
+@click.option("--othello", default=str(OTHELLO), help="Another Board, such as the built-in game.")
 @click.option("--only", type=click.Choice(["kalah", "othello"]))
 def main(seconds, games, runs, othello, only):
     pairs = [("kalah", str(KALAH), KalahKernels), ("othello", othello, OthelloKernels)]

@@ -12,6 +12,7 @@ from tdgame.plugins.registry import find_game
 FOLDERS = Path(__file__).with_name("games"), Path(__file__).parents[2] / "examples"
 QUICK = ["kalah", "shut_the_box", "pig", "ur", "breakthrough"]
 SLOW = ["hex", "bitboard", "reversi", "cant_stop", "checkers", "dots", "ludo", "morris", "tiles"]
+SLOW += ["othello"]
 GAMES = [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)]
 
 
