@@ -88,7 +88,7 @@ def write_features(state: State, features: State) -> None:
         points_above(state, 0),
         points_above(state, 1),
         points_above(state, 2),
-        np.int64(state[OWN_BAR]),
+        np.int64(state[OWN_BAR]),  # type: ignore[arg-type]
     )
     their = Side(
         _turned(~points_above(state, -1)),

@@ -6,6 +6,7 @@ that a point stays held when a checker leaves it, which is nearly true of a full
 """
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def _table() -> tuple[Ints, Floats]:
         _play_best(die, targets[die - 1], after, before)
         return before
 
-    chances = [np.zeros((len(codes), _MASKS), np.float32)]
+    chances: list[Any] = [np.zeros((len(codes), _MASKS), np.float32)]
     for _ in range(_ROLLS):
         last = {die: play(die, chances[-1]) for die in range(1, 7)}
         total = sum(play(die, play(die, play(die, last[die]))) for die in last)

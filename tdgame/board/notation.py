@@ -182,7 +182,8 @@ class BoardNotation(Notation):
         """Whether two players' pieces are ever taken or turned, which makes them worth counting."""
 
         def count(position: dict[str, Any], piece: int) -> int:
-            return int(np.equal(position.get("grid", self.grid(self.game.start)), piece).sum())
+            grid: Any = position.get("grid", self.grid(self.game.start))
+            return int(np.equal(grid, piece).sum())
 
         steps = self.game.sample.steps if self.shape and self.pieces == 2 else ()
         return any(count(s.after, p) < count(s.before, p) for s in steps for p in (1, 2))

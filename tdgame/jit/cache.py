@@ -20,7 +20,7 @@ from numba.core import entrypoints, serialize
 from numba.core.bytecode import FunctionIdentity
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 from tdgame.jit.dependencies import digest, note_globals
 

@@ -82,7 +82,7 @@ def _is_own(function: Callable[..., Any]) -> bool:
 class _Dispatcher(CPUDispatcher):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._cache = Cache(self)
+        self._cache: Cache | CalleeCache = Cache(self)
 
     def _compilation_chain_init_hook(self) -> None:
         """Numba would search all packages for its extensions. The cache does, if it has to."""

@@ -5,6 +5,9 @@ three times and assembles it, and then does the same again inside each caller. H
 another calls is only translated to LLVM's language.
 """
 
+# Numba's classes have no annotations, and nor do the methods that these inherit.
+# mypy: disable-error-code="no-untyped-call"
+
 from typing import Any
 
 from llvmlite.binding import Linkage

@@ -135,7 +135,8 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
     """Start to bring array[at] into the cache, and do not wait for it."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        place = builder.bitcast(_vector_at(context, builder, array, *args, 1), cgutils.voidptr_t)
+        element = _vector_at(context, builder, array, args[0], args[1], 1)
+        place = builder.bitcast(element, cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [place, _I32(0), _I32(3), _I32(1)])  # to read, to keep, as data

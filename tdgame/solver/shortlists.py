@@ -44,7 +44,7 @@ class Shortlists:
         self._rolls = rolls
         # With each block, the least that a state's best moves lead their dropped rivals by.
         self._blocks: list[tuple[Block, Floats]] = []
-        self._values = np.zeros(0)  # when the leads were last brought up to date
+        self._values: Floats = np.zeros(0)  # when the leads were last brought up to date
         self._slabs = Slabs()
 
     def __len__(self) -> int:
@@ -108,8 +108,8 @@ def _keep_best(block: Block, values: Floats, worths: Floats, edges: Ints, leads:
 
     A decision with one move repeats it. `worths` is working space.
     """
-    for row in range(len(worths)):  # on its own, so that these reads from memory overlap
-        worths[row] = worth(block.edges[row], values)
+    for at in range(len(worths)):  # on its own, so that these reads from memory overlap
+        worths[at] = worth(block.edges[at], values)
     for decision in range(len(leads)):
         row, end = np.uint64(block.first[decision]), np.uint64(block.first[decision + 1])
         best = runner_up = block.edges[row]
