@@ -13,52 +13,65 @@ from tdgame.search.graph import Graph, Stakes
 
 _F = np.float32
 _LOWEST = _F(-np.inf)
+
+# Tuned by matches of Othello. Connect four is as strong with four times the exploration.
+_EXPLORATION, _TEMPERATURE = 0.25, 0.25  # in units of the game's values
+_MEAN_SHARE = _F(0.35)  # the mean evens out the evaluator's errors, which minimax would collect
 _ROUNDING = _F(1e-6)  # three thirds of a win need not add up to 1
 
 
 @kernel
-def back_up(graph: Graph, stakes: Stakes, parent: int, T) -> None:
-    """Set the node's estimate, guarantees and next choice from those of its children."""
-    node, nodes = graph.nodes[parent], graph.nodes
+def back_up(graph: Graph, stakes: Stakes, parent: int) -> None:
+    """Set the node's guarantees, its next choice and its estimate from those of its children."""
+    node = graph.nodes[parent]
     edges = graph.edges[node.first : node.first + node.moves]
     visits, is_bounded = _F(0), False
     for i in range(len(edges)):
         visits += _F(edges[i].visits)
-        is_bounded |= nodes[edges[i].child].is_bounded
+        is_bounded |= graph.nodes[edges[i].child].is_bounded
     if is_bounded:
         _guarantee(graph, stakes, parent)
     secured = graph.guarantees[parent, node.seat].points if is_bounded else _LOWEST
 
-    bonus = _F(stakes.scale) * T[0] * np.sqrt(visits)
-    best, best_value, most_urgent, weights, mean = edges[0].child, _LOWEST, _LOWEST, _F(0), _F(0)
-    choice = 0
+    bonus = _F(_EXPLORATION * stakes.scale) * np.sqrt(visits)
+    best, best_value, choice, most_urgent = edges[0].child, _LOWEST, 0, _LOWEST
+    weights, total = _F(0), _F(0)
     for i in range(len(edges)):
-        edge, child = edges[i], nodes[edges[i].child]
+        edge = edges[i]
         edge.weight, value = 0, graph.values[edge.child, node.seat]
-        is_open = not child.is_settled
+        is_open = not graph.nodes[edge.child].is_settled
         if is_bounded and is_open and _is_no_better(graph, stakes, edge.child, node.seat, secured):
             continue
         if value > best_value:
             best, best_value = edge.child, value
         if not is_open:
             continue
-        edge.weight = _F(edge.visits) - _F(1) + T[7] * edge.prior
-        weights, mean = weights + edge.weight, mean + edge.weight * value
-        spread = _F(1) - T[4] * value * value
-        urgency = value + spread * bonus * (edge.prior + T[3]) / _F(edge.visits)
+        # Being evaluated does not count as a visit here, or every blunder would drag the mean down.
+        edge.weight = _F(edge.visits - 1) + edge.prior
+        weights, total = weights + edge.weight, total + edge.weight * value
+        urgency = value + bonus * edge.prior / _F(edge.visits)  # PUCT
         if urgency > most_urgent:
             choice, most_urgent = i, urgency
 
     node.choice, node.is_settled = node.first + choice, weights == 0
-    is_exact = nodes[best].is_settled or mean < secured * weights
-    share = _F(0) if is_exact else T[1] * (_F(1) - T[6] / (_F(1) + _F(30) / visits))
-    each = _F(0) if is_exact else share / weights
-    for k in range(graph.estimates.shape[1]):
+    # The mean says nothing if the best move is settled, or if the mover is guaranteed more.
+    is_minimax = graph.nodes[best].is_settled or total < secured * weights
+    _blend(graph, parent, best, _F(0) if is_minimax else weights)
+    set_values(graph, stakes, parent)
+
+
+@kernel
+def _blend(graph: Graph, parent: int, best: int, weights: float) -> None:
+    """Mix the best child's estimate with the children's weighted mean, unless `weights` is 0."""
+    node, estimates = graph.nodes[parent], graph.estimates
+    edges = graph.edges[node.first : node.first + node.moves]
+    for k in range(estimates.shape[1]):
         total = _F(0)
         for i in range(len(edges)):
-            total += edges[i].weight * graph.estimates[edges[i].child, k]
-        graph.estimates[parent, k] = (_F(1) - share) * graph.estimates[best, k] + each * total
-    set_values(graph, stakes, parent)
+            total += edges[i].weight * estimates[edges[i].child, k]
+        estimates[parent, k] = estimates[best, k]
+        if weights:
+            estimates[parent, k] += _MEAN_SHARE * (total / weights - estimates[best, k])
 
 
 @kernel
@@ -71,7 +84,7 @@ def set_values(graph: Graph, stakes: Stakes, node: int) -> None:
 
 
 @kernel
-def set_priors(graph: Graph, stakes: Stakes, parent: int, T) -> None:
+def set_priors(graph: Graph, stakes: Stakes, parent: int) -> None:
     """Divide the exploration among a node's moves, by a softmax of their first values."""
     node = graph.nodes[parent]
     edges = graph.edges[node.first : node.first + node.moves]
@@ -80,7 +93,7 @@ def set_priors(graph: Graph, stakes: Stakes, parent: int, T) -> None:
         top = max(top, graph.values[edges[i].child, node.seat])
     for i in range(len(edges)):
         behind = top - graph.values[edges[i].child, node.seat]
-        edges[i].prior = np.exp(-min(behind / _F(T[2] * stakes.scale), _F(20)))
+        edges[i].prior = np.exp(-min(behind / _F(_TEMPERATURE * stakes.scale), _F(20)))
         total += edges[i].prior
     for i in range(len(edges)):
         edges[i].prior /= total

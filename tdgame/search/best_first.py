@@ -22,7 +22,7 @@ from tdgame.search.graph import ROOT, Graph, Stakes, find_or_add, has_room, prop
 
 SPENT, FULL, DONE, BROKEN = range(4)  # why `grow` returns
 DEEPEST = 10_000  # turns; no budget reaches so far along one line
-_SURVEY = 8  # one descent in so many starts with the root's least visited move
+_ROUND_ROBIN = 8  # one descent in so many starts with the root's least visited move
 
 
 class Leaf(NamedTuple):
@@ -41,21 +41,22 @@ class Leaf(NamedTuple):
     chances: Floats
 
 
-class Task(NamedTuple):
+class Terms(NamedTuple):
+    """What stays the same during a call of `grow`."""
+
     stakes: Stakes
     turns: int  # until the game is cut off
     max_moves: int
     features: int  # how many of the evaluator's cells, from the end, the game's `features` writes
     unit: float  # of the evaluator's outputs
     values_every_move: bool  # or else it stops once the best is known
-    T: Any
 
 
 @kernel
 def grow(
     graph: Graph,
     leaf: Leaf,
-    task: Task,
+    terms: Terms,
     budget: int,
     moves: Callable[[State, int, States, Bools], int],
     outcome: Callable[[State], int],
@@ -72,43 +73,43 @@ def grow(
     """
     spent = 0
     while spent < budget:
-        depth, count = _descend(graph, leaf, task)
+        depth, count = _descend(graph, leaf, terms)
         if depth < 0:
             return spent, -depth
         if count < 0:
             count = moves(leaf.state, 0, leaf.after, leaf.again)
-            if not 1 <= count <= task.max_moves:
+            if not 1 <= count <= terms.max_moves:
                 return spent, BROKEN
         for row in range(count):
             result = leaf.outcomes[row] = outcome(leaf.after[row])
             if not ONGOING <= result < leaf.chances.shape[1]:
                 return spent, BROKEN
-            if result != ONGOING and len(task.stakes.worth) == 1:
+            if result != ONGOING and len(terms.stakes.worth) == 1:
                 score(leaf.after[row], leaf.scores[row])
                 if np.isnan(leaf.scores[row, 0]):
                     return spent, BROKEN
-        new = _add_children(graph, leaf, task, depth, count)
-        for row in range(new if task.features else 0):
-            features(leaf.new_states[row], leaf.cells[row][-task.features :])
+        new = _add_children(graph, leaf, terms, depth, count)
+        for row in range(new if terms.features else 0):
+            features(leaf.new_states[row], leaf.cells[row][-terms.features :])
         if new:
             predict(weights, leaf.cells[:new], scratch, leaf.chances[:new])
             correct(leaf.new_states[:new], leaf.chances[:new])
-        _back_up_path(graph, leaf, task, depth, new)
+        _back_up_path(graph, leaf, terms, depth, new)
         spent += max(new, 1)
     return spent, SPENT
 
 
 @kernel
-def _descend(graph: Graph, leaf: Leaf, task: Task) -> tuple[int, int]:
+def _descend(graph: Graph, leaf: Leaf, terms: Terms) -> tuple[int, int]:
     """Return the leaf's depth and its number of moves, −1 if they must be listed.
 
     A depth below zero is a reason to stop.
     """
-    if not has_room(graph, task.max_moves):
+    if not has_room(graph, terms.max_moves):
         return -FULL, 0
     if not graph.used[0].edges:
         return 0, graph.nodes[ROOT].moves
-    edge = _root_choice(graph, task)
+    edge = _root_choice(graph, terms)
     if edge < 0:
         return -DONE, 0
     for depth in range(1, len(leaf.path)):
@@ -119,19 +120,19 @@ def _descend(graph: Graph, leaf: Leaf, task: Task) -> tuple[int, int]:
             return depth, 0
         if not node.moves:
             copy_cells(graph.states[leaf.path[depth]], leaf.state, len(leaf.state))
-            leaf.again[: task.max_moves] = False
+            leaf.again[: terms.max_moves] = False
             return depth, -1
         edge = node.choice
     return -DONE, 0
 
 
 @kernel
-def _root_choice(graph: Graph, task: Task) -> int:
+def _root_choice(graph: Graph, terms: Terms) -> int:
     root, used = graph.nodes[ROOT], graph.used[0]
     used.descents += 1
-    if root.is_settled and not task.values_every_move:
+    if root.is_settled and not terms.values_every_move:
         return -1
-    if not root.is_settled and used.descents % _SURVEY:
+    if not root.is_settled and used.descents % _ROUND_ROBIN:
         return int(root.choice)
     rarest = -1
     for edge in range(root.moves):
@@ -142,9 +143,9 @@ def _root_choice(graph: Graph, task: Task) -> int:
 
 
 @kernel
-def _add_children(graph: Graph, leaf: Leaf, task: Task, depth: int, count: int) -> int:
+def _add_children(graph: Graph, leaf: Leaf, terms: Terms, depth: int, count: int) -> int:
     """Link the leaf to its children, and return how many of them need evaluating."""
-    node, used, stakes = graph.nodes[leaf.path[depth]], graph.used[0], task.stakes
+    node, used, stakes = graph.nodes[leaf.path[depth]], graph.used[0], terms.stakes
     players, size, new = len(stakes.worth), len(leaf.state), 0
     if count:
         node.first, node.moves = used.edges, count
@@ -164,7 +165,7 @@ def _add_children(graph: Graph, leaf: Leaf, task: Task, depth: int, count: int) 
         if leaf.outcomes[row] != ONGOING:
             times = leaf.scores[row, 0] if players == 1 else 1.0
             _finish(graph, stakes, child, stakes.frames[seat, leaf.outcomes[row]], times)
-        elif depth + 1 == task.turns:
+        elif depth + 1 == terms.turns:
             _finish(graph, stakes, child, stakes.cut_off, 1.0)
         else:
             for each in range(players):
@@ -173,7 +174,7 @@ def _add_children(graph: Graph, leaf: Leaf, task: Task, depth: int, count: int) 
             leaf.new[new] = child
             copy_cells(after, leaf.new_states[new], size)
             leaf.cells[new, :] = 0
-            copy_cells(after, leaf.cells[new], leaf.cells.shape[1] - task.features)
+            copy_cells(after, leaf.cells[new], leaf.cells.shape[1] - terms.features)
             new += 1
     return new
 
@@ -190,20 +191,18 @@ def _finish(graph: Graph, stakes: Stakes, node: int, estimate: Floats, times: fl
 
 
 @kernel
-def _back_up_path(graph: Graph, leaf: Leaf, task: Task, depth: int, new: int) -> None:
+def _back_up_path(graph: Graph, leaf: Leaf, terms: Terms, depth: int, new: int) -> None:
     for row in range(new):
-        frame, estimate = (
-            task.stakes.frames[graph.nodes[leaf.new[row]].seat],
-            graph.estimates[leaf.new[row]],
-        )
+        child = leaf.new[row]
+        frame, estimate = terms.stakes.frames[graph.nodes[child].seat], graph.estimates[child]
         for k in range(len(estimate)):
             total = np.float32(0)
             for outcome in range(len(frame)):
                 total += leaf.chances[row, outcome] * frame[outcome, k]
-            estimate[k] = total * task.unit
-        set_values(graph, task.stakes, leaf.new[row])
+            estimate[k] = total * terms.unit
+        set_values(graph, terms.stakes, child)
     if not graph.nodes[leaf.path[depth]].is_settled:
-        set_priors(graph, task.stakes, leaf.path[depth], task.T)
+        set_priors(graph, terms.stakes, leaf.path[depth])
         depth += 1
     for above in range(depth - 1, -1, -1):
-        back_up(graph, task.stakes, leaf.path[above], task.T)
+        back_up(graph, terms.stakes, leaf.path[above])

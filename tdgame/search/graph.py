@@ -88,7 +88,7 @@ class Graph(NamedTuple):
     guarantees: Any  # by node and seat: the points that it can force, and in how many of its moves
     keys: Ints  # by node: the state in whole words, then a word for the depth and the seat
     states: Ints  # the same memory as bytes
-    slots: Ints  # the hash table: 0, or a node with some bits of its hash, which spare most comparisons
+    slots: Ints  # the hash table: 0, or a node and some bits of its hash, to spare comparisons
 
     @classmethod
     def empty(cls, cells: int, stakes: Stakes, room: int) -> Graph:
@@ -112,7 +112,7 @@ class Graph(NamedTuple):
 def most_nodes(cells: int, stakes: Stakes) -> int:
     """Return the room of a graph that fills `MEMORY`."""
     sample = Graph.empty(cells, stakes, 1)
-    return MEMORY // (sum(array.nbytes for array in sample[1:-2]) + 3 * sample.slots.itemsize)
+    return MEMORY // (sum(array.nbytes for array in sample[1:-2]) + 4 * sample.slots.itemsize)
 
 
 def enlarged(graph: Graph, larger: Graph) -> Graph:

@@ -16,7 +16,7 @@ from tdgame.core.moves import Moves
 from tdgame.jit.compiler import Pointer, is_compiled, kernel, uncompiled
 from tdgame.jit.index import StateIndex
 from tdgame.search import best_first, graph, proof
-from tdgame.search.best_first import Leaf, Task
+from tdgame.search.best_first import Leaf, Terms
 from tdgame.search.effort import Allowance, SearchOptions
 from tdgame.search.graph import ROOT, Graph, Stakes
 from tdgame.search.proof import Proof, ProvenScores
@@ -28,7 +28,6 @@ _SLICE = 0.01  # seconds
 _FIRST_ROOM, _GROWTH = 1 << 16, 4  # nodes
 _ROUNDING = 1e-5
 _SHORTENING_SHARE, _SHORTENING_NODES = 0.5, 20_000  # of what is left after a proof, and at most
-TUNING = np.array([1.0, 0.5, 0.3, 0, 0, 0, 0, 1], np.float32)
 
 
 class CompiledForm(NamedTuple):
@@ -82,12 +81,13 @@ class Searcher:
         return found if allowance.is_spent else self._run(found, allowance, self._turns), allowance
 
     def _shortened(self, moves: Moves, scores: ProvenScores, allowance: Allowance) -> ProvenScores:
-        """The first proof is seldom the shortest. Look for others in a game that is cut off sooner."""
+        """Look for a shorter proof of the best move's result, in a game that is cut off sooner."""
         part, tried = allowance.part(_SHORTENING_SHARE, _SHORTENING_NODES), None
-        while (best := scores.proofs[proof.best_row(scores)]) and best != tried:
-            if part.is_spent or (best.moves or 0) < 3 - (best.result == proof.LOSS):
+        while scores.proofs and (best := scores.proofs[proof.best_row(scores)]) and best != tried:
+            sooner = (best.moves or 0) - 1
+            if part.is_spent or sooner < 1:
                 break
-            turns, tried = min(self._turns, self.game.players * (best.moves - 1)), best
+            turns, tried = min(self._turns, self.game.players * sooner), best
             scores = proof.merged(scores, self._read(self._run(self._start(moves), part, turns)))
         allowance.spend(part.used)
         return scores
@@ -96,9 +96,9 @@ class Searcher:
         self, found: Graph, allowance: Allowance, turns: int, values_every_move: bool = False
     ) -> Graph:
         while True:
-            task = self._task._replace(turns=turns, values_every_move=values_every_move)
+            terms = self._terms._replace(turns=turns, values_every_move=values_every_move)
             started, budget = time.perf_counter(), self._slice(allowance)
-            spent, reason = self._grow(found, self._leaf, task, budget, *self._functions)
+            spent, reason = self._grow(found, self._leaf, terms, budget, *self._functions)
             allowance.spend(spent)
             self._pace = spent / max(time.perf_counter() - started, 1e-6)
             if reason == best_first.BROKEN:
@@ -117,7 +117,7 @@ class Searcher:
         room = min(_FIRST_ROOM, self.evaluator.options.nodes or _FIRST_ROOM, self._most_nodes)
         found = Graph.empty(self._cells, self._stakes, room + 4 * self.game.max_moves)
         count = len(moves.after)
-        if self._task.max_moves != self.game.max_moves:
+        if self._terms.max_moves != self.game.max_moves:
             self._make_room()
         found.used["nodes"], found.nodes[ROOT] = 1, (0, count, 0, 0, False, False)
         found.guarantees[ROOT] = self._stakes.least, 0
@@ -148,7 +148,7 @@ class Searcher:
     def _repair(self) -> None:
         """Raise the fault in the rules, unless they only needed room for more moves."""
         error = self.game.rules.broken(self._leaf.state)
-        if self.game.max_moves == self._task.max_moves:
+        if self.game.max_moves == self._terms.max_moves:
             raise error
         self._make_room()
 
@@ -158,9 +158,7 @@ class Searcher:
         features = game.feature_count if form.reads_features else 0
         cells = game.rules.inputs(game.start[np.newaxis]).shape[1] if features else size
         self._most_nodes = graph.most_nodes(size, self._stakes)
-        self._task = Task(
-            self._stakes, self._turns, game.max_moves, features, form.unit, True, TUNING
-        )
+        self._terms = Terms(self._stakes, self._turns, game.max_moves, features, form.unit, True)
         self._leaf = Leaf(
             path=np.zeros(min(self._turns, best_first.DEEPEST) + 1, np.uint32),
             state=np.zeros(size, np.int8),
@@ -178,7 +176,7 @@ class Searcher:
     def _pointers(self) -> tuple[Any, ...]:
         rules, form, leaf = self.game.rules, self._form, self._leaf
         features = (
-            rules.features if self._task.features else Pointer(_leave, leaf.state, leaf.state)
+            rules.features if self._terms.features else Pointer(_leave, leaf.state, leaf.state)
         )
         correct = Pointer(form.correct or _leave, leaf.new_states, leaf.chances)
         predict = Pointer(form.predict, form.weights, leaf.cells, form.scratch, leaf.chances)

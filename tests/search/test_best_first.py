@@ -211,18 +211,22 @@ def test_nodes_repeat_exactly_however_the_work_is_sliced(monkeypatch):
         assert np.array_equal(player.score(one, None).values, first.values[start:end])
 
 
-def test_a_full_graph_is_pruned_and_the_search_goes_on_to_true_proofs(monkeypatch):
-    game = find_task("connect-four", {"rows": 4, "columns": 4, "line": 3})
+@pytest.mark.parametrize("line", [3, 4])  # a win, and a draw
+def test_a_full_graph_is_pruned_and_the_search_goes_on_to_true_proofs(monkeypatch, line):
+    game = find_task("connect-four", {"rows": 4, "columns": 4, "line": line})
     model = tdgame.train(game, episodes=200, layers="32-16", seed=0, workers=1).model
-    sizes, prune = [], graph.prune
-    monkeypatch.setattr(graph, "MEMORY", 60_000)
-    monkeypatch.setattr(
-        graph, "prune", lambda full: (sizes.append(sum(a.nbytes for a in full[1:-2])), prune(full))
-    )
+    sizes, prune, memory = [], graph.prune, {3: 60_000, 4: 600_000}[line]
+
+    def measure_and_prune(full):
+        sizes.append(sum(array.nbytes for array in full if array is not full.states))
+        prune(full)
+
+    monkeypatch.setattr(graph, "MEMORY", memory)
+    monkeypatch.setattr(graph, "prune", measure_and_prune)
     moves = game.rules.moves(game.start, 0)
     scores = from_model(model, game, {"nodes": 10**6}).score(moves, None)
     assert len(sizes) > 2
-    assert max(sizes) <= 60_000
+    assert max(sizes) <= memory
     assert all(scores.proofs)
     assert scores.values == pytest.approx(move_values(game, moves, solve_if_small(game).value))
 
