@@ -14,7 +14,7 @@ from tdgame.search.graph import Graph, Stakes
 _F = np.float32
 _LOWEST = _F(-np.inf)
 
-# Tuned by matches of Othello. Connect four is as strong with four times the exploration.
+# Tuned by matches of Othello, which more exploration weakens. Connect four hardly minds.
 _EXPLORATION, _TEMPERATURE = 0.25, 0.25  # in units of the game's values
 _MEAN_SHARE = _F(0.35)  # the mean evens out the evaluator's errors, which minimax would collect
 _ROUNDING = _F(1e-6)  # three thirds of a win need not add up to 1

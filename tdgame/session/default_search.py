@@ -74,7 +74,7 @@ def _with_options(player: P, **changes: Any) -> P:
 
 def _nodes(player: Evaluator) -> int:
     game = player.game
-    nodes = min(_IN_PYTHON, _CALLS * _branching_factor(game))
+    nodes = min(_IN_PYTHON, _CALLS * _early_moves(game))
     if runs_compiled(player):
         nodes = _BEST_FIRST / max(_size(player, _WEIGHTS_WITHOUT), len(game.start) / _CELLS)
     return int(float(f"{nodes:.1g}"))
@@ -88,15 +88,15 @@ def _size(player: Evaluator, usual: int) -> float:
 
 def _positions(game: Game, depth: int) -> float:
     """Estimate how many positions expectimax visits, given the moves that its filters keep."""
-    moves = _branching_factor(game)
+    moves = _early_moves(game)
     if game.has_dice:
         return float(3 * len(game.rolls) ** depth * moves)
     return moves * min(moves, 9) ** depth
 
 
 @cache
-def _branching_factor(game: Game, games: int = 4, turns: int = 24) -> float:
-    """Return the mean number of moves early in random games."""
+def _early_moves(game: Game, games: int = 4, turns: int = 24) -> float:
+    """Return the mean number of moves early in a few random games, which is quick to find."""
     rng, counts = np.random.default_rng(0), list[int]()
 
     def at_random(moves: Moves, games: Ints, turn: int) -> Ints:
