@@ -15,7 +15,6 @@ from tdgame.core.arrays import State
 from tdgame.core.controls import Move, Turn
 from tdgame.core.errors import IllegalMoveError, InputError, unknown
 from tdgame.core.game import ONGOING, Game
-from tdgame.core.moves import Moves
 from tdgame.plugins.registry import find_game
 
 if TYPE_CHECKING:
@@ -59,6 +58,7 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
             for seat in controls.seats
         }
         self._rng = np.random.default_rng()
+        self._points_by_outcome = perspective.points_by_seat(self.game).T.tolist()
         self._start()
 
     def observation_space(self, agent: str) -> gymnasium.Space[dict[str, Any]]:
@@ -164,9 +164,11 @@ class GameEnv(AECEnv[str, dict[str, Any], Any]):
             self.truncations = dict.fromkeys(self.agents, True)
             return
         self.terminations = dict.fromkeys(self.agents, True)
-        ended = Moves(np.arange(2), move.after[np.newaxis], np.ones(1, bool), np.array([outcome]))
-        final = perspective.final_points(self.game, ended)
-        self.rewards.update(zip(seats[seat:] + seats[:seat], final[0].tolist(), strict=True))
+        if len(seats) == 1:
+            points = self.game.scores(move.after[np.newaxis])[0].tolist()
+        else:
+            points = self._points_by_outcome[outcome]
+        self.rewards.update(zip(seats[seat:] + seats[:seat], points, strict=True))
         self._accumulate_rewards()
 
     def _checked(self, action: Any) -> int:
