@@ -10,6 +10,7 @@ from tdgame.core.run import read_move_time
 from tdgame.core.settings import Settings, setting, whole
 
 MAX_DEPTH = 4  # backgammon then takes seconds a move
+_OVERHEAD = 0.0015  # seconds of a move's time that go to setting up and reading the result
 
 
 def _seconds(value: Any) -> float:
@@ -48,7 +49,7 @@ class Allowance:
 
     def start_clock(self) -> None:
         """A search calls this after its first step, which may have had to compile."""
-        self._deadline = time.perf_counter() + self._time
+        self._deadline = time.perf_counter() + self._time - min(_OVERHEAD, self._time / 4)
 
     def spend(self, nodes: int) -> None:
         self.nodes, self.used = self.nodes - nodes, self.used + nodes

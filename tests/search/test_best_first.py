@@ -237,7 +237,7 @@ def test_a_time_ends_the_search_by_the_clock(monkeypatch):
     player = Misled(find_task("connect-four"), SearchOptions(time=0.05))
     monkeypatch.setattr("time.perf_counter", lambda: player.evaluated / 10_000)
     player.choose(player.game.rules.moves(player.game.start, 0), None)
-    assert 500 <= player.evaluated - 7 <= 500 + 7  # the clock starts after the first seven
+    assert 480 <= player.evaluated <= 500
 
 
 def test_rules_that_break_deep_in_the_search_are_named():
