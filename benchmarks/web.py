@@ -17,7 +17,7 @@ from tdgame.api.play import find_opponent
 from tdgame.plugins.registry import find_game
 from tdgame.session.levels import LEVELS
 
-GAMES = ["tictactoe", "connect-four", "nannon", "hypergammon", "backgammon"]
+GAMES = ["tictactoe", "connect-four", "othello", "nannon", "hypergammon", "backgammon"]
 MOVES, MATCH = 150, 2000
 
 

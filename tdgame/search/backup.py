@@ -6,6 +6,8 @@ is guaranteed the most of its own choices, and the least of anybody else's.
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from tdgame.jit.compiler import kernel
@@ -14,8 +16,8 @@ from tdgame.search.graph import Graph, Stakes
 _F = np.float32
 _LOWEST = _F(-np.inf)
 
-# Tuned by matches of Othello, which more exploration weakens. Connect four hardly minds.
-_EXPLORATION, _TEMPERATURE = 0.25, 0.25  # in units of the game's values
+# Othello is stronger with a little less exploration, and connect four with a little more.
+_EXPLORATION, _TEMPERATURE = 0.4, 0.25  # in units of the game's values
 _MEAN_SHARE = _F(0.35)  # the mean evens out the evaluator's errors, which minimax would collect
 _ROUNDING = _F(1e-6)  # three thirds of a win need not add up to 1
 
@@ -61,7 +63,7 @@ def back_up(graph: Graph, stakes: Stakes, parent: int) -> None:
 
 
 @kernel
-def _blend(graph: Graph, parent: int, best: int, weights: float) -> None:
+def _blend(graph: Graph, parent: int, best: int, weights: Any) -> None:
     """Mix the best child's estimate with the children's weighted mean, unless `weights` is 0."""
     node, estimates = graph.nodes[parent], graph.estimates
     edges = graph.edges[node.first : node.first + node.moves]
@@ -117,7 +119,7 @@ def _guarantee(graph: Graph, stakes: Stakes, parent: int) -> None:
 
 
 @kernel
-def _is_no_better(graph: Graph, stakes: Stakes, child: int, seat: int, secured: float) -> bool:
+def _is_no_better(graph: Graph, stakes: Stakes, child: int, seat: int, secured: Any) -> bool:
     """Say whether the others' guarantees leave this seat no more than it has secured."""
     ceiling = _F(stakes.total)
     for other in range(graph.guarantees.shape[1]):

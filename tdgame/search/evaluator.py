@@ -93,7 +93,8 @@ class Evaluator(Player):
         from tdgame.search.searcher import Searcher
 
         best = self._deepest_choice if self.game.has_dice else Searcher(self).choose
-        return moves.first[:-1] + [best(one) if len(one.after) > 1 else 0 for one in moves.each()]
+        rows = [best(one) if len(one.after) > 1 else 0 for one in moves.each()]
+        return moves.first[:-1] + np.array(rows, np.int64)
 
     def _deepest_choice(self, moves: Moves) -> int:
         return int(
