@@ -42,12 +42,6 @@ def playing():
 
 
 def start_up():
-    warm = {"`--help`": ["--help"], "`hint`": ["hint", "backgammon", "4HPwATDgc/ABMA", "--roll=31"]}
-    for name, arguments in warm.items():
-        yield (
-            f"{name}, warm, best of 5",
-            f"{min(seconds_to_run(*arguments) for _ in range(5)):.2f} s",
-        )
     for game in "tictactoe", "backgammon":
         with tempfile.TemporaryDirectory() as folder:
             fresh = {"NUMBA_CACHE_DIR": folder, "TDGAME_HOME": folder}
