@@ -47,7 +47,7 @@ def play(
     if isinstance(task, Game):
         from tdgame.terminal.dialogue import Dialogue
 
-        recorder = None if record is None else Recorder(record)
+        recorder = None if record is None else Recorder(record, task.players)
         opponent = find_opponent(task, agent, level)
         session = Session(opponent, find_tutor(opponent), first, seed, stakes)
         return Dialogue(session, tutor, recorder).run()

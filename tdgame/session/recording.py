@@ -6,7 +6,7 @@ import os
 from itertools import count
 from pathlib import Path
 
-from tdgame.core.errors import InputError
+from tdgame.core.errors import InputError, TdgameError
 from tdgame.core.paths import typed_path
 from tdgame.core.transcript import Entry, GameTranscript, Transcript
 from tdgame.storage.atomic import write_atomically
@@ -22,7 +22,9 @@ PERSON = "You"  # the person's name in a file
 class Recorder:
     """Never replaces a file that it did not make. Each match after the first gets its own."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], players: int = 2) -> None:
+        if players != 2:
+            raise InputError("A record is for games of two players. Leave out --record.")
         self.path = typed_path(path)
         if os.path.lexists(self.path):
             raise InputError(f"{self.path} exists. Choose another name.")
@@ -35,14 +37,20 @@ class Recorder:
         return [path for path, _ in self._saved.values()]
 
     def save(self, session: Session) -> None:
-        if session.game.players != 2:
-            raise InputError("A record is for games of two players. Leave out --record.")
         match, transcript = session.match_records[0].number, transcribe(session)
         text = write_transcript(session.game, transcript)
         path, before = self._saved.get(match) or (self._free_name(), None)
         if text != before and (transcript.games or before):
             write_atomically(path, text.encode(), replace=before is not None)
             self._saved[match] = path, text
+
+    def try_saving(self, session: Session) -> list[str]:
+        """Return a note if the file cannot be written, so that a full disk ends no game."""
+        try:
+            self.save(session)
+        except (TdgameError, OSError) as error:
+            return [f"The games could not be recorded: {error}"]
+        return []
 
     def _free_name(self) -> Path:
         stem = self.path.stem

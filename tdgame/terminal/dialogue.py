@@ -57,8 +57,8 @@ class Dialogue:
         self._go_on(session.plies)
         with suppress(EOFError):
             while True:
-                if self.recorder:
-                    self.recorder.save(session)
+                for note in self.recorder.try_saving(session) if self.recorder else ():
+                    say(note, "red")
                 line = self.screen.ask(*self._prompt())
                 try:
                     self._obey(line)

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from tdgame.core.errors import InputError, TdgameError
+from tdgame.core.errors import InputError
 from tdgame.cube.rules import Cube, CubeGame, starting_cube
 from tdgame.session.recording import Recorder
 from tdgame.session.session import Session
@@ -85,7 +85,8 @@ def play_routes(
             return JSONResponse(verbs.answer(verb, session, body))
         if verb in verbs.NEW_GAMES:
             session.opponent, session.tutor = lobby.players(session.game, served.opponent)
-        notes = [*(verbs.CHANGES[verb](session, body) or ()), *_record(served)]
+        notes = [*(verbs.CHANGES[verb](session, body) or ())]
+        notes += served.recorder.try_saving(session) if served.recorder else []
         served.version, served.last_change = served.version + 1, (verb, body)
         return JSONResponse(session_view(served) | {"notes": notes})
 
@@ -115,13 +116,3 @@ def _open(lobby: Lobby, body: Json, seed: int | None) -> ServedSession:
     return ServedSession(
         session, opponent, required(body, "id", str), required(body, "version", int)
     )
-
-
-def _record(served: ServedSession) -> list[str]:
-    """Write the session's file, if it has one. A full disk gives a note, and the game goes on."""
-    try:
-        if served.recorder:
-            served.recorder.save(served.session)
-    except (TdgameError, OSError) as error:
-        return [f"The games could not be recorded: {error}"]
-    return []

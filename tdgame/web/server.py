@@ -58,7 +58,7 @@ def serve(
     """
     game = find_game(find_task_for(task, options, agent), "The browser board")
     stakes = starting_cube(game, cube, jacoby, match)
-    recorder = None if record is None else Recorder(record)
+    recorder = None if record is None else Recorder(record, game.players)
     with _listen(port) as listener:
         lobby = Lobby(game, agent, level)
         _warm_up(lobby, seed, stakes)

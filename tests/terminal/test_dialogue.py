@@ -140,3 +140,15 @@ def test_a_record_never_replaces_a_file_and_is_kept_up_move_by_move(cli, tmp_pat
     assert len(json.loads(file.read_text())["moves"]) == 2
     result = cli("play", "tictactoe", "--record", file)
     assert (result.exit_code, "exists" in result.stderr) == (2, True)
+
+
+def test_a_record_that_cannot_be_written_ends_no_game(cli, tmp_path, monkeypatch):
+    def disk_full(*arguments, **keywords):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("tdgame.session.recording.write_atomically", disk_full)
+    result = cli(
+        "play", "tictactoe", "--first", "--record", tmp_path / "g.jsonl", input="5\nhelp\n"
+    )
+    assert result.exit_code == 0
+    assert result.output.count("could not be recorded: No space") == 2
