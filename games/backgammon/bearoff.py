@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, State, States
+from tdgame.core.game import RULED_OUT
 from tdgame.jit.cache import stored
 from tdgame.jit.compiler import kernel
 
@@ -46,7 +47,7 @@ def rolls_needed(codes: Ints) -> Floats:
 
 
 def rule_out_slower(first: Ints, codes: Ints, ratings: Floats) -> None:
-    """Rate −inf each play that is no better than the quickest, whatever the opponent needs."""
+    """Rule out each play that is no better than the quickest, whatever the opponent needs."""
     _rule_out_slower(_table(), first, codes, ratings)
 
 
@@ -101,7 +102,7 @@ def _rule_out_slower(table: _Table, first: Ints, codes: Ints, ratings: Floats) -
             for n in range(_ROLLS):
                 is_slower &= table.at_least[row, n] >= table.at_least[quickest, n] - 1e-6
             if is_slower:
-                ratings[play] = -np.inf
+                ratings[play] = RULED_OUT
 
 
 @stored

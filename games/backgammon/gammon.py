@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from tdgame.core.arrays import Floats, Ints, States
+from tdgame.core.game import RULED_OUT
 from tdgame.core.moves import Moves
 from tdgame.jit.cache import stored
 from tdgame.jit.compiler import kernel
@@ -27,8 +28,8 @@ _MASKS = 64
 
 
 def rule_out_wasteful(moves: Moves, their_boards: Ints, ratings: Floats) -> None:
-    """Rate −inf the plays that save fewer gammons, in the rows that have a board's code."""
-    rows = np.flatnonzero((their_boards != 0) & (ratings > -np.inf))
+    """Rule out the plays that save fewer gammons, in the rows that have a board's code."""
+    rows = np.flatnonzero((their_boards != 0) & (ratings > RULED_OUT / 2))
     own = -np.minimum(moves.after[rows, 25:1:-1], 0)  # on the points 1 to 24
     pips = own[:, 6:] @ np.arange(1, 19)
     decisions = moves.first.searchsorted(rows, side="right")
@@ -44,7 +45,7 @@ def rule_out_wasteful(moves: Moves, their_boards: Ints, ratings: Floats) -> None
         saves[all_near] = np.where(has_one_off, 1, _chance_to_save(own[all_near], needs))
     saves_fewer = saves < np.maximum.reduceat(saves, starts)[groups] - _NOTICEABLE
     wastes = pips > np.minimum.reduceat(pips, starts)[groups] + _FAR_WASTE
-    ratings[rows[np.where(all_near, saves_fewer, wastes)]] = -np.inf
+    ratings[rows[np.where(all_near, saves_fewer, wastes)]] += RULED_OUT
 
 
 def _chance_to_save(own: States, needs: Floats) -> Floats:

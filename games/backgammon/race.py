@@ -18,7 +18,7 @@ _WORK = 3.0 + 1.0 * ((_POINT - 1) // 6) + 0.3 * np.maximum(_POINT - 6, 0)
 def tie_breaks(moves: Moves) -> Floats:
     """Give 0 to a race's least wasteful move, and less to the others. With contact, give 0 to all.
 
-    Give −inf to a slower bear-off, and to a play that saves fewer gammons.
+    Rule out a slower bear-off, and a play that saves fewer gammons.
     """
     ratings = np.zeros(len(moves.after), np.float32)
     codes = np.zeros((2, len(moves.after)), np.int64)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tdgame.core.moves import Moves, Rules
 
 ONGOING = -1  # what `Game.outcome` says until the game is over
+RULED_OUT = -8192.0  # see `Game.tie_breaks`; ordinary ratings stay far above half of it
 _PLAIN = (int, float, str, np.ndarray)
 
 
@@ -116,7 +117,7 @@ class Game(Task):
         """Rate the moves by good form, in thousandths of a point, to settle a network's ties.
 
         Once a game is decided every move has the same value, and an arbitrary one looks absurd.
-        −inf rules out a move that is surely no better than another. Learning never sees this.
+        Add RULED_OUT for a move that is surely no better than another. Learning never sees this.
         """
         return None
 

@@ -58,7 +58,7 @@ class Evaluator(Player):
         return moves, np.arange(len(moves.after))
 
     def tie_breaks(self, moves: Moves) -> Floats | None:
-        """Return points to add to each move's value: a few to settle a tie, −inf to rule it out."""
+        """Return points to add to each move's value: those of `Game.tie_breaks`, if any."""
         return None
 
     def move_filter(self, level: int) -> MoveFilter:

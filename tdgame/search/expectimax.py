@@ -16,7 +16,7 @@ import numpy as np
 
 from tdgame.core import perspective
 from tdgame.core.arrays import Bools, Floats, Ints, States
-from tdgame.core.game import ONGOING
+from tdgame.core.game import ONGOING, RULED_OUT
 from tdgame.core.moves import Moves
 from tdgame.core.player import Scores
 from tdgame.jit.compiler import kernel
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # A later result counts a little less, so a won game gets finished, and a lost one defended.
 _DISCOUNT = 1 - 1e-6
 _JUST_BELOW = 1e-4  # points
+_RULED_OUT = RULED_OUT / 1000
 
 
 class MoveFilter(NamedTuple):
@@ -211,9 +212,9 @@ def break_ties(first: Ints, tie_breaks: Floats, values: Floats) -> None:
     for decision in range(len(first) - 1):
         best = -np.inf
         for move in range(first[decision], first[decision + 1]):
-            best = max(best, values[move] + tie_breaks[move])
-        for move in range(first[decision], first[decision + 1]):
-            if tie_breaks[move] == -np.inf:
-                values[move] = min(values[move], best - _JUST_BELOW)
-            else:
+            if tie_breaks[move] > _RULED_OUT / 2:
                 values[move] += tie_breaks[move]
+                best = max(best, values[move])
+        for move in range(first[decision], first[decision + 1]):
+            if tie_breaks[move] <= _RULED_OUT / 2:
+                values[move] = min(values[move] + tie_breaks[move] - _RULED_OUT, best - _JUST_BELOW)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import tdgame
+from tdgame.core.game import RULED_OUT
 from tdgame.games.backgammon.game import starting_position
 from tdgame.games.backgammon.rules import OWN_OFF, THEIR_OFF
 from tdgame.plugins.registry import find_game
@@ -48,7 +49,7 @@ def test_the_plays_that_remain_save_as_many_gammons_as_any():
                 for board in map(bytes, -moves.after[:, ::-1])
             ]
         )
-        lost.append(saves.max() - saves[GAME.tie_breaks(moves) > -np.inf].min())
+        lost.append(saves.max() - saves[GAME.tie_breaks(moves) > RULED_OUT / 2].min())
     assert max(lost) < 0.005
 
 

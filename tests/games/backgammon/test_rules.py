@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import tdgame
+from tdgame.core.game import RULED_OUT
 from tdgame.games.backgammon import bearoff, rules
 from tdgame.plugins.registry import find_game
 
@@ -117,7 +118,7 @@ def test_a_bear_off_takes_the_published_number_of_rolls(own, rolls):
 @pytest.mark.parametrize("depth", [0, 1])
 def test_a_play_that_is_ruled_out_keeps_a_true_value_below_the_best(depth):
     moves = GAME.rules.moves(position({4: 2, 3: 1, 2: 4, 1: 1}, {13: 1, 8: 7, 6: 7}), roll=1)
-    ruled_out = GAME.tie_breaks(moves) == -np.inf
+    ruled_out = GAME.tie_breaks(moves) < RULED_OUT / 2
     values, chances = tdgame.load("pretrained", GAME, depth=depth).score(moves, None)
     assert values[ruled_out].max() < values.max()
     assert values == pytest.approx(chances @ GAME.points, abs=0.1)
@@ -129,7 +130,7 @@ def test_no_play_that_is_ruled_out_beats_the_others_in_a_solved_game():
     states = np.tile(game.start, (2000, 1))
     while len(states):
         moves = game.rules.expand(states, rng.integers(len(game.rolls), size=len(states)))
-        values, is_out = perfect.score(moves, None).values, game.tie_breaks(moves) == -np.inf
+        values, is_out = perfect.score(moves, None).values, game.tie_breaks(moves) < RULED_OUT / 2
         best, best_left = moves.best(values), moves.best(np.where(is_out, -9, values))
         assert values[best_left] == pytest.approx(values[best], abs=1e-4)
         states, ruled_out = moves.after[best[moves.outcome[best] < 0]], ruled_out + is_out.sum()
