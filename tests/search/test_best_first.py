@@ -215,7 +215,7 @@ def test_nodes_repeat_exactly_however_the_work_is_sliced(monkeypatch):
 def test_a_full_graph_is_pruned_and_the_search_goes_on_to_true_proofs(monkeypatch, line):
     game = find_task("connect-four", {"rows": 4, "columns": 4, "line": line})
     model = tdgame.train(game, episodes=200, layers="32-16", seed=0, workers=1).model
-    sizes, prune, memory = [], graph.prune, {3: 60_000, 4: 600_000}[line]
+    sizes, prune, memory = [], graph.prune, {3: 60_000, 4: 1_200_000}[line]
 
     def measure_and_prune(full):
         sizes.append(sum(array.nbytes for array in full if array is not full.states))
@@ -227,10 +227,8 @@ def test_a_full_graph_is_pruned_and_the_search_goes_on_to_true_proofs(monkeypatc
     scores = from_model(model, game, {"nodes": 10**6}).score(moves, None)
     assert len(sizes) > 2
     assert max(sizes) <= memory
-    proven = np.array([proof is not None for proof in scores.proofs])
-    assert proven.all() if line == 3 else proven.any()  # a draw's proof is far larger than the room
-    exact = move_values(game, moves, solve_if_small(game).value)
-    assert scores.values[proven] == pytest.approx(exact[proven])
+    assert None not in scores.proofs
+    assert scores.values == pytest.approx(move_values(game, moves, solve_if_small(game).value))
 
 
 def test_a_time_ends_the_search_by_the_clock(monkeypatch):

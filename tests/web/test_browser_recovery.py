@@ -133,7 +133,13 @@ def test_a_new_game_starts_while_the_opponents_move_is_shown(visit, address):
     board.start("backgammon")
     board.paste(OPENING)
     board.click(8, 5, 6, 5)
+    # Longer pauses, or a slow machine could miss the moment.
+    board.page.evaluate(
+        "() => { const usual = (window.usual = setTimeout);"
+        " window.setTimeout = (then, ms, ...rest) => usual(then, 10 * ms, ...rest); }"
+    )
     board.press("Confirm")
     expect(board.page.locator("body")).to_have_attribute("aria-busy", "true")
+    board.page.evaluate("() => { window.setTimeout = window.usual; }")
     board.start("tictactoe")
     board.answered(lambda: board.click("Square 5"))

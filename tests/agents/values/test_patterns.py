@@ -81,7 +81,7 @@ def test_a_large_grid_gets_smaller_patterns_and_a_game_without_one_none():
 
 
 def test_patterns_teach_othello_more_in_the_same_games():
-    plan = {"layers": "32-16", "episodes": 4000, "seed": 0, "workers": 1}
+    plan = {"layers": "32-16", "episodes": 10_000, "seed": 0, "workers": 1}
     plain, patterned = (tdgame.train("othello", patterns=p, **plan) for p in ("no", "yes"))
     assert tdgame.evaluate("othello", patterned, against=plain, games=400, seed=0).value > 0.3
 

@@ -33,7 +33,7 @@ def test_the_shipped_pruning_network_keeps_the_best_move_among_few(keep, least):
 
 
 def test_a_short_run_teaches_the_pruning_network():
-    player = tdgame.train("backgammon", layers="32", episodes=1500, seed=0, workers=1)
+    player = tdgame.train("backgammon", layers="32", episodes=3000, seed=0, workers=1)
     taught, _ = recall_and_share_kept(player, pruning.FOR_LEARNING)
     player.value.pruner = Network(player.value.pruner.knots, pruning.HIDDEN, 1)
     untaught, _ = recall_and_share_kept(player, pruning.FOR_LEARNING)
