@@ -136,7 +136,7 @@ def test_a_new_game_starts_while_the_opponents_move_is_shown(visit, address):
     # Longer pauses, or a slow machine could miss the moment.
     board.page.evaluate(
         "() => { const usual = (window.usual = setTimeout);"
-        " window.setTimeout = (then, ms, ...rest) => usual(then, 10 * ms, ...rest); }"
+        " window.setTimeout = (then, ms, ...rest) => usual(then, ms + 3000, ...rest); }"
     )
     board.press("Confirm")
     expect(board.page.locator("body")).to_have_attribute("aria-busy", "true")
