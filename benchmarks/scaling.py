@@ -7,6 +7,7 @@ python benchmarks/scaling.py cluster   # pip install ".[ray]"
 
 import pickle
 from collections import Counter
+from multiprocessing import active_children
 from time import perf_counter, process_time, thread_time
 from unittest.mock import patch
 
@@ -29,6 +30,7 @@ def train(game, **plan):
         began = process_time()
         learn(self)
         tally.update(rounds=1, processor=process_time() - began)
+        tally["children"] = len(active_children())
         tally["bytes"] = tally["bytes"] or len(pickle.dumps(self.value.weights))
 
     def timed_call(self, *arguments, **keywords):
@@ -61,8 +63,8 @@ def cores(games, time):
         slow, fast = (model.run.steps / model.run.seconds for model in (one, two))
         # All that the parent does beside its own worker is counted again for each further child.
         serial = 15 * (tally["processor"] - tally["work"])
-        share = serial / (serial + 16 * tally["work"])
-        print(f"| {game} | {slow:,.0f} | {fast:,.0f} | {fast / slow:.2f} | {share:.1%} |")
+        share = f"{serial / (serial + 16 * tally['work']):.1%}" if tally["children"] else "threads"
+        print(f"| {game} | {slow:,.0f} | {fast:,.0f} | {fast / slow:.2f} | {share} |")
 
 
 @main.command()

@@ -37,6 +37,7 @@ from .td_lambda import Worker, train_round
 _EARLY_GAMES = 50_000
 _WIDEST = 16  # workers, beyond which the step size grows no more
 _PROCESSES_FROM = 10  # seconds
+_WITH_EMBEDDINGS = 240  # their megabytes take longer to send than the first rounds do to play
 # Marks a network that has learned moves which its pruning network is too small to find.
 _OUTGROWN = f"{pruning.NAME}.outgrown"
 
@@ -166,9 +167,11 @@ def round_length(workers: int) -> int:
 
 
 def _repays_processes(game: Game, settings: TdSettings, run: Run) -> bool:
-    """Threads hold the GIL for a sixth of their time. Processes take a moment to start."""
+    """Threads hold the GIL for a sixth of their time, but start at once and send no weights."""
+    has_embeddings = settings.patterns == "yes" and game.grid_inputs is not None
+    least = _WITH_EMBEDDINGS if has_embeddings and game.rules.compiled else _PROCESSES_FROM
     seconds = core_seconds(Budget(run.left, run.budget.unit))
-    is_long = bool(settings.hidden) and run.workers > 1 and seconds >= _PROCESSES_FROM
+    is_long = bool(settings.hidden) and run.workers > 1 and seconds >= least
     return is_long and not multiprocessing.current_process().daemon and game.can_be_sent()
 
 
