@@ -171,7 +171,7 @@ def draw(curves, decisions, file):
         axes.minorticks_off()
         axes.set(xlabel="training time × cores", ylabel="error rate (lower is better)")
         axes.set_title("Backgammon from random weights, by self-play alone")
-        axes.legend(loc="upper right")
+        drawing.legend(loc="outside lower center", ncols=3, fontsize="small")
 
 
 PARTS = ("players", "match", "unusual", "learning", "10m", "30m")
