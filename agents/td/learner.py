@@ -13,7 +13,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tdgame.agents.values import pruning
+from tdgame.agents.values.encoding import knots_for
 from tdgame.agents.values.network_value import NetworkValue
+from tdgame.agents.values.patterns import find_patterns
 from tdgame.agents.values.table_value import TableValue
 from tdgame.agents.values.value_function import ValueFunction
 from tdgame.core.agent import Learner
@@ -168,11 +170,13 @@ def round_length(workers: int) -> int:
 
 def _repays_processes(game: Game, settings: TdSettings, run: Run) -> bool:
     """Threads hold the GIL for a sixth of their time, but start at once and send no weights."""
-    has_embeddings = settings.patterns == "yes" and game.grid_inputs is not None
-    least = _WITH_EMBEDDINGS if has_embeddings and game.rules.compiled else _PROCESSES_FROM
     seconds = core_seconds(Budget(run.left, run.budget.unit))
-    is_long = bool(settings.hidden) and run.workers > 1 and seconds >= least
-    return is_long and not multiprocessing.current_process().daemon and game.can_be_sent()
+    if not settings.hidden or run.workers == 1 or seconds < _PROCESSES_FROM:
+        return False
+    is_heavy = settings.patterns == "yes" and len(find_patterns(game, knots_for(game))) > 0
+    if is_heavy and game.rules.compiled and seconds < _WITH_EMBEDDINGS:
+        return False
+    return not multiprocessing.current_process().daemon and game.can_be_sent()
 
 
 def _read_value(game: Game, model: Model, settings: TdSettings) -> ValueFunction:
