@@ -45,6 +45,6 @@ def test_connect_four_never_allows_a_win_at_once_that_it_could_prevent(depth):
     assert np.array_equal(is_safe[player.choose(moves, None)], could_be)
 
 
-def test_each_model_takes_under_ten_megabytes():
+def test_the_models_take_ten_megabytes_at_most():
     files = Path(pretrained.__file__).parent.glob("*.safetensors")
-    assert 0 < max(file.stat().st_size for file in files) < 10**7
+    assert 0 < sum(file.stat().st_size for file in files) <= 10**7
